@@ -1,0 +1,23 @@
+#include "base/interrupt.h"
+
+#include <signal.h>
+#include <stddef.h>
+
+static volatile sig_atomic_t requested;
+
+static void request(int number)
+{
+    (void)number;
+    requested = 1;
+}
+
+void interrupt_listen(void)
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = request, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+bool interrupt_requested(void)
+{
+    return requested;
+}

@@ -1,0 +1,28 @@
+#include "base/list.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *or_exit(void *memory)
+{
+    if (!memory) {
+        fputs("Bench NBC ran out of memory. Raise the memory limit, or use less data.\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+void *list_allocate(size_t count, size_t size)
+{
+    return or_exit(calloc(count ? count : 1, size));
+}
+
+void *list_add(struct list *list, size_t size)
+{
+    if (list->count == list->capacity) {
+        list->capacity = 2 * list->capacity + 8;
+        list->at = or_exit(realloc(list->at, (size_t)list->capacity * size));
+    }
+    return memset((char *)list->at + (size_t)list->count++ * size, 0, size);
+}

@@ -1,0 +1,118 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+char *text_format(struct pool *pool, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = *LIST_ADD(pool->texts) = NEW(char, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *text_join(struct pool *pool, const char *list, const char *separator, const char *item)
+{
+    return text_format(pool, "%s%s%s", list, *list ? separator : "", item);
+}
+
+const char *text_shell_word(struct pool *pool, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (*word && !word[strspn(word, plain)])
+        return word;
+    char *quoted = *LIST_ADD(pool->texts) = NEW(char, 4 * strlen(word) + 3), *end = quoted;
+    *end++ = '\'';
+    for (; *word; word++) {
+        if (*word == '\'')
+            end = stpcpy(end, "'\\'");
+        *end++ = *word;
+    }
+    *end = '\'';
+    return quoted;
+}
+
+const char *text_shell_line(struct pool *pool, const char *const *words)
+{
+    const char *line = "";
+    for (; *words; words++)
+        line = text_join(pool, line, " ", text_shell_word(pool, *words));
+    return line;
+}
+
+void text_release(struct pool *pool)
+{
+    LIST_EACH (text, pool->texts)
+        free(*text);
+    free(pool->texts.at);
+    *pool = (struct pool){0};
+}
+
+/* The length of the well-formed multi-byte character at `at`, or 0 (RFC 3629, section 4). */
+static int character_length(const unsigned char *at)
+{
+    if (at[0] < 0xC2 || at[0] > 0xF4)
+        return 0;
+    int length = at[0] < 0xE0 ? 2 : at[0] < 0xF0 ? 3 : 4;
+    int low = at[0] == 0xE0 ? 0xA0 : at[0] == 0xF0 ? 0x90 : 0x80;
+    int high = at[0] == 0xED ? 0x9F : at[0] == 0xF4 ? 0x8F : 0xBF;
+    for (int i = 1; i < length; i++, low = 0x80, high = 0xBF)
+        if (at[i] < low || at[i] > high)
+            return 0;
+    return length;
+}
+
+char *text_clean(char *text)
+{
+    for (unsigned char *at = (unsigned char *)text; *at;) {
+        int length = *at < 0x80 ? 1 : character_length(at);
+        if (length == 0)
+            *at = '?';
+        else if (*at < ' ' || *at == 0x7F)
+            *at = ' ';
+        at += MAX(length, 1);
+    }
+    return text;
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *text_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+int text_distance(const char *a, const char *b)
+{
+    int length = (int)strlen(b), *row = NEW(int, length + 1);
+    for (int j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        int diagonal = row[0]++;
+        for (int j = 1; j <= length; j++) {
+            int swapped = diagonal + (*a != b[j - 1]);
+            diagonal = row[j];
+            row[j] = MIN(swapped, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    int distance = row[length];
+    free(row);
+    return distance;
+}

@@ -1,0 +1,38 @@
+/* Strings, owned by a pool and released together. */
+#ifndef NBC_BASE_TEXT_H
+#define NBC_BASE_TEXT_H
+
+#include "base/error.h"
+#include "base/list.h"
+
+struct pool {
+    LIST(char *) texts;
+};
+
+char *text_format(struct pool *pool, const char *format, ...) PRINTF_LIKE(2);
+
+/* `list` with `item` after it, and `separator` between them unless `list` is empty. */
+char *text_join(struct pool *pool, const char *list, const char *separator, const char *item);
+
+/* `word` as it must be typed in a POSIX shell. For showing only: nothing here runs a shell. */
+const char *text_shell_word(struct pool *pool, const char *word);
+
+/* A NULL-ended argument vector as one line of such words. */
+const char *text_shell_line(struct pool *pool, const char *const *words);
+
+void text_release(struct pool *pool);
+
+/* Makes outside text safe for a line of a file or a terminal, in place: control characters
+ * become spaces, and bytes that are not UTF-8 become '?'. */
+char *text_clean(char *text);
+
+bool text_equal(const char *a, const char *b);
+bool text_starts(const char *text, const char *prefix);
+
+/* "" for 1, else "s". */
+const char *text_plural(int64_t count);
+
+/* The number of one-letter edits between two short words, for "did you mean". */
+int text_distance(const char *a, const char *b);
+
+#endif

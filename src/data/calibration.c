@@ -1,0 +1,64 @@
+#include "data/calibration.h"
+
+const struct field rate_fields[] = {
+    FIELD(rate, TEXT, kernel),
+    FIELD(rate, COUNT, cpu),
+    FIELD(rate, REAL, alone_ns),
+    FIELD(rate, REAL, alone_spread),
+    FIELD(rate, REAL, busy_ns),
+    FIELD(rate, REAL, busy_spread),
+    {0},
+};
+
+static const struct field machine_fields[] = {
+    FIELD(machine, TEXT, host),
+    FIELD(machine, TEXT, cpu_model),
+    FIELD(machine, TEXT, isa),
+    FIELD(machine, COUNT, cores),
+    FIELD(machine, COUNT, unix_ns),
+    FIELD(machine, TEXT, state),
+    {0},
+};
+
+static const char *rate_fault(const void *document, const void *record)
+{
+    const struct calibration *calibration = document;
+    const struct rate *rate = record;
+    if (calibration->machines.count > 0)
+        return "stands after the 'machine' line";
+    return rate->alone_ns > 0 && rate->busy_ns > 0 ? NULL : "has a time that is not above zero";
+}
+
+static const char *machine_fault(const void *document, const void *record)
+{
+    const struct calibration *calibration = document;
+    const struct machine *machine = record;
+    if (machine->cores == 0 || calibration->rates.count == 0 ||
+        calibration->rates.count % machine->cores)
+        return "counts other cores than the 'rate' lines give";
+    return text_equal(machine->state, "complete") ? NULL : "does not end in 'complete'";
+}
+
+static const struct record_type types[] = {
+    RECORD_TYPE(calibration, rates, rate, 65536, rate_fault),
+    RECORD_TYPE(calibration, machines, machine, 1, machine_fault),
+    {0},
+};
+
+const struct record_format calibration_format = {
+    .name = "calibration",
+    .version = 1,
+    .remedy = "Run bench_raw_estim on a compute node to make a calibration.",
+    .types = types,
+};
+
+bool calibration_read(const char *path, struct calibration *calibration, struct error *error)
+{
+    *calibration = (struct calibration){0};
+    return record_read(&calibration_format, path, calibration, &calibration->pool, NULL, error);
+}
+
+void calibration_release(struct calibration *calibration)
+{
+    record_release(&calibration_format, calibration, &calibration->pool);
+}

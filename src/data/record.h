@@ -1,0 +1,67 @@
+/* The syntax that all file formats share (doc/formats.md): a first line with the format's name
+ * and version, then one record a line, each a keyword and its fields.
+ *
+ * A document is a struct with one LIST per record type. The last type of a format is its mark:
+ * only what stands before the last mark counts, so a file cut anywhere reads as an earlier state.
+ */
+#ifndef NBC_DATA_RECORD_H
+#define NBC_DATA_RECORD_H
+
+#include "base/error.h"
+#include "base/field.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+enum { RECORD_LINE_MAX = 65536, RECORD_TYPES_MAX = 16 };
+
+struct record_type {
+    const char *keyword; /* NULL ends the table */
+    const struct field *fields;
+    size_t size, list_offset;
+    int64_t most;
+    /* What is wrong with a record, given those before it; NULL when nothing is. May be NULL. */
+    const char *(*fault)(const void *document, const void *record);
+};
+
+#define RECORD_TYPE(document, list, name, most, fault) \
+    { \
+#name, name##_fields, sizeof(struct name), offsetof(struct document, list), most, fault \
+    }
+
+struct record_format {
+    const char *name;
+    int version;
+    const char *remedy; /* how a user gets a good file */
+    const struct record_type *types;
+};
+
+/* What has been written of a document so far. Starts zeroed. */
+struct record_cursor {
+    bool started;
+    int64_t written[RECORD_TYPES_MAX];
+};
+
+/* Fills a zeroed document, with its texts in `pool`. `length`, unless NULL, gets the bytes up to
+ * the end of the last mark. Release the document even after a failure. */
+bool record_read(const struct record_format *format, const char *path, void *document,
+                 struct pool *pool, int64_t *length, struct error *error);
+
+/* Whether the file's first line names this format, whatever its version. */
+bool record_is(const struct record_format *format, const char *path);
+
+/* Writes the records that the cursor has not seen. The caller checks the stream for errors. */
+void record_write(const struct record_format *format, FILE *file, const void *document,
+                  struct record_cursor *cursor);
+
+/* A cursor that has seen the whole document. */
+struct record_cursor record_cursor_at_end(const struct record_format *format, const void *document);
+
+void record_release(const struct record_format *format, void *document, struct pool *pool);
+
+static inline struct list *record_list(const struct record_type *type, const void *document)
+{
+    return (struct list *)((char *)document + type->list_offset);
+}
+
+#endif

@@ -1,0 +1,237 @@
+#include "data/record.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Leaves room to add and subtract any two numbers of a file. */
+#define NUMBER_MAX (INT64_MAX / 2)
+
+struct reader {
+    const struct record_format *format;
+    FILE *file;
+    void *document;
+    struct pool *pool;
+    int64_t line_number, offset;
+    bool line_ended;
+    char line[RECORD_LINE_MAX + 1];
+    char *rest; /* of the line */
+};
+
+enum line_state { LINE_READ, LINE_NONE, LINE_TOO_LONG, LINE_BINARY };
+
+static enum line_state read_any_line(struct reader *reader)
+{
+    size_t length = 0;
+    int byte;
+    reader->line_number++;
+    while ((byte = getc_unlocked(reader->file)) != EOF && byte != '\n' && byte != '\r') {
+        if (byte == 0 || length == RECORD_LINE_MAX)
+            return byte ? LINE_TOO_LONG : LINE_BINARY;
+        reader->line[length++] = (char)byte;
+    }
+    reader->line[length] = '\0';
+    reader->line_ended = byte != EOF;
+    reader->offset += (int64_t)length + reader->line_ended;
+    if (byte == '\r' && (byte = getc_unlocked(reader->file)) != EOF) {
+        if (byte == '\n')
+            reader->offset++;
+        else
+            ungetc(byte, reader->file);
+    }
+    return length || reader->line_ended ? LINE_READ : LINE_NONE;
+}
+
+/* Passes over a byte-order mark, blank lines and comments. */
+static enum line_state read_line(struct reader *reader)
+{
+    enum line_state state;
+    while ((state = read_any_line(reader)) == LINE_READ) {
+        reader->rest = reader->line + (text_starts(reader->line, "\xEF\xBB\xBF") ? 3 : 0);
+        reader->rest += strspn(reader->rest, " \t");
+        if (*reader->rest && *reader->rest != '#')
+            break;
+    }
+    return state;
+}
+
+/* The next field, unquoted in place. NULL at the end of the line, or when a quote is left open. */
+static char *next_word(struct reader *reader)
+{
+    char *word = reader->rest + strspn(reader->rest, " \t"), *at = word;
+    if (*word != '"') {
+        at += strcspn(at, " \t");
+        reader->rest = at + (*at != '\0');
+        *at = '\0';
+        return *word ? word : NULL;
+    }
+    char *end = word;
+    for (at++; *at != '"'; at++) {
+        at += *at == '\\';
+        if (!*at)
+            return NULL;
+        *end++ = *at;
+    }
+    *end = '\0';
+    reader->rest = at + 1;
+    return word;
+}
+
+static bool parse_field(struct reader *reader, const struct field *field, char *word, void *record)
+{
+    char *end;
+    bool missing = text_equal(word, "NA");
+    if (field->type == FIELD_TEXT) {
+        FIELD_VALUE(const char *, field, record) =
+            text_format(reader->pool, "%s", text_clean(word));
+        return true;
+    }
+    if (field->type == FIELD_REAL) {
+        double value = strtod(word, &end);
+        FIELD_VALUE(double, field, record) = missing ? NAN : value;
+        return missing || (end != word && !*end && value >= 0 && value < (double)NUMBER_MAX);
+    }
+    int64_t value = strtoll(word, &end, 10);
+    FIELD_VALUE(int64_t, field, record) = missing ? NONE : value;
+    return missing ? field->type == FIELD_OPTIONAL
+                   : end != word && !*end && value >= 0 && value <= NUMBER_MAX;
+}
+
+static bool parse_record(struct reader *reader, const struct record_type *type, struct error *error)
+{
+    struct list *list = record_list(type, reader->document);
+    if (list->count == type->most)
+        return error_set(error, "more than %" PRId64 " '%s' lines, which is the limit", type->most,
+                         type->keyword);
+    void *record = list_add(list, type->size);
+    for (const struct field *field = type->fields; field->name; field++) {
+        char *word = next_word(reader);
+        if (!word)
+            return error_set(error, "the '%s' line lacks its %s", type->keyword, field->name);
+        if (!parse_field(reader, field, word, record))
+            return error_set(error, "'%.40s' is not a valid %s", text_clean(word), field->name);
+    }
+    if (reader->rest[strspn(reader->rest, " \t")])
+        return error_set(error, "the '%s' line has too many fields", type->keyword);
+    const char *fault = type->fault ? type->fault(reader->document, record) : NULL;
+    return !fault || error_set(error, "the '%s' line %s", type->keyword, fault);
+}
+
+/* The type of the record that it took, or NULL. */
+static const struct record_type *parse_line(struct reader *reader, struct error *error)
+{
+    char *keyword = next_word(reader);
+    for (const struct record_type *type = reader->format->types; keyword && type->keyword; type++)
+        if (text_equal(keyword, type->keyword))
+            return parse_record(reader, type, error) ? type : NULL;
+    error_set(error, "'%.40s' starts no known record", keyword ? text_clean(keyword) : "\"");
+    return NULL;
+}
+
+/* The version that the first line gives, or 0 when it does not name this format. */
+static long read_version(struct reader *reader, struct error *error)
+{
+    const char *name = reader->format->name;
+    enum line_state state = read_line(reader);
+    const char *program = state == LINE_READ ? next_word(reader) : NULL;
+    char *found = program && text_equal(program, "bench_nbc") ? next_word(reader) : NULL;
+    const char *number = found ? next_word(reader) : NULL;
+    long version = number ? strtol(number, NULL, 10) : 0;
+    if (ferror(reader->file))
+        return error_set(error, "cannot be read: %s", strerror(errno));
+    if (state == LINE_NONE)
+        return error_set(error, "the file is empty");
+    if (version < 1)
+        return error_set(error, "not a Bench NBC %s file, which starts with 'bench_nbc %s %d'",
+                         name, name, reader->format->version);
+    if (!text_equal(found, name))
+        return error_set(error, "its format is '%.40s', where '%s' is needed", text_clean(found),
+                         name);
+    return version;
+}
+
+static bool read_records(struct reader *reader, int64_t *length, struct error *error)
+{
+    struct record_cursor kept = {0};
+    enum line_state state;
+    while ((state = read_line(reader)) == LINE_READ) {
+        const struct record_type *type = parse_line(reader, error);
+        if (!type && reader->line_ended)
+            return false;
+        if (type && !type[1].keyword) {
+            kept = record_cursor_at_end(reader->format, reader->document);
+            *length = reader->offset;
+        }
+    }
+    if (ferror(reader->file))
+        return error_set(error, "cannot be read: %s", strerror(errno));
+    if (state == LINE_TOO_LONG)
+        return error_set(error, "the line is longer than the limit of %d bytes", RECORD_LINE_MAX);
+    if (state == LINE_BINARY)
+        return error_set(error, "the line holds binary data");
+    reader->line_number--;
+    if (!kept.started)
+        return error_set(error, "the file is cut short here");
+    for (int i = 0; reader->format->types[i].keyword; i++)
+        record_list(&reader->format->types[i], reader->document)->count = kept.written[i];
+    return true;
+}
+
+static bool add_remedy(const struct record_format *format, struct error *error)
+{
+    struct error cause = *error;
+    return error_set(error, "%s. %s", cause.message, format->remedy);
+}
+
+bool record_read(const struct record_format *format, const char *path, void *document,
+                 struct pool *pool, int64_t *length, struct error *error)
+{
+    struct reader reader = {
+        .format = format, .file = fopen(path, "re"), .document = document, .pool = pool};
+    if (!reader.file)
+        return error_set(error, "cannot read %s: %s. %s", path, strerror(errno), format->remedy);
+    int64_t unused;
+    long version = read_version(&reader, error);
+    bool read = version > 0 && version <= format->version &&
+                read_records(&reader, length ? length : &unused, error);
+    fclose(reader.file);
+    if (read)
+        return true;
+    if (version > format->version)
+        return error_set(error,
+                         "%s has format version %ld, and this program reads up to %d. Install a "
+                         "newer Bench NBC.",
+                         path, version, format->version);
+    if (version == 0)
+        error_prefix(error, "%s: ", path);
+    else
+        error_prefix(error, "%s:%" PRId64 ": ", path, reader.line_number);
+    return add_remedy(format, error);
+}
+
+bool record_is(const struct record_format *format, const char *path)
+{
+    /* A pipe can be read only once. */
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct reader reader = {.format = format, .file = fopen(path, "re")};
+    struct error unused;
+    if (!reader.file)
+        return false;
+    bool named = read_version(&reader, &unused) > 0;
+    fclose(reader.file);
+    return named;
+}
+
+void record_release(const struct record_format *format, void *document, struct pool *pool)
+{
+    for (const struct record_type *type = format->types; type->keyword; type++) {
+        free(record_list(type, document)->at);
+        *record_list(type, document) = (struct list){0};
+    }
+    text_release(pool);
+}

@@ -1,0 +1,78 @@
+#include "data/run.h"
+
+#include <stdlib.h>
+
+const char *run_text(struct run *run, const char *text)
+{
+    /* Three texts of this length fit a line even when every byte needs an escape. */
+    return text_clean(text_format(&run->pool, "%.8000s", text));
+}
+
+void run_add_fact(struct run *run, const char *group, const char *key, const char *value)
+{
+    *LIST_ADD(run->facts) = (struct fact){group, run_text(run, key), run_text(run, value)};
+}
+
+void run_add_note(struct run *run, int64_t series, const char *code, const char *text)
+{
+    *LIST_ADD(run->notes) = (struct note){series, code, run_text(run, text)};
+}
+
+const char *run_fact(const struct run *run, const char *group, const char *key)
+{
+    LIST_EACH (fact, run->facts)
+        if (text_equal(fact->group, group) && text_equal(fact->key, key))
+            return fact->value;
+    return "";
+}
+
+bool run_has_note(const struct run *run, const char *code)
+{
+    LIST_EACH (note, run->notes)
+        if (text_equal(note->code, code))
+            return true;
+    return false;
+}
+
+bool run_has_phase(const struct run *run, int64_t series, const char *name)
+{
+    LIST_EACH (phase, run->phases)
+        if (phase->series == series && text_equal(phase->name, name))
+            return true;
+    return false;
+}
+
+bool run_is_complete(const struct run *run)
+{
+    return run->marks.count > 0 &&
+           text_equal(run->marks.at[run->marks.count - 1].state, "complete");
+}
+
+int64_t run_threads(const struct run *run)
+{
+    int64_t threads = 0;
+    LIST_EACH (rank, run->ranks)
+        threads += rank->threads;
+    return threads;
+}
+
+int64_t run_next_cpu(const char **cpus)
+{
+    char *end;
+    int64_t cpu = strtoll(*cpus, &end, 10);
+    *cpus = end + (*end == ',');
+    return cpu;
+}
+
+bool run_same_series(const struct series *a, const struct series *b)
+{
+    for (const struct field *field = series_fields + 1; field->name; field++) {
+        bool same = field->type == FIELD_TEXT
+                        ? text_equal(FIELD_VALUE(const char *, field, a),
+                                     FIELD_VALUE(const char *, field, b))
+                        : FIELD_VALUE(int64_t, field, a) == FIELD_VALUE(int64_t, field, b);
+        if (!same)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,186 @@
+/* The raw file: everything that one launch of bench_nbc found (doc/formats.md).
+ * Times named time_ns count from the start of the run, on the global clock. */
+#ifndef NBC_DATA_RUN_H
+#define NBC_DATA_RUN_H
+
+#include "data/calibration.h"
+#include "data/record.h"
+
+enum { RUN_RANKS_MAX = 1 << 20, RUN_CELLS_MAX = 1 << 17, RUN_SERIES_MAX = 64 };
+
+/* Groups: "setting", "system" and "env" say what is measured; "job" and "calibration" do not. */
+struct fact {
+    const char *group, *key, *value;
+};
+
+struct host {
+    int64_t index;
+    const char *name, *cpu_model, *isa;
+};
+
+struct rank {
+    int64_t index, host, threads;
+    const char *cpus; /* one for each thread, with commas */
+    int64_t spare_cpu;
+    const char *core_kind;
+    double calibrated_unit_ns;
+};
+
+/* One collective, measured in one way. */
+struct series {
+    int64_t index;
+    const char *collective, *kernel, *progress;
+    int64_t persistent;
+    const char *datatype, *reduction, *root;
+    int64_t in_place;
+    const char *layout, *cache;
+    int64_t communicators;
+    const char *counts;
+    int64_t symmetric; /* all ranks have the same part to play */
+};
+
+/* A warning, for one series or (NONE) the whole run. Programs go by the code. */
+struct note {
+    int64_t series;
+    const char *code, *text;
+};
+
+#define NOTE_SHARED_CORES "shared-cores"
+
+/* One message size against one length of compute. */
+struct cell {
+    int64_t index, series, bytes;
+    int64_t comm_target_ns; /* NONE for a step by size */
+    int64_t comp_target_ns;
+    int64_t matched;       /* the compute follows the communication time */
+    int64_t probe;         /* added by the program, off the grid that was asked for */
+    int64_t work;          /* units, over all threads of all ranks */
+    int64_t calibrated_ns; /* what the calibration expects of that work, or NONE */
+    int64_t setup_ns;      /* making the persistent request, or NONE */
+    int64_t moved_bytes;   /* the most that one rank sends or receives */
+};
+
+/* A step or cell that was asked for and not measured. */
+struct gap {
+    int64_t series, bytes, comm_target_ns, comp_target_ns;
+    const char *code, *reason;
+};
+
+enum sample_kind { SAMPLE_COMM, SAMPLE_COMP, SAMPLE_OVERLAPPED, SAMPLE_BLOCKING, SAMPLE_KINDS };
+
+/* One sample of each kind, taken back to back. */
+struct visit {
+    int64_t cell, round, time_ns;
+    int64_t order; /* the kinds as taken, one decimal digit each, counted from 1 */
+    int64_t sample_ns[SAMPLE_KINDS];
+    /* Parts of the overlapped sample, each the longest over the ranks. */
+    int64_t call_ns, compute_ns, poll_ns, wait_ns, in_mpi_ns;
+    int64_t skew_ns; /* between the first and the last rank to start it */
+    int64_t late;    /* attempts that some rank started late */
+};
+
+struct round {
+    int64_t series, index, elapsed_ns, sampled_ns;
+    /* Growth of the worst worker's time off its core, and of the time watched, in compute alone. */
+    int64_t lost_ns, watched_ns;
+};
+
+/* One rank's own sums over some visits to a cell. Tallies of the same cell and rank add up. */
+struct tally {
+    int64_t cell, rank, visits, units, comm_ns, comp_ns, overlapped_ns, call_ns, wait_ns;
+    int64_t last; /* overlapped samples that this rank was the last to end */
+};
+
+enum counter {
+    COUNTER_USER_TICKS,
+    COUNTER_SYSTEM_TICKS,
+    COUNTER_STEAL_TICKS,
+    COUNTER_ALL_TICKS,
+    COUNTER_FREQUENCY_KHZ,
+    COUNTER_THROTTLES,
+    COUNTER_SWITCHES,
+    COUNTER_MEMORY_BYTES,
+    COUNTER_RECEIVED_BYTES,
+    COUNTER_SENT_BYTES,
+    COUNTER_READ_BYTES,
+    COUNTER_WRITTEN_BYTES,
+    COUNTER_ENERGY_UJ,
+    COUNTERS
+};
+
+/* A node's counters at one instant; NONE where they cannot be read. */
+struct reading {
+    int64_t host, series, time_ns;
+    int64_t first; /* of its launch: there is no earlier reading to subtract */
+    int64_t counter[COUNTERS];
+};
+
+/* One refresh of the global clock. */
+struct sync {
+    int64_t time_ns, clocks;
+    int64_t error_ns;      /* the largest correction that any clock needed */
+    int64_t round_trip_ns; /* the shortest, on the link where that was longest */
+    int64_t cost_ns;
+};
+
+/* Names: "start", "resume", and for each series "search", "measure" and "done". */
+struct phase {
+    int64_t series;
+    const char *name;
+    int64_t time_ns, unix_ns;
+};
+
+/* States: "running", "stopped" and "complete". */
+struct mark {
+    int64_t time_ns;
+    const char *state;
+};
+
+struct run {
+    LIST(struct fact) facts;
+    LIST(struct rate) rates;
+    LIST(struct host) hosts;
+    LIST(struct rank) ranks;
+    LIST(struct series) series;
+    LIST(struct note) notes;
+    LIST(struct cell) cells;
+    LIST(struct gap) gaps;
+    LIST(struct visit) visits;
+    LIST(struct round) rounds;
+    LIST(struct tally) tallies;
+    LIST(struct reading) readings;
+    LIST(struct sync) syncs;
+    LIST(struct phase) phases;
+    LIST(struct mark) marks;
+    struct pool pool;
+    const char *path;
+    int64_t length; /* of the file, up to its last mark */
+};
+
+extern const struct record_format run_format;
+
+/* A run that was read has at least one rank and one mark, and every index in it is valid. */
+bool run_read(const char *path, struct run *run, struct error *error);
+void run_release(struct run *run);
+
+/* These clean and shorten the text, so that the file can always be read back. */
+const char *run_text(struct run *run, const char *text);
+void run_add_fact(struct run *run, const char *group, const char *key, const char *value);
+void run_add_note(struct run *run, int64_t series, const char *code, const char *text);
+
+/* "" when there is none. */
+const char *run_fact(const struct run *run, const char *group, const char *key);
+bool run_has_note(const struct run *run, const char *code);
+bool run_has_phase(const struct run *run, int64_t series, const char *name);
+bool run_is_complete(const struct run *run);
+int64_t run_threads(const struct run *run);
+
+/* Takes the next number off a rank's list of CPUs. */
+int64_t run_next_cpu(const char **cpus);
+
+/* Whether two series are the same collective measured in the same way. */
+bool run_same_series(const struct series *a, const struct series *b);
+
+extern const struct field series_fields[];
+
+#endif
