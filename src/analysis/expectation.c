@@ -1,0 +1,110 @@
+#include "analysis/expectation.h"
+
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Rates alone and with all cores busy that are this close serve for any load between. */
+#define SAME_RATE 1.05
+
+struct rates {
+    LIST(struct rate) by_cpu; /* of one kernel */
+    int64_t cores;
+};
+
+static int by_cpu(const void *left, const void *right)
+{
+    const struct rate *a = left, *b = right;
+    return (a->cpu > b->cpu) - (a->cpu < b->cpu);
+}
+
+static double unit_ns(const struct rates *rates, const struct rate *rate, int64_t host_threads)
+{
+    if (4 * host_threads >= 3 * rates->cores)
+        return rate->busy_ns;
+    if (host_threads == 1)
+        return rate->alone_ns;
+    return rate->busy_ns <= SAME_RATE * rate->alone_ns ? rate->busy_ns : NAN;
+}
+
+/* Returns why the calibration does not apply to the rank, or NULL. */
+static const char *apply_to_rank(struct run *run, struct rank *rank, const struct rates *rates,
+                                 const struct machine *machine, int64_t host_threads)
+{
+    const struct host *host = &run->hosts.at[rank->host];
+    if (!text_equal(host->cpu_model, machine->cpu_model) || !text_equal(host->isa, machine->isa))
+        return text_format(&run->pool, "it was made on %s (%s), and %s has %s (%s)",
+                           machine->cpu_model, machine->isa, host->name, host->cpu_model,
+                           host->isa);
+    const char *cpus = rank->cpus;
+    for (int64_t thread = 0; thread < rank->threads; thread++) {
+        struct rate key = {.cpu = run_next_cpu(&cpus)};
+        const struct rate *rate =
+            rates->by_cpu.at
+                ? bsearch(&key, rates->by_cpu.at, (size_t)rates->by_cpu.count, sizeof key, by_cpu)
+                : NULL;
+        if (!rate)
+            return text_format(&run->pool,
+                               "it has no rate for CPU %" PRId64 ", which rank %" PRId64 " uses",
+                               key.cpu, rank->index);
+        if (isnan(unit_ns(rates, rate, host_threads)))
+            return text_format(&run->pool,
+                               "it has rates for 1 and for %" PRId64
+                               " busy cores, which differ, and %s has %" PRId64 " busy",
+                               rates->cores, host->name, host_threads);
+        rank->calibrated_unit_ns =
+            fmax(rank->calibrated_unit_ns, unit_ns(rates, rate, host_threads));
+    }
+    return NULL;
+}
+
+void expectation_apply(struct run *run, const struct calibration *calibration, const char *path,
+                       const char *kernel)
+{
+    const struct machine *machine = calibration->machines.at;
+    run_add_fact(run, "calibration", "file", path);
+    run_add_fact(run, "calibration", "host", machine->host);
+    run_add_fact(run, "calibration", "cpu_model", machine->cpu_model);
+    run_add_fact(run, "calibration", "isa", machine->isa);
+    run_add_fact(run, "calibration", "date", units_date(machine->unix_ns).text);
+
+    struct rates rates = {.cores = machine->cores};
+    LIST_EACH (rate, calibration->rates)
+        if (text_equal(rate->kernel, kernel)) {
+            struct rate copy = *rate;
+            copy.kernel = kernel;
+            *LIST_ADD(run->rates) = *LIST_ADD(rates.by_cpu) = copy;
+        }
+    if (rates.by_cpu.at)
+        qsort(rates.by_cpu.at, (size_t)rates.by_cpu.count, sizeof(struct rate), by_cpu);
+
+    int64_t *threads = NEW(int64_t, run->hosts.count);
+    LIST_EACH (rank, run->ranks)
+        threads[rank->host] += rank->threads;
+    const char *obstacle = NULL;
+    LIST_EACH (rank, run->ranks)
+        obstacle =
+            obstacle ? obstacle : apply_to_rank(run, rank, &rates, machine, threads[rank->host]);
+    free(threads);
+    free(rates.by_cpu.at);
+    if (!obstacle)
+        return;
+    LIST_EACH (rank, run->ranks)
+        rank->calibrated_unit_ns = NAN;
+    run_add_note(
+        run, NONE, "no-impact",
+        text_format(&run->pool,
+                    "MPI impact is not measured, because the calibration %s does not apply: %s. "
+                    "Run bench_raw_estim on the cores that this job uses.",
+                    path, obstacle));
+}
+
+int64_t expectation_ns(const struct run *run, int64_t units)
+{
+    double slowest = NAN;
+    LIST_EACH (rank, run->ranks)
+        slowest = fmax(slowest, rank->calibrated_unit_ns);
+    return slowest * (double)units < 1e18 ? llround(slowest * (double)units) : NONE;
+}

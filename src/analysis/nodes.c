@@ -1,0 +1,114 @@
+#include "analysis/nodes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A quiet core sees a few involuntary switches a second; one shared with a busy process, over 100.
+ */
+static const double trouble_from[TROUBLE_KINDS] = {
+    [TROUBLE_THROTTLED] = 1,
+    [TROUBLE_SLOWED] = 25,
+    [TROUBLE_SWITCHES] = 100,
+    [TROUBLE_STEAL] = 5,
+};
+
+static double level(const struct reading *reading, enum counter counter)
+{
+    return reading->counter[counter] == NONE ? NAN : (double)reading->counter[counter];
+}
+
+/* NaN also when the counter wrapped or was reset. */
+static double growth(const struct reading *from, const struct reading *to, enum counter counter)
+{
+    double change = level(to, counter) - level(from, counter);
+    return change >= 0 ? change : NAN;
+}
+
+static struct node_result interval(const struct run *run, const struct reading *from,
+                                   const struct reading *to, int64_t threads)
+{
+    double seconds = (double)(to->time_ns - from->time_ns) / 1e9;
+    double percent = 100 / growth(from, to, COUNTER_ALL_TICKS), mega = 1e-6 / seconds;
+    const struct phase *start = run->phases.count ? run->phases.at : &(struct phase){0};
+    return (struct node_result){
+        .host_index = to->host,
+        .host = run->hosts.at[to->host].name,
+        .collective = run->series.at[to->series].collective,
+        .unix_ns = start->unix_ns + to->time_ns,
+        .start_s = (double)from->time_ns / 1e9,
+        .time_s = (double)to->time_ns / 1e9,
+        .user_percent = percent * growth(from, to, COUNTER_USER_TICKS),
+        .system_percent = percent * growth(from, to, COUNTER_SYSTEM_TICKS),
+        .steal_percent = percent * growth(from, to, COUNTER_STEAL_TICKS),
+        .frequency_mhz = level(to, COUNTER_FREQUENCY_KHZ) / 1e3,
+        .throttles = growth(from, to, COUNTER_THROTTLES),
+        .switches_per_s = growth(from, to, COUNTER_SWITCHES) / seconds / (double)threads,
+        .memory_mib = level(to, COUNTER_MEMORY_BYTES) / (1 << 20),
+        .received_mb_s = mega * growth(from, to, COUNTER_RECEIVED_BYTES),
+        .sent_mb_s = mega * growth(from, to, COUNTER_SENT_BYTES),
+        .read_mb_s = mega * growth(from, to, COUNTER_READ_BYTES),
+        .written_mb_s = mega * growth(from, to, COUNTER_WRITTEN_BYTES),
+        .power_w = mega * growth(from, to, COUNTER_ENERGY_UJ),
+    };
+}
+
+void nodes_build(const struct run *run, int64_t launch, struct node_results *results)
+{
+    struct {
+        const struct reading *last;
+        int64_t threads;
+    } *hosts = list_allocate((size_t)run->hosts.count, sizeof *hosts);
+    LIST_EACH (rank, run->ranks)
+        hosts[rank->host].threads += rank->threads;
+    LIST_EACH (reading, run->readings) {
+        const struct reading *last = hosts[reading->host].last;
+        if (last && !reading->first && reading->time_ns > last->time_ns) {
+            struct node_result *row = LIST_ADD(results->rows);
+            *row = interval(run, last, reading, hosts[reading->host].threads);
+            row->launch = launch;
+        }
+        hosts[reading->host].last = reading;
+    }
+    free(hosts);
+}
+
+struct history {
+    double seconds, top_mhz, sums[TROUBLE_KINDS];
+};
+
+static void remember(struct history *history, const struct node_result *row)
+{
+    /* fmax passes over NaN, which leaves an unreadable counter at zero. */
+    double seconds = row->time_s - row->start_s, *sums = history->sums;
+    history->seconds += seconds;
+    history->top_mhz = fmax(history->top_mhz, row->frequency_mhz);
+    sums[TROUBLE_THROTTLED] += fmax(0, row->throttles);
+    sums[TROUBLE_SLOWED] =
+        fmax(sums[TROUBLE_SLOWED], 100 * (1 - row->frequency_mhz / history->top_mhz));
+    sums[TROUBLE_SWITCHES] += seconds * fmax(0, row->switches_per_s);
+    sums[TROUBLE_STEAL] += seconds * fmax(0, row->steal_percent);
+}
+
+void nodes_troubles(const struct run *run, struct trouble troubles[TROUBLE_KINDS])
+{
+    struct node_results results = {0};
+    struct history *histories = NEW(struct history, run->hosts.count);
+    nodes_build(run, 0, &results);
+    LIST_EACH (row, results.rows)
+        remember(&histories[row->host_index], row);
+    for (int kind = 0; kind < TROUBLE_KINDS; kind++) {
+        struct trouble *trouble = &troubles[kind];
+        *trouble = (struct trouble){0};
+        LIST_EACH (host, run->hosts) {
+            const struct history *history = &histories[host->index];
+            double figure = history->sums[kind] / (kind >= TROUBLE_SWITCHES ? history->seconds : 1);
+            if (!(figure >= trouble_from[kind]))
+                continue;
+            trouble->hosts++;
+            if (figure > trouble->worst)
+                *trouble = (struct trouble){trouble->hosts, host->name, figure};
+        }
+    }
+    free(histories);
+    free(results.rows.at);
+}

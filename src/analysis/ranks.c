@@ -1,0 +1,130 @@
+#include "analysis/ranks.h"
+
+#include "analysis/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int by_cell(const void *left, const void *right)
+{
+    const struct tally *a = left, *b = right;
+    return a->cell != b->cell ? (a->cell > b->cell) - (a->cell < b->cell)
+                              : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static int by_series(const void *left, const void *right)
+{
+    const struct rank_result *a = left, *b = right;
+    return a->series != b->series ? (a->series > b->series) - (a->series < b->series)
+                                  : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+/* Folds `more` into the means of `row`. */
+static void merge(struct rank_result *row, const struct rank_result *more)
+{
+    row->samples += more->samples;
+    double weight = (double)more->samples / (double)row->samples;
+    row->work_units += weight * (more->work_units - row->work_units);
+    row->comm_us += weight * (more->comm_us - row->comm_us);
+    row->comp_us += weight * (more->comp_us - row->comp_us);
+    row->overlapped_us += weight * (more->overlapped_us - row->overlapped_us);
+    row->call_us += weight * (more->call_us - row->call_us);
+    row->wait_us += weight * (more->wait_us - row->wait_us);
+    row->last_share += weight * (more->last_share - row->last_share);
+}
+
+static struct rank_result means(const struct run *run, int64_t launch, const struct tally *tally)
+{
+    const struct cell *cell = &run->cells.at[tally->cell];
+    double n = (double)tally->visits;
+    return (struct rank_result){
+        .launch = launch,
+        .series = cell->series,
+        .rank = tally->rank,
+        .collective = run->series.at[cell->series].collective,
+        .host = run->hosts.at[run->ranks.at[tally->rank].host].name,
+        .bytes = cell->bytes,
+        .comp_target_us = (double)cell->comp_target_ns / 1e3,
+        .samples = tally->visits,
+        .work_units = (double)tally->units / n,
+        .comm_us = (double)tally->comm_ns / n / 1e3,
+        .comp_us = (double)tally->comp_ns / n / 1e3,
+        .overlapped_us = (double)tally->overlapped_ns / n / 1e3,
+        .call_us = (double)tally->call_ns / n / 1e3,
+        .wait_us = (double)tally->wait_ns / n / 1e3,
+        .last_share = (double)tally->last / n,
+    };
+}
+
+static void relate(struct rank_result *rows, int64_t count)
+{
+    double *comm = NEW(double, 2 * count), *comp = comm + count;
+    for (int64_t i = 0; i < count; i++) {
+        comm[i] = rows[i].comm_us;
+        comp[i] = rows[i].comp_us;
+    }
+    stats_sort(comm, count);
+    stats_sort(comp, count);
+    /* The lower median, so that one slow rank of two stands out in full. */
+    for (int64_t i = 0; i < count; i++) {
+        rows[i].comm_relative = rows[i].comm_us / fmax(comm[(count - 1) / 2], 1e-3);
+        rows[i].comp_relative = rows[i].comp_us / fmax(comp[(count - 1) / 2], 1e-3);
+    }
+    free(comm);
+}
+
+void ranks_by_cell(const struct run *run, int64_t launch, struct rank_results *results)
+{
+    int64_t count = run->tallies.count, first = results->rows.count;
+    struct tally *tallies = NEW(struct tally, count);
+    for (int64_t i = 0; i < count; i++)
+        tallies[i] = run->tallies.at[i];
+    qsort(tallies, (size_t)count, sizeof *tallies, by_cell);
+    struct rank_result *row = NULL;
+    for (int64_t i = 0; i < count; i++) {
+        struct rank_result more = means(run, launch, &tallies[i]);
+        if (row && by_cell(&tallies[i - 1], &tallies[i]) == 0)
+            merge(row, &more);
+        else
+            *(row = LIST_ADD(results->rows)) = more;
+        if (i + 1 == count || tallies[i + 1].cell != tallies[i].cell) {
+            relate(results->rows.at + first, results->rows.count - first);
+            first = results->rows.count;
+        }
+    }
+    free(tallies);
+}
+
+static struct rank_result total(const struct rank_result *cells, int64_t count)
+{
+    struct rank_result row = cells[0];
+    double *comm = NEW(double, 2 * count), *comp = comm + count;
+    for (int64_t i = 0; i < count; i++) {
+        if (i > 0)
+            merge(&row, &cells[i]);
+        comm[i] = cells[i].comm_relative;
+        comp[i] = cells[i].comp_relative;
+    }
+    row.bytes = NONE;
+    row.comp_target_us = NAN;
+    row.comm_relative = stats_median(comm, count);
+    row.comp_relative = stats_median(comp, count);
+    free(comm);
+    return row;
+}
+
+void ranks_by_series(const struct run *run, int64_t launch, struct rank_results *results)
+{
+    struct rank_results cells = {0};
+    ranks_by_cell(run, launch, &cells);
+    struct rank_result *rows = cells.rows.at;
+    if (!rows)
+        return;
+    qsort(rows, (size_t)cells.rows.count, sizeof *rows, by_series);
+    for (int64_t first = 0, end = 0; first < cells.rows.count; first = end) {
+        while (end < cells.rows.count && by_series(&rows[first], &rows[end]) == 0)
+            end++;
+        *LIST_ADD(results->rows) = total(rows + first, end - first);
+    }
+    free(rows);
+}

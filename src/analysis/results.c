@@ -1,0 +1,247 @@
+#include "analysis/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* The clock readings inside a sample take about this long. */
+#define TIMER_US 0.1
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* What the cells of one launch have in common. */
+struct launch_facts {
+    double clock_error_us;
+    bool shared_cores;
+    int64_t series[RUN_SERIES_MAX]; /* as numbered in the results */
+    struct estimate shares[RUN_SERIES_MAX];
+};
+
+static int compare_rows(const struct cell *a, const struct cell *b)
+{
+    if (a->probe != b->probe)
+        return ORDER(a->probe, b->probe);
+    if (a->comm_target_ns != NONE || b->comm_target_ns != NONE)
+        return ORDER(a->comm_target_ns, b->comm_target_ns);
+    return ORDER(a->bytes, b->bytes);
+}
+
+int results_compare_places(const struct cell *a, const struct cell *b)
+{
+    int order = compare_rows(a, b);
+    if (order || a->matched || b->matched)
+        return order ? order : ORDER(a->matched, b->matched);
+    return ORDER(a->comp_target_ns, b->comp_target_ns);
+}
+
+bool results_same_row(const struct result *a, const struct result *b)
+{
+    return a->series.index == b->series.index && compare_rows(&a->cell, &b->cell) == 0;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct result *a = left, *b = right;
+    int order = ORDER(a->series.index, b->series.index);
+    return order ? order : results_compare_places(&a->cell, &b->cell);
+}
+
+const struct result *results_find(const struct results *results, const struct result *like)
+{
+    struct result key = *like;
+    LIST_EACH (series, results->series) {
+        key.series.index = series->index;
+        if (results->cells.count && text_equal(series->collective, like->series.collective))
+            return bsearch(&key, results->cells.at, (size_t)results->cells.count, sizeof key,
+                           by_place);
+    }
+    return NULL;
+}
+
+double results_imbalance(const struct result *result)
+{
+    if (result->cell.matched)
+        return 1;
+    double comm =
+        isnan(result->comm_target_us) ? result->metrics[METRIC_COMM].value : result->comm_target_us;
+    return fmax(comm / result->comp_target_us, result->comp_target_us / comm);
+}
+
+double results_clock_error_ns(const struct run *run, double fraction)
+{
+    double *errors = NEW(double, run->syncs.count);
+    for (int64_t i = 0; i < run->syncs.count; i++)
+        errors[i] = (double)run->syncs.at[i].error_ns;
+    double error = run->syncs.count ? stats_quantile(errors, run->syncs.count, fraction) : 0;
+    free(errors);
+    return error;
+}
+
+double results_us(int64_t ns)
+{
+    return ns == NONE ? NAN : (double)ns / 1e3;
+}
+
+static void add_figures(struct result *result, const struct visit *visits, int64_t count)
+{
+    double *comm = NEW(double, 3 * count), *overlapped = comm + count, *skew = overlapped + count;
+    for (int64_t i = 0; i < count; i++) {
+        comm[i] = (double)visits[i].sample_ns[SAMPLE_COMM] / 1e3;
+        overlapped[i] = (double)visits[i].sample_ns[SAMPLE_OVERLAPPED] / 1e3;
+        skew[i] = (double)visits[i].skew_ns / 1e3;
+        result->late += MIN(visits[i].late, INT32_MAX);
+    }
+    double *figures = result->figures, comm_us = result->metrics[METRIC_COMM].value;
+    figures[FIGURE_COMM_MIN] = stats_quantile(comm, count, 0);
+    figures[FIGURE_COMM_P99] = stats_quantile(comm, count, 0.99);
+    figures[FIGURE_OVERLAPPED_MIN] = stats_quantile(overlapped, count, 0);
+    figures[FIGURE_OVERLAPPED_P99] = stats_quantile(overlapped, count, 0.99);
+    figures[FIGURE_SKEW] = stats_median(skew, count);
+    figures[FIGURE_SETUP] = results_us(result->cell.setup_ns);
+    figures[FIGURE_BANDWIDTH] =
+        result->cell.moved_bytes ? (double)result->cell.moved_bytes / comm_us : NAN;
+    figures[FIGURE_OVERLAP_PERCENT] = 100 * (1 - result->metrics[METRIC_OVERHEAD].value);
+    figures[FIGURE_IDEAL] = fmax(comm_us, result->metrics[METRIC_COMP].value);
+    free(comm);
+}
+
+static void judge(struct result *result, bool contended)
+{
+    result->diagonal = results_imbalance(result) <= RESULTS_DIAGONAL;
+    result->verdict = verdict_of(result->metrics[METRIC_OVERHEAD], contended);
+    result->cause = verdict_cause(result->verdict, result->metrics);
+    result->verdict_name = verdict_name(result->verdict);
+    result->cause_name = verdict_cause_name(result->cause);
+}
+
+static struct result cell_result(const struct run *run, const struct launch_facts *facts,
+                                 const struct visit *visits, int64_t count)
+{
+    const struct cell *cell = &run->cells.at[visits->cell];
+    struct result result = {
+        .series = run->series.at[cell->series],
+        .cell = *cell,
+        .launches = 1,
+        .samples = count,
+        .comm_target_us = results_us(cell->comm_target_ns),
+        .comp_target_us = results_us(cell->comp_target_ns),
+    };
+    result.series.index = facts->series[cell->series];
+    struct estimate *metrics = result.metrics;
+    metrics_estimate(visits, count, cell->calibrated_ns, metrics);
+    metrics[METRIC_CORE_SHARE] = facts->shares[cell->series];
+    add_figures(&result, visits, count);
+
+    /* What the clocks cannot tell apart does not average out over samples. */
+    double blur = (TIMER_US + result.figures[FIGURE_SKEW] + facts->clock_error_us) /
+                  fmin(metrics[METRIC_COMM].value, metrics[METRIC_COMP].value);
+    metrics[METRIC_OVERHEAD].low -= blur;
+    metrics[METRIC_OVERHEAD].high += blur;
+    judge(&result, facts->shared_cores || metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN);
+    return result;
+}
+
+static int64_t series_number(struct results *results, const struct series *series)
+{
+    LIST_EACH (known, results->series)
+        if (run_same_series(known, series))
+            return known->index;
+    struct series *added = LIST_ADD(results->series);
+    *added = *series;
+    return added->index = results->series.count - 1;
+}
+
+static void add_launch(const struct run *run, struct results *results)
+{
+    struct launch_facts facts = {.clock_error_us = results_clock_error_ns(run, 0.5) / 1e3,
+                                 .shared_cores = run_has_note(run, NOTE_SHARED_CORES)};
+    LIST_EACH (series, run->series) {
+        facts.series[series->index] = series_number(results, series);
+        facts.shares[series->index] = metrics_core_share(run, series->index);
+    }
+    /* A counting sort by cell, which keeps each cell's visits in time order. */
+    int64_t *ends = NEW(int64_t, run->cells.count + 1);
+    struct visit *visits = NEW(struct visit, run->visits.count);
+    LIST_EACH (visit, run->visits)
+        ends[visit->cell + 1]++;
+    for (int64_t cell = 0; cell < run->cells.count; cell++)
+        ends[cell + 1] += ends[cell];
+    LIST_EACH (visit, run->visits)
+        visits[ends[visit->cell]++] = *visit;
+    for (int64_t cell = 0, first = 0; cell < run->cells.count; first = ends[cell++])
+        if (ends[cell] > first)
+            *LIST_ADD(results->cells) =
+                cell_result(run, &facts, visits + first, ends[cell] - first);
+    free(visits);
+    free(ends);
+}
+
+/* Launches differ by more than their own intervals say (memory layout, neighbours), so each
+ * counts once. The interval is Student's over the launches, and never narrower than theirs allow.
+ */
+static struct estimate pool_metric(const struct result *launches, int64_t count, int metric,
+                                   double *scratch)
+{
+    int64_t known = 0;
+    double squares = 0;
+    for (int64_t i = 0; i < count; i++) {
+        struct estimate own = launches[i].metrics[metric];
+        if (isfinite(own.value)) {
+            scratch[known++] = own.value;
+            squares += pow(stats_half_width(own), 2);
+        }
+    }
+    struct estimate mean = stats_mean(scratch, known);
+    double half = fmax(stats_half_width(mean), sqrt(squares) / (double)known);
+    return (struct estimate){mean.value, mean.value - half, mean.value + half};
+}
+
+static struct result pool(const struct result *launches, int64_t count)
+{
+    struct result pooled = launches[0];
+    double *scratch = NEW(double, count), bytes = 0;
+    for (int metric = 0; metric < METRICS; metric++)
+        pooled.metrics[metric] = pool_metric(launches, count, metric, scratch);
+    for (int figure = 0; figure < FIGURES; figure++) {
+        for (int64_t i = 0; i < count; i++)
+            scratch[i] = launches[i].figures[figure];
+        pooled.figures[figure] = figure <= FIGURE_OVERLAPPED_MIN ? stats_quantile(scratch, count, 0)
+                                                                 : stats_mean(scratch, count).value;
+    }
+    bool contended = false;
+    pooled.launches = count;
+    pooled.samples = pooled.late = 0;
+    for (int64_t i = 0; i < count; i++) {
+        pooled.samples += launches[i].samples;
+        pooled.late += launches[i].late;
+        bytes += (double)launches[i].cell.bytes;
+        contended |= launches[i].verdict == VERDICT_CONTENDED;
+    }
+    pooled.cell.bytes = llround(bytes / (double)count);
+    judge(&pooled, contended);
+    free(scratch);
+    return pooled;
+}
+
+void results_build(const struct run *runs, int64_t count, struct results *results)
+{
+    *results = (struct results){0};
+    for (int64_t i = 0; i < count; i++)
+        add_launch(&runs[i], results);
+    struct result *cells = results->cells.at;
+    int64_t all = results->cells.count, kept = 0;
+    if (all > 0)
+        qsort(cells, (size_t)all, sizeof *cells, by_place);
+    for (int64_t first = 0, end = 0; first < all; first = end) {
+        while (end < all && by_place(&cells[first], &cells[end]) == 0)
+            end++;
+        cells[kept++] = end - first > 1 ? pool(cells + first, end - first) : cells[first];
+    }
+    results->cells.count = kept;
+}
+
+void results_release(struct results *results)
+{
+    free(results->series.at);
+    free(results->cells.at);
+}

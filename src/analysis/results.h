@@ -1,0 +1,63 @@
+/* The result of every measured cell, from one launch or pooled over several. */
+#ifndef NBC_ANALYSIS_RESULTS_H
+#define NBC_ANALYSIS_RESULTS_H
+
+#include "analysis/verdict.h"
+
+/* A cell whose two times are within this factor lies on the diagonal. */
+#define RESULTS_DIAGONAL 1.5
+
+/* Figures without an interval. Pooling takes their mean, but the least of a minimum. */
+enum figure {
+    FIGURE_COMM_MIN,
+    FIGURE_OVERLAPPED_MIN,
+    FIGURE_COMM_P99,
+    FIGURE_OVERLAPPED_P99,
+    FIGURE_SKEW,
+    FIGURE_SETUP,
+    FIGURE_BANDWIDTH,
+    FIGURE_OVERLAP_PERCENT,
+    FIGURE_IDEAL, /* the longer of comm and comp: the time with perfect overlap */
+    FIGURES,
+};
+
+struct result {
+    struct series series;
+    struct cell cell;
+    int64_t launches, samples, late;
+    int64_t diagonal; /* communication and compute take about as long */
+    struct estimate metrics[METRICS];
+    double figures[FIGURES];
+    double comm_target_us, comp_target_us;
+    enum verdict verdict;
+    const char *verdict_name, *cause_name;
+    enum cause cause;
+};
+
+/* In order of series, probes last, then of communication step and compute step.
+ * `series.index` counts the distinct series of all launches. Texts belong to the runs. */
+struct results {
+    LIST(struct series) series;
+    LIST(struct result) cells;
+};
+
+void results_build(const struct run *runs, int64_t count, struct results *results);
+void results_release(struct results *results);
+
+/* Orders cells by their place in the grid, whichever launch they come from. */
+int results_compare_places(const struct cell *a, const struct cell *b);
+bool results_same_row(const struct result *a, const struct result *b);
+
+/* The result for the same collective and place, or NULL. */
+const struct result *results_find(const struct results *results, const struct result *like);
+
+/* How far a cell lies from the diagonal: the longer of its two times over the shorter. */
+double results_imbalance(const struct result *result);
+
+/* NaN for NONE. */
+double results_us(int64_t ns);
+
+/* A quantile of the corrections that the global clock needed; 0 with one clock. */
+double results_clock_error_ns(const struct run *run, double fraction);
+
+#endif

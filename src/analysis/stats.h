@@ -1,0 +1,30 @@
+/* Plain statistics. */
+#ifndef NBC_ANALYSIS_STATS_H
+#define NBC_ANALYSIS_STATS_H
+
+#include <stdint.h>
+
+/* A value with its 95% interval. The bounds are NaN when the data give none. */
+struct estimate {
+    double value, low, high;
+};
+
+void stats_sort(double *values, int64_t count);
+
+/* Interpolated between neighbours; sorts `values`. NaN when there are none. */
+double stats_quantile(double *values, int64_t count, double fraction);
+double stats_median(double *values, int64_t count);
+
+/* The interquartile range over the median; sorts `values`. */
+double stats_spread(double *values, int64_t count);
+
+/* The t for which Student's distribution has 95% of its mass in (-t, t). */
+double stats_student(int64_t freedom);
+
+/* The mean of independent values, with Student's interval. */
+struct estimate stats_mean(const double *values, int64_t count);
+
+/* NaN when there is no interval. */
+double stats_half_width(struct estimate estimate);
+
+#endif

@@ -1,0 +1,61 @@
+#include "analysis/verdict.h"
+
+#include <math.h>
+
+static enum verdict class_of(double overhead)
+{
+    return overhead < 0.25    ? VERDICT_OVERLAPPED
+           : overhead <= 0.75 ? VERDICT_PARTIAL
+           : overhead <= 1.25 ? VERDICT_SERIALIZED
+                              : VERDICT_HARMFUL;
+}
+
+enum verdict verdict_of(struct estimate overhead, bool contended)
+{
+    if (contended)
+        return VERDICT_CONTENDED;
+    double width = overhead.high - overhead.low;
+    /* Overlap cannot beat the longer of its two parts. A ratio far below zero says that the
+     * references were slow, not that anything was hidden. */
+    if (!isfinite(width) || overhead.value < -VERDICT_WIDTH_MAX)
+        return VERDICT_UNRESOLVED;
+    bool resolved = width < VERDICT_WIDTH_MAX || class_of(overhead.low) == class_of(overhead.high);
+    return resolved ? class_of(overhead.value) : VERDICT_UNRESOLVED;
+}
+
+enum cause verdict_cause(enum verdict verdict, const struct estimate metrics[METRICS])
+{
+    if (verdict == VERDICT_OVERLAPPED || !verdict_is_result(verdict))
+        return CAUSE_NONE;
+    /* Even with perfect overlap, MPI takes what the compute was too short to cover. */
+    double uncovered = fmax(0, metrics[METRIC_COMM].value - metrics[METRIC_COMP].value);
+    const double lost[CAUSES] = {
+        [CAUSE_CALL] = metrics[METRIC_CALL].value,
+        [CAUSE_WAIT] = metrics[METRIC_WAIT].value - uncovered,
+        [CAUSE_COMPUTE] = metrics[METRIC_COMPUTE].value - metrics[METRIC_COMP].value,
+        [CAUSE_POLL] = metrics[METRIC_POLL].value,
+    };
+    enum cause cause = CAUSE_CALL;
+    for (enum cause other = CAUSE_WAIT; other < CAUSES; other++)
+        if (lost[other] > lost[cause])
+            cause = other;
+    return cause;
+}
+
+bool verdict_is_result(enum verdict verdict)
+{
+    return verdict <= VERDICT_HARMFUL;
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {"overlapped", "partial",    "serialized",
+                                        "harmful",    "unresolved", "contended"};
+    return names[verdict];
+}
+
+const char *verdict_cause_name(enum cause cause)
+{
+    static const char *const names[] = {"none", "call", "wait", "compute", "poll"};
+    return names[cause];
+}

@@ -1,0 +1,37 @@
+/* From ratios to words. */
+#ifndef NBC_ANALYSIS_VERDICT_H
+#define NBC_ANALYSIS_VERDICT_H
+
+#include "analysis/metrics.h"
+
+/* The first four are the classes of the overhead ratio, best first. */
+enum verdict {
+    VERDICT_OVERLAPPED,
+    VERDICT_PARTIAL,
+    VERDICT_SERIALIZED,
+    VERDICT_HARMFUL,
+    VERDICT_UNRESOLVED,
+    VERDICT_CONTENDED,
+    VERDICTS,
+};
+
+enum cause { CAUSE_NONE, CAUSE_CALL, CAUSE_WAIT, CAUSE_COMPUTE, CAUSE_POLL, CAUSES };
+
+/* Below this core share, workers lacked their cores. */
+#define VERDICT_SHARE_MIN 0.85
+
+/* An interval narrower than this gives a verdict even across a class boundary. */
+#define VERDICT_WIDTH_MAX 0.3
+
+enum verdict verdict_of(struct estimate overhead, bool contended);
+
+/* Where most of the time that was not hidden went. */
+enum cause verdict_cause(enum verdict verdict, const struct estimate metrics[METRICS]);
+
+/* Whether it is one of the four classes. */
+bool verdict_is_result(enum verdict verdict);
+
+const char *verdict_name(enum verdict verdict);
+const char *verdict_cause_name(enum cause cause);
+
+#endif

@@ -1,0 +1,229 @@
+#include "report/summary.h"
+
+#include "analysis/profile.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_WIDTH = 100 };
+
+static void print_wrapped(FILE *out, const char *lead, const char *text)
+{
+    int indent = fprintf(out, "%s", lead), used = indent;
+    while (*text) {
+        int length = (int)strcspn(text, " ");
+        if (used > indent && used + 1 + length > LINE_WIDTH)
+            used = fprintf(out, "\n%*s", indent, "") - 1;
+        used += fprintf(out, "%s%.*s", used > indent ? " " : "", length, text);
+        text += length;
+        text += strspn(text, " ");
+    }
+    fputc('\n', out);
+}
+
+static void print_findings(FILE *out, const struct findings *findings, const char *kind,
+                           int64_t series, const char *lead)
+{
+    LIST_EACH (finding, findings->rows)
+        if (finding->series == series && text_equal(finding->kind, kind))
+            print_wrapped(out, lead, finding->text);
+}
+
+void summary_print_sentences(FILE *out, const struct findings *findings, int64_t series)
+{
+    print_findings(out, findings, "verdict", series, "");
+    print_findings(out, findings, "warning", series, "Warning: ");
+    print_findings(out, findings, "note", series, "Note: ");
+}
+
+void summary_print_setup(FILE *out, const struct findings *findings)
+{
+    LIST_EACH (finding, findings->rows)
+        if (text_equal(finding->kind, "setup"))
+            fprintf(out, "%-12s %s\n", finding->topic, finding->text);
+}
+
+static void print_notes(FILE *out, FILE *warnings, const struct run *run)
+{
+    fflush(out);
+    LIST_EACH (note, run->notes)
+        print_wrapped(warnings, "Warning: ", note->text);
+}
+
+void summary_print_start(FILE *out, FILE *warnings, const struct run *run)
+{
+    struct findings findings = {0};
+    findings_add_setup(&findings, run);
+    summary_print_setup(out, &findings);
+    findings_release(&findings);
+    print_notes(out, warnings, run);
+}
+
+void summary_print_placement(FILE *out, FILE *warnings, const struct run *run)
+{
+    LIST_EACH (rank, run->ranks) {
+        const char *cpus = rank->cpus;
+        for (int64_t thread = 0; thread < rank->threads; thread++)
+            fprintf(out, "rank %" PRId64 " host %s thread %" PRId64 " cpu %" PRId64 "\n",
+                    rank->index, run->hosts.at[rank->host].name, thread, run_next_cpu(&cpus));
+    }
+    print_notes(out, warnings, run);
+}
+
+static bool on_map(const struct result *result, int64_t series)
+{
+    return result->series.index == series && !result->cell.probe;
+}
+
+/* The least compute target of the map above `after`, or NONE. */
+static int64_t next_column(const struct results *results, int64_t series, int64_t after)
+{
+    int64_t next = NONE;
+    LIST_EACH (result, results->cells) {
+        int64_t target = result->cell.comp_target_ns;
+        if (on_map(result, series) && target > after && (next == NONE || target < next))
+            next = target;
+    }
+    return next;
+}
+
+static void print_row_label(FILE *out, const struct result *result)
+{
+    double comm_us =
+        isnan(result->comm_target_us) ? result->metrics[METRIC_COMM].value : result->comm_target_us;
+    fprintf(out, "%9s %9s ", units_duration(comm_us * 1e3).text,
+            result->cell.bytes ? units_size((double)result->cell.bytes).text : "-");
+}
+
+static void print_map_cell(FILE *out, const struct result *result)
+{
+    if (verdict_is_result(result->verdict))
+        fprintf(out, " %6.2f %c", result->metrics[METRIC_OVERHEAD].value, "OPSH"[result->verdict]);
+    else
+        fprintf(out, " %8s", result->verdict == VERDICT_CONTENDED ? "C" : "?");
+}
+
+static void print_map(FILE *out, const struct results *results, int64_t series)
+{
+    LIST(int64_t) columns = {0};
+    fprintf(out, "%30s\n%9s %9s ", "compute:", "comm", "size");
+    for (int64_t target = NONE; (target = next_column(results, series, target)) != NONE;) {
+        *LIST_ADD(columns) = target;
+        fprintf(out, " %8s", units_duration((double)target).text);
+    }
+    const struct result *previous = NULL;
+    int64_t column = 0;
+    LIST_EACH (result, results->cells) {
+        if (!on_map(result, series))
+            continue;
+        if (!previous || !results_same_row(previous, result)) {
+            fputc('\n', out);
+            print_row_label(out, result);
+            column = 0;
+        }
+        for (; column < columns.count && columns.at[column] < result->cell.comp_target_ns; column++)
+            fprintf(out, " %8s", ".");
+        column++;
+        print_map_cell(out, result);
+        previous = result;
+    }
+    fputs("\n  0 is hidden, 1 is serialized. O overlapped, P partial, S serialized, H harmful,\n"
+          "  ? unresolved, C contended, . not measured\n",
+          out);
+    free(columns.at);
+}
+
+/* With one compute length a size there is room for the times and the interval. */
+static void print_list(FILE *out, const struct results *results, int64_t series)
+{
+    fprintf(out, "%9s %9s %10s %10s %10s %8s %16s  %-11s %s\n", "step", "size", "comm", "compute",
+            "overlapped", "overhead", "95% interval", "verdict", "cause");
+    LIST_EACH (result, results->cells) {
+        if (!on_map(result, series))
+            continue;
+        print_row_label(out, result);
+        for (int metric = METRIC_COMM; metric <= METRIC_OVERLAPPED; metric++)
+            fprintf(out, "%10s ", units_duration(result->metrics[metric].value * 1e3).text);
+        struct estimate overhead = result->metrics[METRIC_OVERHEAD];
+        if (isfinite(overhead.low))
+            fprintf(out, "%8.2f %6.2f to %6.2f", overhead.value, overhead.low, overhead.high);
+        else
+            fprintf(out, "%8.2f %16s", overhead.value, "too few rounds");
+        fprintf(out, "  %-11s %s\n", result->verdict_name, result->cause_name);
+    }
+}
+
+static void print_series(FILE *out, const struct results *results, struct findings *findings,
+                         const struct series *series)
+{
+    int64_t cells = 0, matched = 0;
+    LIST_EACH (result, results->cells) {
+        cells += on_map(result, series->index);
+        matched += on_map(result, series->index) && result->cell.matched;
+    }
+    fprintf(out, "\n%s: overhead ratio\n", findings_series_title(&findings->pool, series));
+    if (cells > 0) {
+        int64_t second =
+            next_column(results, series->index, next_column(results, series->index, NONE));
+        (matched || second == NONE ? print_list : print_map)(out, results, series->index);
+        fputc('\n', out);
+    }
+    summary_print_sentences(out, findings, series->index);
+}
+
+static void print_overview_row(FILE *out, const char *title, int width,
+                               const struct profile *profile)
+{
+    int64_t counts[VERDICTS] = {0};
+    const struct result *largest = NULL;
+    LIST_EACH (at, profile->cells) {
+        counts[(*at)->verdict]++;
+        if (!largest || verdict_is_result((*at)->verdict) || !verdict_is_result(largest->verdict))
+            largest = *at;
+    }
+    fprintf(out, "%-*s", width, title);
+    for (int verdict = 0; verdict < VERDICTS; verdict++)
+        fprintf(out, " %2" PRId64, counts[verdict]);
+    if (largest && verdict_is_result(largest->verdict))
+        fprintf(out, " %9s %8.2f %8.2f  %s, %s\n", units_size((double)largest->cell.bytes).text,
+                largest->metrics[METRIC_OVERHEAD].value, largest->metrics[METRIC_SPEEDUP].value,
+                largest->verdict_name, largest->cause_name);
+    else
+        fprintf(out, " %9s %8s %8s  %s\n", "-", "-", "-",
+                largest ? largest->verdict_name : "not measured");
+}
+
+static void print_overview(FILE *out, const struct results *results, struct pool *pool)
+{
+    int width = (int)strlen("collective");
+    LIST_EACH (series, results->series)
+        width = (int)fmax(width, (double)strlen(findings_series_title(pool, series)));
+    fprintf(out,
+            "\nAll collectives: sizes by verdict near the diagonal, and the largest size with a "
+            "result\n"
+            "%-*s  O  P  S  H  ?  C %9s %8s %8s  verdict, cause\n",
+            width, "collective", "size", "overhead", "speed-up");
+    LIST_EACH (series, results->series) {
+        struct profile profile = profile_of(results, series->index);
+        print_overview_row(out, findings_series_title(pool, series), width, &profile);
+        free(profile.cells.at);
+    }
+}
+
+void summary_print(FILE *out, const struct study *study, bool with_setup)
+{
+    struct findings findings;
+    findings_build(&findings, study);
+    if (with_setup)
+        summary_print_setup(out, &findings);
+    LIST_EACH (series, study->results.series)
+        print_series(out, &study->results, &findings, series);
+    fputc('\n', out);
+    summary_print_sentences(out, &findings, NONE);
+    if (study->results.series.count > 1)
+        print_overview(out, &study->results, &findings.pool);
+    findings_release(&findings);
+}

@@ -1,0 +1,192 @@
+/* What limits trust in a study's answers, and how good its measurement was. */
+#include "report/findings.h"
+
+#include "analysis/nodes.h"
+#include "analysis/ranks.h"
+#include "analysis/setup.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+static bool already_said(const struct findings *findings, int64_t series, const char *topic)
+{
+    LIST_EACH (finding, findings->rows)
+        if (finding->series == series && text_equal(finding->topic, topic))
+            return true;
+    return false;
+}
+
+static void add_notes(struct findings *findings, const struct study *study, const struct run *run)
+{
+    if (!run_is_complete(run))
+        FINDING(findings, "warning", NONE, "incomplete",
+                "%s is incomplete: the run was stopped or killed, or the file is cut. "
+                "What it holds is reported. Repeat the command with --resume to finish it.",
+                run->path);
+    LIST_EACH (note, run->notes) {
+        int64_t series = study_series(study, run, note->series);
+        if (!already_said(findings, series, note->code))
+            FINDING(findings, "warning", series, note->code, "%s", note->text);
+    }
+}
+
+/* One sentence for each reason that left whole communication steps out. */
+static void add_gaps(struct findings *findings, const struct study *study, const struct run *run)
+{
+    const char *steps = "";
+    LIST_EACH (gap, run->gaps) {
+        if (gap->comp_target_ns != NONE)
+            continue;
+        struct label step = gap->comm_target_ns == NONE
+                                ? units_size((double)gap->bytes)
+                                : units_duration((double)gap->comm_target_ns);
+        steps = text_join(&findings->pool, steps, ", ", step.text);
+        const struct gap *next = gap + 1;
+        if (next < run->gaps.at + run->gaps.count && next->series == gap->series &&
+            text_equal(next->reason, gap->reason) && strlen(steps) < 1000)
+            continue;
+        FINDING(findings, "note", study_series(study, run, gap->series), gap->code,
+                "%s: %s, as %s.", steps, gap->comm_target_ns == NONE ? "skipped" : "unreachable",
+                gap->reason);
+        steps = "";
+    }
+}
+
+static void add_straggler(struct findings *findings, const struct study *study,
+                          const struct run *run, const struct rank_result *rows, int64_t count)
+{
+    const struct rank_result *comm = rows, *comp = rows;
+    for (const struct rank_result *row = rows; row < rows + count; row++) {
+        comm = row->comm_relative > comm->comm_relative ? row : comm;
+        comp = row->comp_relative > comp->comp_relative ? row : comp;
+    }
+    int64_t series = study_series(study, run, rows->series);
+    if (already_said(findings, series, "straggler"))
+        return;
+    if (comp->comp_relative >= RANKS_STRAGGLER)
+        FINDING(findings, "warning", series, "straggler",
+                "The slowest is rank %" PRId64
+                " on %s: its compute takes %.2f times as long as the median rank's. "
+                "The slowest rank sets every time here; check its cores.",
+                comp->rank, comp->host, comp->comp_relative);
+    bool symmetric = run->series.at[rows->series].symmetric;
+    if (comm->comm_relative >= RANKS_STRAGGLER)
+        FINDING(findings, symmetric ? "warning" : "note", series, "straggler",
+                "The slowest is rank %" PRId64
+                " on %s: it spends %.2f times as long in %s as the median rank. %s",
+                comm->rank, comm->host, comm->comm_relative, comm->collective,
+                symmetric ? "The slowest rank sets every time here; the algorithm, its node or its "
+                            "link may be the cause."
+                          : "Ranks have unequal parts in this collective.");
+}
+
+static void add_stragglers(struct findings *findings, const struct study *study,
+                           const struct run *run)
+{
+    struct rank_results ranks = {0};
+    ranks_by_series(run, 0, &ranks);
+    const struct rank_result *rows = ranks.rows.at;
+    for (int64_t first = 0, end = 0; first < ranks.rows.count; first = end) {
+        while (end < ranks.rows.count && rows[end].series == rows[first].series)
+            end++;
+        add_straggler(findings, study, run, rows + first, end - first);
+    }
+    free(ranks.rows.at);
+}
+
+static void add_troubles(struct findings *findings, const struct run *run)
+{
+    static const struct {
+        const char *topic, *what, *unit, *step;
+    } words[TROUBLE_KINDS] = {
+        [TROUBLE_THROTTLED] = {"throttling", "CPU throttling", " events",
+                               "Check cooling, power caps and the job's CPU quota."},
+        [TROUBLE_SLOWED] = {"frequency", "A fall in CPU frequency, which may be throttling,",
+                            "% lost", "Fix the frequency for the job if you can."},
+        [TROUBLE_SWITCHES] = {"switches", "A context-switch storm", " a second for each thread",
+                              "Something else runs on the workers' cores."},
+        [TROUBLE_STEAL] = {"steal", "Time stolen by the hypervisor", "% of the run",
+                           "Use a dedicated host."},
+    };
+    struct trouble troubles[TROUBLE_KINDS];
+    nodes_troubles(run, troubles);
+    for (int kind = 0; kind < TROUBLE_KINDS; kind++) {
+        const struct trouble *trouble = &troubles[kind];
+        if (trouble->hosts && !already_said(findings, NONE, words[kind].topic))
+            FINDING(findings, "warning", NONE, words[kind].topic,
+                    "%s was seen on %" PRId64 " host%s, most on %s (%.0f%s). %s", words[kind].what,
+                    trouble->hosts, text_plural(trouble->hosts), trouble->worst_host,
+                    trouble->worst, words[kind].unit, words[kind].step);
+    }
+}
+
+static void add_mixture(struct findings *findings, const struct run *first, const struct run *run)
+{
+    struct differences differences;
+    setup_differences(first, run, &differences);
+    LIST_EACH (difference, differences.rows)
+        if (text_equal(difference->group, "env") && !already_said(findings, NONE, "mixed"))
+            FINDING(
+                findings, "warning", NONE, "mixed",
+                "The pooled launches differ in %s (%s, then %s). If that matters, use --compare.",
+                difference->key, difference->before, difference->after);
+    setup_release(&differences);
+}
+
+static void add_quality(struct findings *findings, const struct study *study)
+{
+    const struct results *results = &study->results;
+    double *skews = NEW(double, results->cells.count), sampled = 0, elapsed = 0, late = 0,
+           samples = 0;
+    for (int64_t i = 0; i < results->cells.count; i++) {
+        skews[i] = 1e3 * results->cells.at[i].figures[FIGURE_SKEW];
+        late += (double)results->cells.at[i].late;
+        samples += SAMPLE_KINDS * (double)results->cells.at[i].samples;
+    }
+    LIST_EACH (run, study->runs)
+        LIST_EACH (round, run->rounds) {
+            sampled += (double)round->sampled_ns;
+            elapsed += (double)round->elapsed_ns;
+        }
+    if (samples > 0 && elapsed > 0)
+        FINDING(findings, "note", NONE, "sampling",
+                "%.0f samples took %.0f%% of the measuring time. Ranks started within %s of each "
+                "other (median); %.0f attempts started late.",
+                samples, 100 * sampled / elapsed,
+                units_duration(stats_median(skews, results->cells.count)).text, late);
+    free(skews);
+}
+
+static void add_clock(struct findings *findings, const struct run *run)
+{
+    int64_t clocks = 0, round_trip_ns = INT64_MAX;
+    LIST_EACH (sync, run->syncs)
+        if (sync->clocks > 1) {
+            clocks = MAX(clocks, sync->clocks);
+            round_trip_ns = MIN(round_trip_ns, sync->round_trip_ns);
+        }
+    if (clocks > 1 && !already_said(findings, NONE, "clock"))
+        FINDING(findings, "note", NONE, "clock",
+                "Clock error between %" PRId64
+                " clocks: %s (median), %s at worst. The shortest round trip took %s.",
+                clocks, units_duration(results_clock_error_ns(run, 0.5)).text,
+                units_duration(results_clock_error_ns(run, 1)).text,
+                units_duration((double)round_trip_ns).text);
+}
+
+void findings_add_warnings(struct findings *findings, const struct study *study)
+{
+    add_gaps(findings, study, study->runs.at);
+    LIST_EACH (run, study->runs) {
+        add_notes(findings, study, run);
+        add_mixture(findings, study->runs.at, run);
+        add_stragglers(findings, study, run);
+        add_troubles(findings, run);
+        add_clock(findings, run);
+    }
+    add_quality(findings, study);
+}
