@@ -1,0 +1,123 @@
+#include "compute/calibrate.h"
+
+#include "analysis/stats.h"
+#include "base/clock.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define PIECE_NS (200 * US)
+#define TURN_MAX_NS (30 * MS)
+#define TURN_MIN_NS (2 * MS)
+#define ALONE_BUDGET_NS (500 * MS)
+
+/* Times of one unit, one for each piece of work. */
+struct timings {
+    LIST(double) alone, busy;
+    int64_t piece_units;
+};
+
+struct pass {
+    const struct kernel *kernel;
+    struct calibrate_schedule schedule;
+    struct timings *timings;
+    int cores;
+    int64_t start_ns;
+};
+
+struct calibrate_schedule calibrate_schedule(int cores)
+{
+    /* Several short passes spread a core's turns over time, past any one noisy moment. */
+    int64_t passes = MAX(1, MIN(5, ALONE_BUDGET_NS / TURN_MIN_NS / cores));
+    int64_t alone_ns = MAX(TURN_MIN_NS, MIN(TURN_MAX_NS, ALONE_BUDGET_NS / passes / cores));
+    return (struct calibrate_schedule){(int)passes, alone_ns, TURN_MAX_NS};
+}
+
+static void sleep_until(int64_t time_ns)
+{
+    struct timespec time = clock_timespec(time_ns);
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR)
+        continue;
+}
+
+static double time_piece(const struct kernel *kernel, void *state, int64_t units)
+{
+    int64_t start_ns = clock_now_ns();
+    kernel->run(state, units);
+    return (double)(clock_now_ns() - start_ns) / (double)units;
+}
+
+static void size_job(int thread, void *state, void *context)
+{
+    const struct pass *pass = context;
+    double fastest = 1e9;
+    for (int i = 0; i < 8; i++) {
+        double unit_ns = time_piece(pass->kernel, state, 256);
+        fastest = MIN(fastest, unit_ns);
+    }
+    pass->timings[thread].piece_units = 1 + (int64_t)((double)PIECE_NS / fastest);
+}
+
+static void take_turn(const struct pass *pass, void *state, int64_t units, int64_t start_ns,
+                      int64_t length_ns, struct list *times)
+{
+    sleep_until(start_ns);
+    time_piece(pass->kernel, state, units); /* wakes the core and its caches */
+    for (int pieces = 0; pieces < 3 || clock_now_ns() + PIECE_NS < start_ns + length_ns; pieces++) {
+        double unit_ns = time_piece(pass->kernel, state, units);
+        *(double *)list_add(times, sizeof unit_ns) = unit_ns;
+    }
+}
+
+/* Turns go by the clock, and the others sleep: a spinning core would take turbo headroom. */
+static void pass_job(int thread, void *state, void *context)
+{
+    const struct pass *pass = context;
+    struct timings *own = &pass->timings[thread];
+    int64_t alone_ns = pass->schedule.alone_ns;
+    take_turn(pass, state, own->piece_units, pass->start_ns + thread * alone_ns, alone_ns,
+              (struct list *)&own->alone);
+    take_turn(pass, state, own->piece_units, pass->start_ns + pass->cores * alone_ns,
+              pass->schedule.busy_ns, (struct list *)&own->busy);
+}
+
+static void calibrate_kernel(struct team *team, const struct kernel *kernel,
+                             const struct placement *placement, struct calibration *calibration)
+{
+    int cores = placement->threads;
+    struct pass pass = {kernel, calibrate_schedule(cores), NEW(struct timings, cores), cores, 0};
+    team_each(team, size_job, &pass);
+    for (int i = 0; i < pass.schedule.passes; i++) {
+        pass.start_ns = clock_now_ns();
+        team_each(team, pass_job, &pass);
+    }
+    for (int core = 0; core < cores; core++) {
+        struct timings *own = &pass.timings[core];
+        *LIST_ADD(calibration->rates) = (struct rate){
+            .kernel = kernel->name,
+            .cpu = placement->cpus[core],
+            .alone_ns = stats_median(own->alone.at, own->alone.count),
+            .alone_spread = stats_spread(own->alone.at, own->alone.count),
+            .busy_ns = stats_median(own->busy.at, own->busy.count),
+            .busy_spread = stats_spread(own->busy.at, own->busy.count),
+        };
+        free(own->alone.at);
+        free(own->busy.at);
+    }
+    free(pass.timings);
+}
+
+bool calibrate(struct team *team, const struct placement *placement,
+               struct calibration *calibration, struct error *error)
+{
+    const struct kernel *kernel;
+    for (size_t i = 0; (kernel = kernel_at(i)); i++) {
+        if (!team_load(team, kernel, error))
+            return false;
+        calibrate_kernel(team, kernel, placement, calibration);
+        if (!team_check(team, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,231 @@
+#include "compute/team.h"
+
+#include "base/clock.h"
+#include "base/list.h"
+#include "base/units.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct worker {
+    atomic_llong finished; /* the last job done */
+    void *state;
+    int64_t cpu_ns, wall_ns; /* sums, with a watch's start subtracted */
+    bool failed;
+    struct error error; /* also keeps neighbours' counters on other cache lines */
+};
+
+struct team {
+    const struct team_plan *plan;
+    const struct kernel *kernel;
+    struct worker *workers;
+    int size;
+    atomic_llong started; /* the last job given */
+    team_job *job;        /* NULL sends the workers home */
+    void *context;
+    int64_t units;
+};
+
+static void relax(const struct team *team)
+{
+    if (team->plan->yield)
+        sched_yield();
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
+static void serve(struct team *team, int thread)
+{
+    struct worker *self = &team->workers[thread];
+    for (long long job = 1;; job++) {
+        while (atomic_load_explicit(&team->started, memory_order_acquire) != job)
+            relax(team);
+        if (!team->job)
+            return;
+        team->job(thread, self->state, team->context);
+        atomic_store_explicit(&self->finished, job, memory_order_release);
+    }
+}
+
+static void give(struct team *team, team_job *job, void *context)
+{
+    team->job = job;
+    team->context = context;
+    atomic_store_explicit(&team->started,
+                          atomic_load_explicit(&team->started, memory_order_relaxed) + 1,
+                          memory_order_release);
+}
+
+void team_join(struct team *team)
+{
+    long long job = atomic_load_explicit(&team->started, memory_order_relaxed);
+    for (int thread = 1; thread < team->size; thread++)
+        while (atomic_load_explicit(&team->workers[thread].finished, memory_order_acquire) != job)
+            relax(team);
+}
+
+void team_each(struct team *team, team_job *job, void *context)
+{
+    give(team, job, context);
+    job(0, team->workers->state, context);
+    team_join(team);
+}
+
+static void work_job(int thread, void *state, void *context)
+{
+    (void)thread;
+    const struct team *team = context;
+    team->kernel->run(state, team->units);
+}
+
+void team_start(struct team *team, int64_t units)
+{
+    team->units = units;
+    give(team, work_job, team);
+}
+
+void team_work(struct team *team, int64_t units)
+{
+    team->kernel->run(team->workers->state, units);
+}
+
+static void pin(struct team *team, int thread)
+{
+    struct worker *self = &team->workers[thread];
+    self->failed =
+        !topology_pin(team->plan->topology, &team->plan->placement->cpus[thread], 1, &self->error);
+}
+
+static void captain(struct team *team, void (*lead)(struct team *, void *), void *context)
+{
+    lead(team, context);
+    give(team, NULL, NULL);
+}
+
+void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void *context),
+              void *context)
+{
+    int threads = plan->placement->threads;
+    struct team team = {.plan = plan, .workers = NEW(struct worker, threads), .size = 1};
+    if (threads == 1) {
+        pin(&team, 0);
+        captain(&team, lead, context);
+    } else {
+        omp_set_dynamic(0);
+#pragma omp parallel num_threads(threads)
+        {
+            int thread = omp_get_thread_num();
+            pin(&team, thread);
+#pragma omp barrier
+            if (thread == 0) {
+                team.size = omp_get_num_threads();
+                captain(&team, lead, context);
+            } else {
+                serve(&team, thread);
+            }
+        }
+    }
+    for (int thread = 0; thread < threads; thread++)
+        free(team.workers[thread].state);
+    free(team.workers);
+}
+
+bool team_ready(const struct team *team, struct error *error)
+{
+    if (team->size != team->plan->placement->threads)
+        return error_set(
+            error,
+            "OpenMP started %d of %d threads. Unset OMP_THREAD_LIMIT, or ask for fewer threads.",
+            team->size, team->plan->placement->threads);
+    for (int thread = 0; thread < team->size; thread++)
+        if (team->workers[thread].failed)
+            return error_set(error, "%s", team->workers[thread].error.message);
+    return true;
+}
+
+static void load_job(int thread, void *state, void *context)
+{
+    const struct team *team = context;
+    struct worker *self = &team->workers[thread];
+    struct cache_sizes sizes = topology_caches(
+        team->plan->topology, team->plan->placement->cpus[thread], &team->plan->busy);
+    struct kernel_caches caches = {sizes.private_bytes, sizes.last_share_bytes};
+    free(state);
+    self->state = team->kernel->create(&caches, kernel_isa_best());
+    self->failed = !self->state;
+    if (self->failed)
+        error_set(&self->error,
+                  "no memory for the %s kernel, which needs %s for each thread. Raise the memory "
+                  "limit, or use fewer cores.",
+                  team->kernel->name, units_size((double)team->kernel->memory_bytes(&caches)).text);
+}
+
+bool team_load(struct team *team, const struct kernel *kernel, struct error *error)
+{
+    team->kernel = kernel;
+    team_each(team, load_job, team);
+    return team_ready(team, error);
+}
+
+static void check_job(int thread, void *state, void *context)
+{
+    const struct team *team = context;
+    struct worker *self = &team->workers[thread];
+    self->failed = !team->kernel->check(state);
+    if (self->failed)
+        error_set(&self->error,
+                  "the %s kernel computed wrong results on CPU %d. Check the node's hardware, and "
+                  "rebuild without unusual compiler flags.",
+                  team->kernel->name, team->plan->placement->cpus[thread]);
+}
+
+bool team_check(struct team *team, struct error *error)
+{
+    team_each(team, check_job, team);
+    return team_ready(team, error);
+}
+
+/* The CPU clock is a system call, and is read outside the wall clock at both ends. Time spent in
+ * the call then never counts as lost. */
+static void watch_job(int thread, void *state, void *context)
+{
+    (void)state;
+    struct worker *self = &((struct team *)context)->workers[thread];
+    self->cpu_ns -= clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    self->wall_ns -= clock_now_ns();
+}
+
+static void unwatch_job(int thread, void *state, void *context)
+{
+    (void)state;
+    struct worker *self = &((struct team *)context)->workers[thread];
+    self->wall_ns += clock_now_ns();
+    self->cpu_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void team_watch(struct team *team)
+{
+    team_each(team, watch_job, team);
+}
+
+struct team_usage team_unwatch(struct team *team)
+{
+    team_each(team, unwatch_job, team);
+    struct team_usage usage = {0};
+    for (const struct worker *worker = team->workers; worker < team->workers + team->size;
+         worker++) {
+        usage.lost_ns = MAX(usage.lost_ns, worker->wall_ns - worker->cpu_ns);
+        usage.watched_ns = MAX(usage.watched_ns, worker->wall_ns);
+    }
+    return usage;
+}
+
+void team_forget_usage(struct team *team)
+{
+    for (int thread = 0; thread < team->size; thread++)
+        team->workers[thread].cpu_ns = team->workers[thread].wall_ns = 0;
+}

@@ -1,0 +1,54 @@
+/* A rank's pinned OpenMP threads.
+ *
+ * They stay in one parallel region and spin between jobs. Left to the OpenMP runtime, they would
+ * go to sleep after a pause, and samples would find them in different states. */
+#ifndef NBC_COMPUTE_TEAM_H
+#define NBC_COMPUTE_TEAM_H
+
+#include "compute/kernel.h"
+#include "node/placement.h"
+
+struct team;
+
+struct team_plan {
+    const struct topology *topology;
+    const struct placement *placement;
+    struct cpu_set
+        busy;   /* every worker's CPU on the node, which decides each one's share of cache */
+    bool yield; /* cores are shared: give way while waiting */
+};
+
+/* Runs `lead` on the calling thread, as thread 0 of the team. All calls below are made from it. */
+void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void *context),
+              void *context);
+
+/* Fails when the threads could not all be started and pinned. Ask this first. */
+bool team_ready(const struct team *team, struct error *error);
+
+/* Gives each thread its own state of a kernel, first touched by itself. */
+bool team_load(struct team *team, const struct kernel *kernel, struct error *error);
+
+/* Fails when some thread's results are not what its work must give. */
+bool team_check(struct team *team, struct error *error);
+
+/* Sets the other threads to do `units` each. The leader does its own with team_work, in as many
+ * pieces as it likes, and then waits for them with team_join. Safe in timed code. */
+void team_start(struct team *team, int64_t units);
+void team_work(struct team *team, int64_t units);
+void team_join(struct team *team);
+
+/* Runs a job on every thread, the leader too, and waits. */
+typedef void team_job(int thread, void *kernel_state, void *context);
+void team_each(struct team *team, team_job *job, void *context);
+
+/* Over all the spans between a watch and the unwatch after it. */
+struct team_usage {
+    int64_t lost_ns; /* off the core, for the thread that lost most */
+    int64_t watched_ns;
+};
+
+void team_watch(struct team *team);
+struct team_usage team_unwatch(struct team *team);
+void team_forget_usage(struct team *team);
+
+#endif

@@ -1,0 +1,10 @@
+/* The environment variables that shape a result, without secrets: raw files get mailed around. */
+#ifndef NBC_NODE_ENVIRONMENT_H
+#define NBC_NODE_ENVIRONMENT_H
+
+#include "data/run.h"
+
+/* Adds "env" facts, in name order, and "job" facts for the batch system. */
+void environment_record(struct run *run, char *const *variables);
+
+#endif

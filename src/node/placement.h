@@ -1,0 +1,27 @@
+/* Which CPUs one rank's threads run on. */
+#ifndef NBC_NODE_PLACEMENT_H
+#define NBC_NODE_PLACEMENT_H
+
+#include "node/topology.h"
+
+struct placement {
+    int cpus[CPUS_MAX]; /* one for each core of this rank's part; the first `threads` work */
+    int cores, threads;
+    int spare_cpu; /* or -1 */
+};
+
+/* `masks` are those of all the node's ranks. Ranks with the same mask split it.
+ * `threads` 0 asks for one on every core; more than that are never given. */
+bool placement_choose(const struct topology *topology, const struct cpu_set *masks, int count,
+                      int index, int64_t threads, bool spare_core, struct placement *placement);
+
+/* The workers' CPUs. */
+struct cpu_set placement_cpus(const struct placement *placement);
+
+/* The physical cores that the rank takes, the spare one included. */
+struct cpu_set placement_cores(const struct topology *topology, const struct placement *placement);
+
+/* How many cores the sets hold together; `shared` tells whether any core is in two of them. */
+int placement_cores_in_use(const struct cpu_set *cores, int count, bool *shared);
+
+#endif

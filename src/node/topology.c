@@ -1,0 +1,206 @@
+#include "node/topology.h"
+
+#include "base/list.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <hwloc.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct topology {
+    hwloc_topology_t machine;
+};
+
+struct topology *topology_load(struct error *error)
+{
+    struct topology *topology = NEW(struct topology, 1);
+    if (hwloc_topology_init(&topology->machine) == 0) {
+        /* That back end moves the process to every CPU in turn, on top of the other ranks. */
+        hwloc_topology_set_components(topology->machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+                                      "x86");
+        if (hwloc_topology_load(topology->machine) == 0 &&
+            hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology->machine)) < CPUS_MAX)
+            return topology;
+        hwloc_topology_destroy(topology->machine);
+    }
+    free(topology);
+    error_set(error,
+              "hwloc cannot describe this machine, or it has CPU numbers past the limit of %d. "
+              "Check lstopo and any HWLOC_ variables.",
+              CPUS_MAX - 1);
+    return NULL;
+}
+
+void topology_release(struct topology *topology)
+{
+    if (topology)
+        hwloc_topology_destroy(topology->machine);
+    free(topology);
+}
+
+bool topology_is_real(const struct topology *topology)
+{
+    return hwloc_topology_is_thissystem(topology->machine);
+}
+
+struct cpu_set topology_mask(const struct topology *topology)
+{
+    hwloc_const_cpuset_t all = hwloc_topology_get_topology_cpuset(topology->machine);
+    hwloc_bitmap_t bound = hwloc_bitmap_alloc();
+    if (hwloc_get_cpubind(topology->machine, bound, HWLOC_CPUBIND_THREAD) != 0 ||
+        !hwloc_bitmap_intersects(bound, all))
+        hwloc_bitmap_fill(bound);
+    struct cpu_set mask = {0};
+    for (int cpu = hwloc_bitmap_first(all); cpu >= 0; cpu = hwloc_bitmap_next(all, cpu))
+        if (hwloc_bitmap_isset(bound, (unsigned)cpu))
+            cpu_set_add(&mask, cpu);
+    hwloc_bitmap_free(bound);
+    return mask;
+}
+
+/* A machine that shows no cores counts each CPU as one. */
+static int core_id(hwloc_topology_t machine, hwloc_obj_t pu)
+{
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(machine, HWLOC_OBJ_CORE, pu);
+    return hwloc_bitmap_first((core ? core : pu)->cpuset);
+}
+
+int topology_core_of(const struct topology *topology, int cpu)
+{
+    hwloc_obj_t pu = hwloc_get_pu_obj_by_os_index(topology->machine, (unsigned)cpu);
+    return pu ? core_id(topology->machine, pu) : cpu;
+}
+
+static int one_cpu_per_core(hwloc_topology_t machine, hwloc_const_cpuset_t set, int cpus[CPUS_MAX])
+{
+    int count = 0, last_core = -1;
+    for (hwloc_obj_t pu = NULL;
+         (pu = hwloc_get_next_obj_inside_cpuset_by_type(machine, set, HWLOC_OBJ_PU, pu));) {
+        if (core_id(machine, pu) != last_core)
+            cpus[count++] = (int)pu->os_index;
+        last_core = core_id(machine, pu);
+    }
+    return count;
+}
+
+static hwloc_bitmap_t bitmap_of(const int *cpus, int count)
+{
+    hwloc_bitmap_t set = hwloc_bitmap_alloc();
+    for (int i = 0; i < count; i++)
+        hwloc_bitmap_set(set, (unsigned)cpus[i]);
+    return set;
+}
+
+int topology_cores(const struct topology *topology)
+{
+    int cpus[CPUS_MAX];
+    return one_cpu_per_core(topology->machine,
+                            hwloc_topology_get_topology_cpuset(topology->machine), cpus);
+}
+
+static int cut(hwloc_topology_t machine, hwloc_const_cpuset_t set, int parts, int index,
+               int cpus[CPUS_MAX])
+{
+    hwloc_topology_t inside;
+    if (hwloc_topology_dup(&inside, machine) != 0)
+        return 0;
+    int count = 0;
+    hwloc_cpuset_t *pieces = NEW(hwloc_cpuset_t, parts);
+    if (hwloc_topology_restrict(inside, set, 0) == 0) {
+        hwloc_obj_t root = hwloc_get_root_obj(inside);
+        hwloc_distrib(inside, &root, 1, pieces, (unsigned)parts, INT_MAX, 0);
+        count = one_cpu_per_core(machine, pieces[index], cpus);
+    }
+    for (int i = 0; i < parts; i++)
+        hwloc_bitmap_free(pieces[i]);
+    free(pieces);
+    hwloc_topology_destroy(inside);
+    return count;
+}
+
+int topology_split(const struct topology *topology, const struct cpu_set *mask, int parts,
+                   int index, int cpus[CPUS_MAX])
+{
+    int count = 0;
+    for (int cpu = 0; cpu < CPUS_MAX; cpu++)
+        if (cpu_set_has(mask, cpu))
+            cpus[count++] = cpu;
+    hwloc_bitmap_t set = bitmap_of(cpus, count);
+    count = one_cpu_per_core(topology->machine, set, cpus);
+    if (parts <= count) {
+        /* hwloc weighs by CPUs. With one for each core, no two parts get the same core. */
+        hwloc_bitmap_free(set);
+        set = bitmap_of(cpus, count);
+    }
+    if (parts > 1)
+        count = cut(topology->machine, set, parts, index, cpus);
+    hwloc_bitmap_free(set);
+    return count;
+}
+
+int topology_kind_of(const struct topology *topology, int cpu)
+{
+    int kind = 0;
+#if HWLOC_API_VERSION >= 0x00020400
+    hwloc_bitmap_t set = bitmap_of(&cpu, 1);
+    kind = hwloc_cpukinds_get_by_cpuset(topology->machine, set, 0);
+    hwloc_bitmap_free(set);
+#else
+    (void)topology;
+    (void)cpu;
+#endif
+    return kind < 0 ? 0 : kind;
+}
+
+const char *topology_cpu_model(const struct topology *topology)
+{
+    hwloc_obj_t object = hwloc_get_obj_by_type(topology->machine, HWLOC_OBJ_PU, 0);
+    for (; object; object = object->parent) {
+        /* Arm has a part number in place of a name. */
+        const char *model = hwloc_obj_get_info_by_name(object, "CPUModel");
+        if (model || (model = hwloc_obj_get_info_by_name(object, "CPUPart")))
+            return model;
+    }
+    return "unknown CPU";
+}
+
+struct cache_sizes topology_caches(const struct topology *topology, int cpu,
+                                   const struct cpu_set *busy)
+{
+    /* Generous guesses, for a machine that does not show its caches. */
+    struct cache_sizes sizes = {MIB, 32 * MIB, 32 * MIB};
+    hwloc_obj_t object = hwloc_get_pu_obj_by_os_index(topology->machine, (unsigned)cpu);
+    for (; object; object = object->parent) {
+        if (!hwloc_obj_type_is_dcache(object->type) || object->attr->cache.size == 0)
+            continue;
+        int64_t users = 0;
+        for (int other = hwloc_bitmap_first(object->cpuset); other >= 0;
+             other = hwloc_bitmap_next(object->cpuset, other))
+            users += other == cpu || cpu_set_has(busy, other);
+        sizes.last_bytes = (int64_t)object->attr->cache.size;
+        sizes.last_share_bytes = sizes.last_bytes / (users ? users : 1);
+        if (object->type == HWLOC_OBJ_L2CACHE)
+            sizes.private_bytes = sizes.last_share_bytes;
+    }
+    return sizes;
+}
+
+bool topology_pin(const struct topology *topology, const int *cpus, int count, struct error *error)
+{
+    if (!topology_is_real(topology))
+        return true;
+    hwloc_bitmap_t wanted = bitmap_of(cpus, count), got = hwloc_bitmap_alloc();
+    bool called = hwloc_set_cpubind(topology->machine, wanted, HWLOC_CPUBIND_THREAD) == 0 &&
+                  hwloc_get_cpubind(topology->machine, got, HWLOC_CPUBIND_THREAD) == 0;
+    bool pinned =
+        (called && hwloc_bitmap_isequal(wanted, got)) ||
+        error_set(
+            error,
+            "cannot pin a thread to CPU %d: %s. Check the job's cpuset and any HWLOC_ variables.",
+            cpus[0], called ? "the binding reads back differently" : strerror(errno));
+    hwloc_bitmap_free(wanted);
+    hwloc_bitmap_free(got);
+    return pinned;
+}

@@ -1,0 +1,65 @@
+/* The machine, as hwloc sees it: which CPUs a rank gets, and pinning threads to them.
+ * CPUs go by the operating system's numbers, which may have gaps and need not start at 0. */
+#ifndef NBC_NODE_TOPOLOGY_H
+#define NBC_NODE_TOPOLOGY_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum { CPUS_MAX = 8192 };
+
+/* Plain data, so that ranks can exchange it. */
+struct cpu_set {
+    uint64_t words[CPUS_MAX / 64];
+};
+
+static inline bool cpu_set_has(const struct cpu_set *set, int cpu)
+{
+    return set->words[cpu / 64] >> (cpu % 64) & 1;
+}
+
+static inline void cpu_set_add(struct cpu_set *set, int cpu)
+{
+    set->words[cpu / 64] |= UINT64_C(1) << (cpu % 64);
+}
+
+struct topology;
+
+struct topology *topology_load(struct error *error);
+void topology_release(struct topology *topology);
+
+/* False for a synthetic or XML topology, where pinning succeeds and does nothing. */
+bool topology_is_real(const struct topology *topology);
+
+/* The CPUs that the calling thread may use. */
+struct cpu_set topology_mask(const struct topology *topology);
+
+/* Part `index` of `mask` cut in `parts` along NUMA and cache boundaries, as one CPU for each core,
+ * in the machine's order. Parts overlap only when they outnumber the cores. Returns the count. */
+int topology_split(const struct topology *topology, const struct cpu_set *mask, int parts,
+                   int index, int cpus[CPUS_MAX]);
+
+/* The lowest CPU of the same physical core. */
+int topology_core_of(const struct topology *topology, int cpu);
+
+/* The physical cores that this job may use on the node, whatever the mask. */
+int topology_cores(const struct topology *topology);
+
+/* 0 on a uniform machine; else hwloc's kind of core, from the most frugal up. */
+int topology_kind_of(const struct topology *topology, int cpu);
+
+const char *topology_cpu_model(const struct topology *topology);
+
+struct cache_sizes {
+    int64_t private_bytes, last_bytes;
+    int64_t last_share_bytes; /* the last cache over the `busy` CPUs under it */
+};
+
+struct cache_sizes topology_caches(const struct topology *topology, int cpu,
+                                   const struct cpu_set *busy);
+
+/* Pins the calling thread to these CPUs, and reads the binding back. */
+bool topology_pin(const struct topology *topology, const int *cpus, int count, struct error *error);
+
+#endif
