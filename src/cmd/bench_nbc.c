@@ -1,0 +1,168 @@
+/* bench_nbc: times non-blocking collectives against pinned OpenMP work. */
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "cmd/journal.h"
+#include "cmd/program.h"
+#include "cmd/run_options.h"
+#include "comm/catalog.h"
+#include "comm/engine.h"
+#include "comm/seats.h"
+#include "node/environment.h"
+#include "node/launch_mask.h"
+#include "plan/campaign.h"
+#include "report/summary.h"
+
+#include <unistd.h>
+
+static const struct program program = {
+    .name = "bench_nbc",
+    .usage = "Usage: mpiexec -n N bench_nbc -C COLLECTIVE [OPTIONS]\n"
+             "Measures how much of a non-blocking collective is hidden behind computation.\n"
+             "Example: mpiexec -n 2 bench_nbc -C iallreduce -T\n",
+    .options = run_options,
+};
+
+struct job {
+    char **argv;
+    int64_t launch_ns;
+    struct settings settings;
+    struct world *world;
+    struct placement placement;
+    struct team_plan plan;
+    struct run run;
+    struct journal journal;
+    bool ok;
+    struct error error;
+};
+
+static bool read_command_line(struct job *job, struct arguments *arguments)
+{
+    struct settings *settings = &job->settings;
+    if (!options_parse((struct option_set){run_options, settings}, (struct option_set){0},
+                       job->argv, arguments, &job->error))
+        return false;
+    if (arguments->help || arguments->version || settings->list)
+        return true;
+    const char *extra = arguments->operands.list.count ? arguments->operands.list.at[0]
+                        : arguments->rest              ? arguments->rest[0]
+                                                       : NULL;
+    if (extra)
+        return error_usage(&job->error, "unexpected argument '%.60s'. See --help.", extra);
+    return settings_complete(settings, &job->error) &&
+           ((settings->show_placement && !settings->collectives) ||
+            catalog_select(settings, &job->run, &job->error));
+}
+
+/* What needs no MPI job. */
+static void inform(struct job *job, const struct arguments *arguments)
+{
+    if (program_informs(&program, arguments))
+        return;
+    if (job->settings.list) {
+        catalog_print(stdout);
+        return;
+    }
+    printf("library: %s\npersistent collectives: %s\n", catalog_library(&job->run.pool),
+           catalog_has_persistent() ? "yes" : "no");
+    settings_record(&job->settings, &job->run);
+    LIST_EACH (fact, job->run.facts)
+        printf("%s: %s\n", fact->key, fact->value);
+}
+
+static bool open_output(struct job *job)
+{
+    struct run *run = &job->run;
+    settings_record(&job->settings, run);
+    world_record(job->world, run);
+    run_add_fact(run, "job", "command",
+                 text_shell_line(&run->pool, (const char *const *)job->argv));
+    run_add_fact(run, "job", "launcher", launcher_detect()->name);
+    environment_record(run, environ);
+    return journal_open(&job->journal, &job->settings, run, job->launch_ns, &job->error);
+}
+
+static bool measure(struct job *job, struct team *team)
+{
+    bool leader = world_is_leader(job->world);
+    if (!world_agree(job->world, !leader || open_output(job), &job->error))
+        return false;
+    struct engine *engine = engine_start(job->world, &job->settings, team, &job->plan, &job->run,
+                                         job->journal.origin_ns, &job->error);
+    if (!engine)
+        return false;
+    bool ok = true;
+    if (leader && !run_is_complete(&job->run)) {
+        struct rig rig = engine_rig(engine);
+        journal_listen(&job->journal, &rig);
+        ok = campaign_run(&job->settings, &rig, job->settings.replay ? &job->journal.replay : NULL,
+                          &job->run, &job->error);
+    }
+    engine_finish(engine);
+    return world_agree(job->world, ok, &job->error);
+}
+
+static void lead_team(struct team *team, void *context)
+{
+    struct job *job = context;
+    job->ok = world_agree(job->world, team_ready(team, &job->error), &job->error);
+    if (job->ok && !job->settings.show_placement)
+        job->ok = measure(job, team);
+    else if (job->ok && world_is_leader(job->world))
+        summary_print_placement(stdout, stderr, &job->run);
+}
+
+static bool run_job(struct job *job)
+{
+    struct topology *topology = topology_load(&job->error);
+    job->ok = world_agree(job->world, topology != NULL, &job->error) &&
+              seats_take(job->world, topology, &job->settings, &job->placement, &job->plan,
+                         &job->run, &job->error);
+    if (job->ok)
+        team_run(&job->plan, lead_team, job);
+    topology_release(topology);
+    return job->ok;
+}
+
+static int run_ranks(struct job *job, bool ok)
+{
+    launch_mask_restore();
+    interrupt_listen();
+    job->world = world_start(job->settings.progress.mode == PROGRESS_THREAD);
+    interrupt_listen();
+    ok = world_agree(job->world, ok && world_verify(job->world, launcher_detect(), &job->error),
+                     &job->error) &&
+         run_job(job);
+
+    int status = program_status(ok, &job->error);
+    if (world_is_leader(job->world)) {
+        struct error later;
+        ok = ok && (job->settings.show_placement || journal_summarize(&job->journal, &job->error));
+        ok &= journal_close(&job->journal, ok ? &job->error : &later);
+        status = program_end(&program, ok, &job->error);
+    }
+    world_finish(job->world);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct job job = {.argv = argv, .launch_ns = clock_now_ns(), .settings = settings_defaults()};
+    struct arguments arguments;
+    bool ok = read_command_line(&job, &arguments);
+    const struct launcher *launcher = launcher_detect();
+    int status = STATUS_DONE;
+    if (ok && (arguments.help || arguments.version || job.settings.list || job.settings.dry_run)) {
+        if (launcher_rank(launcher) == 0)
+            inform(&job, &arguments);
+        status = program_end(&program, true, &job.error);
+    } else if (!ok && !launcher_is_present(launcher)) {
+        /* On a login node MPI may not even start. */
+        status = program_end(&program, false, &job.error);
+    } else {
+        status = run_ranks(&job, ok);
+    }
+    options_release(&arguments);
+    run_release(&job.run);
+    return status;
+}

@@ -1,0 +1,32 @@
+#include "cmd/program.h"
+
+#include "config.h"
+
+#include <errno.h>
+#include <string.h>
+
+bool program_informs(const struct program *program, const struct arguments *arguments)
+{
+    if (arguments->help) {
+        fputs(program->usage, stdout);
+        options_print(stdout, program->options);
+    } else if (arguments->version) {
+        printf("%s (%s) %s\n", program->name, PACKAGE_NAME, PACKAGE_VERSION);
+    }
+    return arguments->help || arguments->version;
+}
+
+int program_status(bool ok, const struct error *error)
+{
+    return ok ? STATUS_DONE : error->usage ? STATUS_USAGE : STATUS_FAILED;
+}
+
+int program_end(const struct program *program, bool ok, struct error *error)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = error_set(error, "cannot write the standard output: %s. Send it somewhere with room.",
+                       strerror(errno));
+    if (!ok)
+        fprintf(stderr, "%s: %s\n", program->name, error->message);
+    return program_status(ok, error);
+}

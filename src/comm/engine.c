@@ -1,0 +1,224 @@
+#include "comm/engine.h"
+
+#include "analysis/stats.h"
+#include "comm/ledger.h"
+#include "comm/payload.h"
+#include "comm/sampler.h"
+#include "node/memory.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Of the memory that is free, leaving the rest to the system. */
+#define BUDGET_SHARE 0.8
+
+/* A visit is a dozen samples at most; the rest is margin. */
+#define WATCHDOG_SAMPLES 50
+
+/* Touching and checking buffers is allowed a second for this many bytes. */
+#define WATCHDOG_BYTES_PER_NS 0.05
+
+struct engine {
+    const struct settings *settings;
+    const struct team_plan *plan;
+    struct run *run;
+    struct sampler sampler;
+    struct arena arena;
+    struct ledger ledger;
+};
+
+static void set_budget(struct engine *engine)
+{
+    const struct world *world = engine->sampler.world;
+    const struct team_plan *plan = engine->plan;
+    struct arena *arena = &engine->arena;
+    int64_t node_bytes =
+        world->node_rank == 0 ? (int64_t)(BUDGET_SHARE * (double)memory_node_bytes("")) : 0;
+    MPI_Bcast(&node_bytes, 1, MPI_INT64_T, 0, world->node);
+    arena->node_budget_bytes =
+        engine->settings->max_memory_bytes ? engine->settings->max_memory_bytes : node_bytes;
+    arena->process_budget_bytes = (int64_t)(BUDGET_SHARE * (double)memory_process_bytes());
+    if (engine->settings->cold)
+        arena->cold_bytes =
+            2 * topology_caches(plan->topology, plan->placement->cpus[0], &plan->busy).last_bytes;
+}
+
+static void release(struct engine *engine)
+{
+    progress_stop(engine->sampler.progress);
+    exchange_close(&engine->sampler.exchange);
+    watchdog_stop(&engine->sampler.watchdog);
+    exchange_release_arena(&engine->arena);
+    ledger_release(&engine->ledger);
+    free(engine);
+}
+
+struct engine *engine_start(const struct world *world, const struct settings *settings,
+                            struct team *team, const struct team_plan *plan, struct run *run,
+                            int64_t origin_ns, struct error *error)
+{
+    struct engine *engine = NEW(struct engine, 1);
+    engine->settings = settings;
+    engine->plan = plan;
+    engine->run = run;
+    engine->ledger = (struct ledger){.world = world, .run = run, .cpu = plan->placement->cpus[0]};
+    struct sampler *sampler = &engine->sampler;
+    sampler->world = world;
+    sampler->team = team;
+    sampler->polls = settings->progress.mode == PROGRESS_POLL;
+    sampler->yields = plan->yield;
+    bool ready = team_load(team, kernel_find(settings->kernel), error) &&
+                 watchdog_start(&sampler->watchdog, world->rank, error) &&
+                 (settings->progress.mode != PROGRESS_THREAD ||
+                  (sampler->progress = progress_start(&sampler->exchange, plan, error)));
+    if (!world_agree(world, ready, error)) {
+        release(engine);
+        return NULL;
+    }
+    int64_t crowded = plan->yield;
+    world_max(world, &crowded, 1);
+    sampler->crowded = crowded;
+    set_budget(engine);
+    global_clock_start(&sampler->clock, world, origin_ns);
+    return engine;
+}
+
+static void open_series(struct engine *engine, const struct order *order, struct outcome *outcome)
+{
+    struct exchange *exchange = &engine->sampler.exchange;
+    const struct collective *collective =
+        collective_find(engine->run->series.at[order->series].collective);
+    exchange_close(exchange);
+    exchange_open(exchange, engine->sampler.world, collective, engine->settings, &engine->arena);
+    team_forget_usage(engine->sampler.team);
+    outcome->element_bytes = collective->traits & NO_DATA ? 0 : exchange->shape.element_bytes;
+}
+
+static int64_t time_setup(struct sampler *sampler)
+{
+    double times[5];
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        sampler_agree(sampler);
+        int64_t ns = exchange_initiate(&sampler->exchange);
+        world_max(sampler->world, &ns, 1);
+        times[i] = (double)ns;
+    }
+    return (int64_t)stats_median(times, COUNT_OF(times));
+}
+
+static bool check_size(struct engine *engine, const struct order *order, struct outcome *outcome,
+                       struct error *error)
+{
+    struct sampler *sampler = &engine->sampler;
+    watchdog_mark(&sampler->watchdog, true);
+    exchange_select(&sampler->exchange, order->bytes, order->turn);
+    if (engine->settings->persistent)
+        outcome->setup_ns = time_setup(sampler);
+    bool right = engine->settings->no_check || payload_check(&sampler->exchange, error);
+    watchdog_mark(&sampler->watchdog, false);
+    return world_agree(sampler->world, right, error);
+}
+
+static void visit(struct engine *engine, const struct order *order, struct outcome *outcome)
+{
+    struct sampler *sampler = &engine->sampler;
+    watchdog_mark(&sampler->watchdog, true);
+    if (order->kinds != SAMPLE_COMP + 1)
+        exchange_select(&sampler->exchange, order->bytes, order->turn);
+    watchdog_mark(&sampler->watchdog, false);
+    struct tally unused = {0}, *tally = order->cell == NONE
+                                            ? &unused
+                                            : ledger_tally(&engine->ledger, order->cell);
+    if (sampler_agree(sampler) >= sampler->clock.due_ns) {
+        struct sync sync = global_clock_refresh(&sampler->clock);
+        if (sampler->world->rank == 0)
+            *LIST_ADD(engine->run->syncs) = sync;
+        sampler_agree(sampler);
+    }
+    sampler_visit(sampler, order, outcome, tally);
+}
+
+static bool obey(struct engine *engine, const struct order *order, struct outcome *outcome,
+                 struct error *error)
+{
+    struct sampler *sampler = &engine->sampler;
+    switch (order->action) {
+    case ACTION_OPEN:
+        open_series(engine, order, outcome);
+        return true;
+    case ACTION_WEIGH:
+    case ACTION_FIT:
+        outcome->refusal = exchange_fit(&sampler->exchange, order->bytes,
+                                        order->action == ACTION_FIT, &outcome->moved_bytes);
+        return true;
+    case ACTION_CHECK:
+        return check_size(engine, order, outcome, error);
+    case ACTION_VISIT:
+        visit(engine, order, outcome);
+        return true;
+    case ACTION_TALLY:
+        ledger_gather_tallies(&engine->ledger);
+        return true;
+    case ACTION_READ:
+        ledger_gather_readings(&engine->ledger, order->series,
+                               global_clock_now_ns(&sampler->clock));
+        return true;
+    default:
+        return world_agree(sampler->world, team_check(sampler->team, error), error);
+    }
+}
+
+static void arm(struct engine *engine, const struct order *order)
+{
+    double memory_ns = order->action == ACTION_FIT || order->action == ACTION_CHECK
+                           ? MIN((double)order->bytes * engine->sampler.world->ranks *
+                                     (double)engine->settings->communicators,
+                                 (double)engine->arena.node_budget_bytes) /
+                                 WATCHDOG_BYTES_PER_NS
+                           : 0;
+    double limit_ns = (double)engine->settings->watchdog_ns +
+                      WATCHDOG_SAMPLES * (double)order->expected_ns + memory_ns;
+    watchdog_arm(&engine->sampler.watchdog, engine->run->series.at[order->series].collective,
+                 order->bytes, (int64_t)MIN(limit_ns, 1e18));
+}
+
+/* Between orders the watchdog is off: rank 0 may be waiting for a slow file system. */
+static bool take_order(struct engine *engine, struct order *order, struct outcome *outcome,
+                       struct error *error)
+{
+    MPI_Bcast(order, sizeof *order / sizeof(int64_t), MPI_INT64_T, 0,
+              engine->sampler.world->control);
+    if (order->action == ACTION_QUIT)
+        return true;
+    arm(engine, order);
+    bool obeyed = obey(engine, order, outcome, error);
+    watchdog_arm(&engine->sampler.watchdog, "", 0, 0);
+    return obeyed;
+}
+
+static bool execute(void *machine, const struct order *order, struct outcome *outcome,
+                    struct error *error)
+{
+    struct order copy = *order;
+    return take_order(machine, &copy, outcome, error);
+}
+
+static int64_t now_ns(void *machine)
+{
+    return global_clock_now_ns(&((struct engine *)machine)->sampler.clock);
+}
+
+struct rig engine_rig(struct engine *engine)
+{
+    return (struct rig){.machine = engine, .execute = execute, .now_ns = now_ns};
+}
+
+void engine_finish(struct engine *engine)
+{
+    struct order order = {.action = ACTION_QUIT};
+    struct error told_to_rank_0;
+    do
+        take_order(engine, &order, &(struct outcome){0}, &told_to_rank_0);
+    while (order.action != ACTION_QUIT);
+    release(engine);
+}

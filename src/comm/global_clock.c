@@ -1,0 +1,107 @@
+#include "comm/global_clock.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define EXCHANGES_MAX 64
+#define BURST_NS (2 * MS)
+#define FIRST_INTERVAL_NS (30 * MS)
+#define INTERVAL_MAX_NS SECOND
+
+/* Refreshing may take one part in this many of the run. */
+#define COST_SHARE 50
+
+/* A node's ranks have different clocks in containers with their own time namespace. With one
+ * clock, nobody can leave a reduction before the last has entered it. */
+static bool nodes_share_clocks(const struct world *world)
+{
+    int64_t entered_ns = clock_now_ns(), last_ns;
+    MPI_Allreduce(&entered_ns, &last_ns, 1, MPI_INT64_T, MPI_MAX, world->node);
+    int64_t apart = clock_now_ns() < last_ns;
+    world_max(world, &apart, 1);
+    return !apart;
+}
+
+static void answer(const struct global_clock *clock, int child, MPI_Comm comm)
+{
+    for (int64_t more = 1; more;) {
+        MPI_Recv(&more, 1, MPI_INT64_T, child, 0, comm, MPI_STATUS_IGNORE);
+        int64_t now_ns = global_clock_now_ns(clock);
+        MPI_Send(&now_ns, 1, MPI_INT64_T, child, 0, comm);
+    }
+}
+
+static void ask(struct global_clock *clock, int parent, MPI_Comm comm, struct sync *sync)
+{
+    struct clock_bounds bounds = clockfit_no_bounds();
+    int64_t end_ns = INT64_MAX;
+    sync->round_trip_ns = INT64_MAX;
+    for (int64_t exchanges = 1, more = 1; more; exchanges++) {
+        int64_t sent_ns = clock_now_ns(), global_ns;
+        more = exchanges < EXCHANGES_MAX && sent_ns < end_ns;
+        MPI_Send(&more, 1, MPI_INT64_T, parent, 0, comm);
+        MPI_Recv(&global_ns, 1, MPI_INT64_T, parent, 0, comm, MPI_STATUS_IGNORE);
+        int64_t received_ns = clock_now_ns();
+        clockfit_narrow(&bounds, sent_ns, global_ns, received_ns);
+        sync->round_trip_ns = MIN(sync->round_trip_ns, received_ns - sent_ns);
+        if (exchanges == 1) /* it included the wait for the parent */
+            end_ns = received_ns + BURST_NS;
+    }
+    int64_t predicted_ns = clockfit_global_ns(&clock->model, bounds.local_ns);
+    clock->model = clockfit_add(&clock->fit, bounds);
+    /* Until drift has been measured, a correction is part of setting up, not an error in use. */
+    if (clock->fit.count > 2)
+        sync->error_ns = llabs(clockfit_global_ns(&clock->model, bounds.local_ns) - predicted_ns);
+}
+
+/* Each round doubles the clocks that know the global time. */
+static void spread(struct global_clock *clock, MPI_Comm comm, struct sync *sync)
+{
+    int rank, size;
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &size);
+    sync->clocks = size;
+    for (int known = 1; known < size; known *= 2) {
+        if (rank < known && rank + known < size)
+            answer(clock, rank + known, comm);
+        else if (rank >= known && rank < 2 * known)
+            ask(clock, rank - known, comm, sync);
+    }
+}
+
+struct sync global_clock_refresh(struct global_clock *clock)
+{
+    const struct world *world = clock->world;
+    int64_t start_ns = clock_now_ns();
+    struct sync sync = {0};
+    clock->by_node = clock->by_node && nodes_share_clocks(world);
+    if (!clock->by_node || world->node_rank == 0)
+        spread(clock, clock->by_node ? world->heads : world->control, &sync);
+    if (clock->by_node)
+        MPI_Bcast(&clock->model, sizeof clock->model, MPI_BYTE, 0, world->node);
+
+    int64_t most[] = {global_clock_now_ns(clock), sync.clocks, sync.error_ns, sync.round_trip_ns,
+                      clock_now_ns() - start_ns};
+    world_max(world, most, COUNT_OF(most));
+    sync = (struct sync){most[0], most[1], most[2], most[3], most[4]};
+    /* A line is carried no further ahead than the span that it was fitted over. */
+    int64_t interval_ns = MIN(sync.time_ns - clock->born_ns, INTERVAL_MAX_NS);
+    clock->due_ns = sync.time_ns + MAX(interval_ns, MIN(COST_SHARE * sync.cost_ns,
+                                                        3 * (sync.time_ns - clock->born_ns)));
+    return sync;
+}
+
+void global_clock_start(struct global_clock *clock, const struct world *world, int64_t origin_ns)
+{
+    *clock = (struct global_clock){.world = world, .model.offset_ns = -origin_ns, .by_node = true};
+    struct sync first = global_clock_refresh(clock);
+    clock->born_ns = first.time_ns;
+    if (first.clocks > 1) {
+        struct timespec pause = clock_timespec(FIRST_INTERVAL_NS);
+        nanosleep(&pause, NULL);
+        MPI_Barrier(world->control);
+        global_clock_refresh(clock);
+    } else {
+        clock->due_ns = first.time_ns + FIRST_INTERVAL_NS;
+    }
+}

@@ -1,0 +1,29 @@
+/* One clock for all ranks: rank 0's, counted from the start of the run. */
+#ifndef NBC_COMM_GLOBAL_CLOCK_H
+#define NBC_COMM_GLOBAL_CLOCK_H
+
+#include "comm/world_mpi.h"
+#include "plan/clockfit.h"
+
+#include "base/clock.h"
+
+struct global_clock {
+    const struct world *world;
+    struct clock_model model;
+    struct clockfit fit;
+    bool by_node; /* a node's ranks share one clock */
+    int64_t born_ns, due_ns;
+};
+
+/* Collective, like global_clock_refresh. `origin_ns` is rank 0's reading at global time 0. */
+void global_clock_start(struct global_clock *clock, const struct world *world, int64_t origin_ns);
+
+/* Measures the clocks again; do so once the time that all agree on reaches `due_ns`. */
+struct sync global_clock_refresh(struct global_clock *clock);
+
+static inline int64_t global_clock_now_ns(const struct global_clock *clock)
+{
+    return clockfit_global_ns(&clock->model, clock_now_ns());
+}
+
+#endif

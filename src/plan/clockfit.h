@@ -1,0 +1,47 @@
+/* One clock's offset and drift against the global clock, from ping-pongs. */
+#ifndef NBC_PLAN_CLOCKFIT_H
+#define NBC_PLAN_CLOCKFIT_H
+
+#include <stdint.h>
+
+/* global = local + offset + drift x (local - anchor) */
+struct clock_model {
+    int64_t anchor_ns, offset_ns;
+    double drift;
+};
+
+/* What a burst of ping-pongs proves: at `local_ns`, the offset lay between the bounds. */
+struct clock_bounds {
+    int64_t local_ns, low_ns, high_ns;
+};
+
+enum { CLOCKFIT_POINTS = 6 };
+
+/* Starts zeroed. */
+struct clockfit {
+    struct clock_bounds points[CLOCKFIT_POINTS];
+    int64_t count;
+};
+
+struct clock_bounds clockfit_no_bounds(void);
+
+/* Narrows the bounds by one exchange: the global clock read `global_ns` between the other two. */
+void clockfit_narrow(struct clock_bounds *bounds, int64_t sent_ns, int64_t global_ns,
+                     int64_t received_ns);
+
+/* Adds a burst, and returns the model to use from now on. */
+struct clock_model clockfit_add(struct clockfit *fit, struct clock_bounds bounds);
+
+static inline int64_t clockfit_global_ns(const struct clock_model *model, int64_t local_ns)
+{
+    return local_ns + model->offset_ns +
+           (int64_t)(model->drift * (double)(local_ns - model->anchor_ns));
+}
+
+static inline int64_t clockfit_local_ns(const struct clock_model *model, int64_t global_ns)
+{
+    return model->anchor_ns + (int64_t)((double)(global_ns - model->offset_ns - model->anchor_ns) /
+                                        (1 + model->drift));
+}
+
+#endif

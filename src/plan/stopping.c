@@ -1,0 +1,78 @@
+#include "plan/stopping.h"
+
+#include "analysis/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Forecasts from a few rounds are rough: only a cell that is out by this much is given up. */
+#define DOUBT 2.0
+
+struct claim {
+    struct prospect *cell;
+    double rank, cost_ns;
+};
+
+static int by_rank_then_cost(const void *left, const void *right)
+{
+    const struct claim *a = left, *b = right;
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : (a->cost_ns > b->cost_ns) - (a->cost_ns < b->cost_ns);
+}
+
+/* Grants claims in order while they fit. Claims of negative rank are always granted. */
+static int64_t grant(struct claim *claims, int64_t count, double budget_ns)
+{
+    qsort(claims, (size_t)count, sizeof *claims, by_rank_then_cost);
+    int64_t granted = 0;
+    for (struct claim *claim = claims; claim < claims + count; claim++) {
+        claim->cell->wanted = claim->rank < 0 || claim->cost_ns <= budget_ns;
+        if (claim->cell->wanted) {
+            budget_ns -= fmin(claim->cost_ns, budget_ns / (claim->rank < 0 ? 4 : 1));
+            granted++;
+        }
+    }
+    free(claims);
+    return granted;
+}
+
+/* An interval narrows as the root of the rounds. A cell aims first at a verdict, then at the
+ * precision. */
+static double cost_to_goal_ns(const struct prospect *cell, double precision)
+{
+    double resolved = fmax(VERDICT_WIDTH_MAX / 2, precision);
+    double goal = cell->half_width > resolved ? resolved : precision;
+    return cell->round_ns * fmax(1, (double)cell->rounds * (pow(cell->half_width / goal, 2) - 1));
+}
+
+int64_t stopping_choose(struct prospect *cells, int64_t count, double precision, double left_ns)
+{
+    struct claim *claims = NEW(struct claim, count);
+    int64_t claimed = 0;
+    for (struct prospect *cell = cells; cell < cells + count; cell++) {
+        cell->wanted = false;
+        bool narrow = cell->half_width <= precision && cell->earlier_half_width <= precision;
+        if (cell->rounds < STOPPING_ROUNDS_MIN)
+            claims[claimed++] = (struct claim){cell, -2, cell->round_ns};
+        else if (!narrow && cell->visits < STOPPING_VISITS_MAX && cell->round_ns < left_ns)
+            claims[claimed++] = (struct claim){cell, cell->imbalance <= RESULTS_DIAGONAL ? -1 : 0,
+                                               cost_to_goal_ns(cell, precision)};
+    }
+    return grant(claims, claimed, DOUBT * fmax(left_ns, 0));
+}
+
+int64_t stopping_coarsen(struct prospect *cells, int64_t count, double left_ns)
+{
+    struct claim *claims = NEW(struct claim, count);
+    struct prospect *cheapest = cells;
+    for (int64_t i = 0; i < count; i++) {
+        claims[i] = (struct claim){&cells[i], round(log2(cells[i].imbalance)),
+                                   STOPPING_ROUNDS_MIN * cells[i].round_ns};
+        cheapest = cells[i].round_ns < cheapest->round_ns ? &cells[i] : cheapest;
+    }
+    int64_t granted = grant(claims, count, left_ns);
+    if (granted > 0 || count == 0)
+        return granted;
+    cheapest->wanted = cheapest->round_ns <= left_ns;
+    return cheapest->wanted;
+}
