@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# Sourced by every shell test. A test prints TAP and works in a folder of its own.
+# `make check` sets srcdir and builddir to absolute paths.
+
+: "${srcdir:?}" "${builddir:?}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 1
+tests=0
+
+# check NAME COMMAND...: runs the command in a fresh folder, stopping at its first failure.
+# Its output is shown only when it fails.
+check() {
+  local name=$1
+  shift
+  [[ $name == *${ONLY:-}* ]] || return 0
+  tests=$((tests + 1))
+  mkdir "$work/$tests"
+  (
+    cd "$work/$tests" || exit 1
+    set -eE
+    trap 'echo "failed at line $LINENO: $BASH_COMMAND"' ERR
+    "$@"
+  ) >"$work/$tests.log" 2>&1 </dev/null
+  # Not `if (...)`: inside a condition, the shell would ignore set -e.
+  # shellcheck disable=SC2181
+  if (($? == 0)); then
+    echo "ok $tests - $name"
+  else
+    echo "not ok $tests - $name"
+    tail -n 60 "$work/$tests.log" | sed 's/^/# /'
+  fi
+}
+
+finish() {
+  echo "1..$tests"
+}
+
+# need REASON COMMAND...: skips the rest of the file unless the command succeeds.
+# In CI, a skip is a failure.
+need() {
+  local reason=$1
+  shift
+  "$@" >/dev/null 2>&1 && return
+  tests=$((tests + 1))
+  if [[ -n ${CI:-} ]]; then
+    echo "not ok $tests - needs $reason"
+  else
+    echo "ok $tests # SKIP needs $reason"
+  fi
+  finish
+  exit
+}
+
+# exits STATUS COMMAND...: the command ends with that status. Its output goes to ./out and ./err.
+exits() {
+  local want=$1 got=0
+  shift
+  "$@" >out 2>err || got=$?
+  [[ $want == "$got" || ($want == nonzero && $got != 0 && $got != 124) ]] && return
+  echo "status $got, not $want, from: $*"
+  cat out err
+  return 1
+}
+
+# has FILE PATTERN, lacks FILE PATTERN: an extended regular expression, with line wraps undone.
+has() {
+  tr -s '\n ' '  ' <"$1" | grep -Eq -- "$2" && return
+  echo "no '$2' in $1:"
+  cat "$1"
+  return 1
+}
+
+lacks() {
+  [[ -f $1 ]] && ! has "$@" >/dev/null && return
+  echo "'$2' in $1:"
+  cat "$1"
+  return 1
+}
+
+# equal GOT WANT
+equal() {
+  [[ $1 == "$2" ]] && return
+  echo "got '$1', want '$2'"
+  return 1
+}
