@@ -25,6 +25,7 @@ struct triad {
         double *b = triad->rows[position + triad->sweep.positions]; \
         double *c = triad->rows[position + 2 * triad->sweep.positions]; \
         double scalar = sweep_height(pass + 1); \
+        ISA_UNROLL \
         for (int i = 0; i < UNIT_ELEMENTS; i += ISA_LANES_##isa) \
             ISA_AT(isa, a[i]) = ISA_AT(isa, b[i]) + scalar * ISA_AT(isa, c[i]); \
     }
