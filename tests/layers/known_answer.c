@@ -1,0 +1,235 @@
+/* The MPI entry points of the known-answer layer: they tie requests to debts (known_cost.c). */
+#include "collectives.h"
+#include "known.h"
+#include "notes.h"
+
+/* A persistent collective, between its creation and MPI_Request_free. */
+struct plan {
+    int64_t bytes;
+};
+
+DEFINE_NOTES(plans, struct plan);
+DEFINE_NOTES(debts, struct debt);
+
+/* The attribute of a communicator that has carried a non-blocking collective. */
+static int carried_key = MPI_KEYVAL_INVALID;
+
+static int set_up(int error)
+{
+    if (error != MPI_SUCCESS)
+        return error;
+    enum mode mode = settings_get()->mode;
+    trace_open();
+    if (mode == MODE_STEAL)
+        thief_prepare();
+    if (mode == MODE_THREAD)
+        spinner_start();
+    if (mode == MODE_NONE)
+        return MPI_SUCCESS;
+    return PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &carried_key,
+                                   NULL);
+}
+
+static bool is_charging(void)
+{
+    return carried_key != MPI_KEYVAL_INVALID;
+}
+
+static bool has_carried(MPI_Comm comm)
+{
+    void *value = NULL;
+    int found = 0;
+    PMPI_Comm_get_attr(comm, carried_key, &value, &found);
+    return found;
+}
+
+static void mark_carried(MPI_Comm comm)
+{
+    if (!has_carried(comm))
+        PMPI_Comm_set_attr(comm, carried_key, NULL);
+}
+
+static void charge(MPI_Request request, int64_t bytes, int64_t start_ns)
+{
+    struct debt debt = debt_open(cost_ns(bytes, start_ns), start_ns, request);
+    notes_put(&debts, request, &debt);
+}
+
+/* Forgets the debts of these requests, and returns when a wait that starts now has paid them.
+ * The table lets go first, because the library may reuse a handle as soon as it is complete. */
+static int64_t close_debts(int count, const MPI_Request *requests)
+{
+    int64_t end_ns = true_now_ns();
+    struct debt debt;
+    for (int i = 0; i < count; i++)
+        if (notes_take(&debts, requests[i], &debt))
+            end_ns = debt_close(&debt, end_ns);
+    return end_ns;
+}
+
+/* True when none of these requests owes anything, so that the library may be asked about them. */
+static bool test_debts(int count, const MPI_Request *requests)
+{
+    bool paid = true;
+    struct debt debt;
+    for (int i = 0; i < count; i++) {
+        if (notes_take(&debts, requests[i], &debt) && !debt_test(&debt, requests[i])) {
+            notes_put(&debts, requests[i], &debt);
+            paid = false;
+        }
+    }
+    return paid;
+}
+
+static int return_at(int64_t end_ns, int error)
+{
+    spin_until(end_ns);
+    return error;
+}
+
+#define BYTES(block_bytes) (is_one_group(comm) ? (block_bytes) : 0)
+
+#define DEFINE_COLLECTIVE(Name, name, parameters, arguments, block_bytes, ...) \
+    int MPI_I##name(UNPACK parameters, MPI_Request *request) \
+    { \
+        trace_record(); \
+        int64_t start_ns = true_now_ns(); \
+        int error = PMPI_I##name(UNPACK arguments, request); \
+        if (error == MPI_SUCCESS && is_charging()) { \
+            mark_carried(comm); \
+            charge(*request, BYTES(block_bytes), start_ns); \
+        } \
+        return error; \
+    } \
+\
+    int MPI_##Name(UNPACK parameters) \
+    { \
+        int64_t start_ns = true_now_ns(); \
+        int error = PMPI_##Name(UNPACK arguments); \
+        if (error == MPI_SUCCESS && is_charging() && has_carried(comm)) \
+            spin_until(start_ns + cost_ns(BYTES(block_bytes), start_ns)); \
+        return error; \
+    }
+COLLECTIVES(DEFINE_COLLECTIVE)
+
+#ifdef PERSISTENT
+#define DEFINE_PERSISTENT(Name, name, parameters, arguments, block_bytes, ...) \
+    int PERSISTENT(, Name)(UNPACK parameters, MPI_Info info, MPI_Request * request) \
+    { \
+        int error = PERSISTENT(P, Name)(UNPACK arguments, info, request); \
+        if (error != MPI_SUCCESS) \
+            return error; \
+        if (is_charging()) \
+            mark_carried(comm); \
+        notes_put(&plans, *request, &(struct plan){.bytes = BYTES(block_bytes)}); \
+        return MPI_SUCCESS; \
+    }
+COLLECTIVES(DEFINE_PERSISTENT)
+#endif
+
+int MPI_Init(int *argc, char ***argv)
+{
+    return set_up(PMPI_Init(argc, argv));
+}
+
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    return set_up(PMPI_Init_thread(argc, argv, required, provided));
+}
+
+int MPI_Finalize(void)
+{
+    trace_write(rank_in(MPI_COMM_WORLD));
+    if (is_charging())
+        PMPI_Comm_free_keyval(&carried_key);
+    return PMPI_Finalize();
+}
+
+int MPI_Start(MPI_Request *request)
+{
+    struct plan plan;
+    if (!notes_peek(&plans, *request, &plan))
+        return PMPI_Start(request);
+    trace_record();
+    int64_t start_ns = true_now_ns();
+    int error = PMPI_Start(request);
+    if (error == MPI_SUCCESS && is_charging())
+        charge(*request, plan.bytes, start_ns);
+    return error;
+}
+
+int MPI_Startall(int count, MPI_Request requests[])
+{
+    int error = MPI_SUCCESS;
+    for (int i = 0; i < count && error == MPI_SUCCESS; i++)
+        error = MPI_Start(&requests[i]);
+    return error;
+}
+
+int MPI_Request_free(MPI_Request *request)
+{
+    struct plan plan;
+    notes_take(&plans, *request, &plan);
+    return PMPI_Request_free(request);
+}
+
+int MPI_Wait(MPI_Request *request, MPI_Status *status)
+{
+    int64_t end_ns = close_debts(1, request);
+    return return_at(end_ns, PMPI_Wait(request, status));
+}
+
+int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
+{
+    int64_t end_ns = close_debts(count, requests);
+    return return_at(end_ns, PMPI_Waitall(count, requests, statuses));
+}
+
+int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_Status *status)
+{
+    int64_t end_ns = close_debts(count, requests);
+    return return_at(end_ns, PMPI_Waitany(count, requests, index, status));
+}
+
+int MPI_Waitsome(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
+{
+    int64_t end_ns = close_debts(count, requests);
+    return return_at(end_ns, PMPI_Waitsome(count, requests, done, indices, statuses));
+}
+
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+    *flag = 0;
+    return test_debts(1, request) ? PMPI_Test(request, flag, status) : MPI_SUCCESS;
+}
+
+int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
+{
+    *flag = 0;
+    return test_debts(1, &request) ? PMPI_Request_get_status(request, flag, status) : MPI_SUCCESS;
+}
+
+int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status statuses[])
+{
+    *flag = 0;
+    if (!test_debts(count, requests))
+        return MPI_SUCCESS;
+    return PMPI_Testall(count, requests, flag, statuses);
+}
+
+int MPI_Testany(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status)
+{
+    *flag = 0;
+    *index = MPI_UNDEFINED;
+    if (!test_debts(count, requests))
+        return MPI_SUCCESS;
+    return PMPI_Testany(count, requests, index, flag, status);
+}
+
+int MPI_Testsome(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
+{
+    *done = 0;
+    if (!test_debts(count, requests))
+        return MPI_SUCCESS;
+    return PMPI_Testsome(count, requests, done, indices, statuses);
+}
