@@ -1,0 +1,114 @@
+# From rows of the cells table to maps.
+
+of_series <- function(table, subject) {
+  table[table$series %in% subject$series, ]
+}
+
+# A row of a map is a target time, or else a size.
+row_step <- function(cells) {
+  ifelse(is.na(cells$comm_target_us), cells$bytes, cells$comm_target_us)
+}
+
+# Compute that follows the communication has one column, at 0.
+column_step <- function(cells) {
+  ifelse(cells$matched %in% 1, 0, cells$comp_target_us)
+}
+
+# The cell of each row in which compute and communication are nearest in length, by size.
+balanced_cells <- function(cells) {
+  cells <- cells[order(-cells$diagonal, abs(log(cells$comm_us / cells$comp_us))), ]
+  cells <- cells[!duplicated(paste(is.na(cells$comm_target_us), row_step(cells))), ]
+  cells[order(cells$bytes, cells$comm_us), ]
+}
+
+# The same with the probes. A probe replaces a cell of its size, which is less balanced.
+cells_by_size <- function(run, subject) {
+  probes <- of_series(run$probes, subject)
+  cells <- balanced_cells(of_series(run$cells, subject))
+  cells <- rbind(cells[cells$diagonal == 1 | !cells$bytes %in% probes$bytes, ], probes)
+  cells[order(cells$bytes, cells$comm_us), ]
+}
+
+verdict_state <- function(verdict) {
+  ifelse(verdict %in% c("unresolved", "contended"), verdict, "result")
+}
+
+# A ratio other than the overhead has no verdict of its own. It is held to the same width of
+# interval, in proportion where it is above 1.
+ratio_state <- function(cells, value, low, high) {
+  narrow <- high - low < 0.3 * pmax(1, value)
+  state <- ifelse(narrow %in% TRUE, "result", "unresolved")
+  ifelse(cells$verdict == "contended", "contended", ifelse(is.na(value), "missing", state))
+}
+
+# How each cell shows a ratio. `bounds` starts the names of the interval's columns.
+ratio_looks <- function(cells, column, bounds = column) {
+  value <- cells[[column]]
+  low <- cells[[paste0(bounds, "_low")]]
+  high <- cells[[paste0(bounds, "_high")]]
+  state <- if (column == "overhead_ratio") {
+    verdict_state(cells$verdict)
+  } else {
+    ratio_state(cells, value, low, high)
+  }
+  list(state = state, value = value, label = ratio_label(value),
+       detail = ifelse(state == "result", interval_label(low, high), ""))
+}
+
+overhead_looks <- function(cells) {
+  ratio_looks(cells, "overhead_ratio", "overhead")
+}
+
+# Labels for the rows at `steps`: what was asked for on the left, and what it came to on the right.
+row_labels <- function(cells, steps, by_time) {
+  typical <- function(values) {
+    vapply(steps, function(step) median(values[row_step(cells) == step]), 0)
+  }
+  if (by_time) {
+    list(rows = time_label(steps), notes = size_label(typical(cells$bytes)),
+         titles = c("Communication time", "Compute time", "Message size"))
+  } else {
+    list(rows = size_label(steps), notes = time_label(typical(cells$comm_us)),
+         titles = c("Message size", "Compute time", "Communication time"))
+  }
+}
+
+# A gap without a compute time covers its whole row.
+gap_tiles <- function(gaps, rows, columns) {
+  places <- expand.grid(gap = seq_len(nrow(gaps)), column = seq_along(columns))
+  gaps <- gaps[places$gap, ]
+  covers <- is.na(gaps$comp_target_us) | gaps$comp_target_us == columns[places$column]
+  state <- ifelse(gaps$code == "time-limit", "missing", "unreachable")
+  map_tiles(match(row_step(gaps), rows), places$column, state)[covers, ]
+}
+
+# Pooled launches may mix steps by time and by size. A map has one kind of row: time, if any.
+cells_map <- function(cells, looks, gaps = cells[0, ]) {
+  by_time <- any(!is.na(c(cells$comm_target_us, gaps$comm_target_us)))
+  kept <- is.na(cells$comm_target_us) != by_time
+  tiles <- do.call(map_tiles, c(list(row_step(cells), column_step(cells)), looks))[kept, ]
+  gaps <- gaps[is.na(gaps$comm_target_us) != by_time, ]
+  rows <- sort(unique(c(tiles$row, row_step(gaps))))
+  columns <- sort(unique(c(tiles$column, if (!0 %in% tiles$column) gaps$comp_target_us)))
+  if (length(columns) == 0) {
+    columns <- Inf
+  }
+  tiles$row <- match(tiles$row, rows)
+  tiles$column <- match(tiles$column, columns)
+  labels <- ifelse(columns == 0, "matched to communication", time_label(columns))
+  c(row_labels(cells[kept, ], rows, by_time),
+    list(columns = ifelse(is.finite(columns), labels, "any"),
+         tiles = rbind(tiles, gap_tiles(gaps, rows, columns))))
+}
+
+# `looks` takes cells, and returns what ratio_looks does.
+series_map <- function(run, subject, looks = overhead_looks) {
+  cells <- of_series(run$cells, subject)
+  cells_map(cells, looks(cells), of_series(run$gaps, subject))
+}
+
+ratio_pages <- function(run, title, reading, scale, looks) {
+  page_for_each(run$series, title, reading, function(body, subject) {
+    map_with_key(body, series_map(run, subject, looks), scale)
+  })
+}

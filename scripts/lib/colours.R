@@ -1,0 +1,37 @@
+# Every colour. The ramps run from blue (good) through yellow to red (bad), and the lines use the
+# palette of Okabe and Ito; both stay apart under the common kinds of colour blindness.
+
+ink <- c(text = "#1A1A1A", soft = "#595959", rule = "#B3B3B3", grid = "#E6E6E6", band = "#F2F2F2",
+         heading = "#1F4E79", warning = "#A63D00")
+hue <- c(blue = "#0072B2", orange = "#E69F00", green = "#009E73", red = "#D55E00",
+         sky = "#56B4E9", pink = "#CC79A7", black = "#000000", yellow = "#F0E442")
+ramp <- c(best = "#2C69B0", good = "#92C5DE", middle = "#FCF0A8", bad = "#F5A04C",
+          worst = "#A50F26")
+
+# A scale is fixed, never fitted to the data, so that a colour means the same in every run.
+# `words` name the values at which they stand.
+colour_scale <- function(title, at, colours, ticks, words) {
+  list(title = title, at = at, colours = colours, ticks = ticks, words = words)
+}
+
+overhead_scale <- colour_scale(
+  "Overhead ratio", c(0, 0.25, 0.5, 1, 1.5), ramp, c(0, 0.25, 0.75, 1, 1.25, 1.5),
+  c(overlapped = 0.125, partial = 0.5, serialized = 1, harmful = 1.375)
+)
+
+slowdown_scale <- function(title) {
+  colour_scale(title, c(0.75, 1, 1.15, 1.5, 2), ramp, seq(0.75, 2, 0.25),
+               c(unchanged = 1, "half as fast" = 1.88))
+}
+
+# Values beyond the ends take the colour of the end.
+scale_colour <- function(scale, value) {
+  channels <- apply(col2rgb(scale$colours), 1, function(channel) {
+    approx(scale$at, channel, ifelse(is.na(value), 0, value), rule = 2)$y
+  })
+  rgb(matrix(channels, ncol = 3), maxColorValue = 255)
+}
+
+readable_on <- function(fill) {
+  ifelse(colSums(col2rgb(fill) * c(0.299, 0.587, 0.114)) < 135, "white", ink[["text"]])
+}

@@ -1,0 +1,95 @@
+# A front page: the findings in words beside one picture. What does not fit goes on further pages.
+
+front_sections <- data.frame(
+  row.names = c("verdict", "warning", "note", "setup"),
+  heading = c("Verdict", "Warnings", "Notes", "What was run, and on what"),
+  size = c(9.5, 8.5, 8, 7.5),
+  indent = c(0, 0.14, 0, 0.85),
+  colour = c("heading", "warning", "heading", "heading")
+)
+heading_height <- 0.3
+
+# Breaks findings into lines for a column, and gives each its height.
+front_set <- function(findings, width) {
+  style <- front_sections[findings$kind, ]
+  findings$lines <- unname(Map(text_wrap, findings$text, width - style$indent, style$size))
+  findings$height <- lengths(findings$lines) * line_height(style$size) +
+    ifelse(findings$kind == "setup", 0.015, 0.07)
+  findings
+}
+
+# The height down to the end of each finding, with the headings.
+front_depths <- function(findings) {
+  cumsum(findings$height + (heading_height + 0.08) * !duplicated(findings$kind))
+}
+
+front_take <- function(findings, kind, width, height) {
+  findings <- front_set(findings[findings$kind == kind, ], width)
+  findings[front_depths(findings) <= height, ]
+}
+
+front_finding <- function(where, top, finding) {
+  style <- front_sections[finding$kind, ]
+  lines <- finding$lines[[1]]
+  y <- top + (seq_along(lines) - 0.5) * line_height(style$size)
+  if (finding$kind == "setup") {
+    text_draw(where$left, y[1], finding$topic, style$size, colour = ink[["soft"]])
+  } else if (finding$kind == "warning") {
+    rect(where$left, top + 0.02, where$left + 0.035, top + finding$height - 0.08,
+         col = hue[["orange"]], border = NA)
+  }
+  text_draw(where$left + style$indent, y, lines, style$size)
+}
+
+# `cut` has the kinds that go on overleaf.
+front_column <- function(where, findings, cut = NULL) {
+  tops <- where$top - 0.08 + front_depths(findings) - findings$height
+  for (i in seq_len(nrow(findings))) {
+    kind <- findings$kind[i]
+    if (i == match(kind, findings$kind)) {
+      style <- front_sections[kind, ]
+      heading <- paste0(style$heading, if (kind %in% cut) " (more overleaf)")
+      text_draw(where$left, tops[i] - 0.17, heading, 10.5, colour = ink[[style$colour]],
+                bold = TRUE)
+    }
+    front_finding(where, tops[i], findings[i, ])
+  }
+}
+
+# Verdicts come first, but never push all the warnings off the page.
+front_left <- function(findings, where) {
+  used <- function(taken) max(0, front_depths(taken))
+  take <- function(kind, height) front_take(findings, kind, where$width, height)
+  verdicts <- take("verdict", where$height - used(take("warning", 0.45 * where$height)))
+  taken <- rbind(verdicts, take("warning", where$height - used(verdicts)))
+  rbind(taken, take("note", where$height - used(taken)))
+}
+
+front_overleaf <- function(findings, title) {
+  if (nrow(findings) == 0) {
+    return(list())
+  }
+  findings <- front_set(findings, page_body$width)
+  fits <- front_depths(findings) <= page_body$height | seq_len(nrow(findings)) == 1
+  c(list(page(title, "Continued from the page before.", key = "continued",
+              function(body) front_column(body, findings[fits, ]))),
+    front_overleaf(findings[!fits, ], title))
+}
+
+# `draw` fills the area of the picture, which stands under `caption`.
+front_pages <- function(findings, title, reading, caption, draw) {
+  findings <- findings[order(match(findings$kind, rownames(front_sections))), ]
+  left <- area_inset(page_body, top = -0.1, right = 6.1)
+  right <- area_inset(page_body, top = -0.1, left = 4.2)
+  words <- front_left(findings, left)
+  setup <- front_take(findings, "setup", right$width, 2.2)
+  rest <- findings[!rownames(findings) %in% c(rownames(words), rownames(setup)), ]
+  setup_height <- max(0, front_depths(setup)) - 0.1
+  first <- page(title, reading, function(body) {
+    front_column(left, words, rest$kind)
+    text_draw(right$left, right$top + 0.13, caption, 10.5, colour = ink[["heading"]], bold = TRUE)
+    draw(area_inset(right, top = 0.35, bottom = setup_height + 0.2))
+    front_column(area_inset(right, top = right$height - setup_height), setup, rest$kind)
+  })
+  c(list(first), front_overleaf(rest, title))
+}

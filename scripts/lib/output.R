@@ -1,0 +1,101 @@
+# Pages to files. They are drawn in a hidden folder, and replace earlier ones only when all is well.
+
+# For each format: how to open it, and the bytes that a whole file has at its end.
+devices <- list(
+  pdf = list(ending = "%%EOF", open = function(path) {
+    cairo_pdf(path, page_width, page_height, pointsize = 10, onefile = TRUE, family = "sans")
+  }),
+  png = list(ending = "IEND", open = function(path) {
+    png(path, page_width, page_height, "in", 10, res = 150, type = "cairo", family = "sans")
+  }),
+  svg = list(ending = "</svg>", open = function(path) {
+    svg(path, page_width, page_height, pointsize = 10, family = "sans")
+  })
+)
+
+with_device <- function(format, path, work) {
+  # A device reads its file name as a printf format.
+  devices[[format]]$open(gsub("%", "%%", path, fixed = TRUE))
+  on.exit(dev.off())
+  work
+}
+
+# Breaking text into pages needs a device to measure it on.
+output_measuring <- function(work) {
+  with_device("pdf", tempfile(), {
+    page_begin()
+    work
+  })
+}
+
+output_prepare <- function(folder) {
+  if (!capabilities("cairo")) {
+    fail("this R was built without cairo. Install r-base-core (Debian, Ubuntu) or R-core ",
+         "(Fedora, RHEL).")
+  }
+  dir.create(folder, showWarnings = FALSE, recursive = TRUE)
+}
+
+cannot_write <- function(path, cause) {
+  fail("cannot write ", path, ": ", cause, ". Choose another folder with --output-dir.")
+}
+
+# Cairo does not report a full disk.
+is_whole <- function(path, format) {
+  size <- file.size(path)
+  !is.na(size) &&
+    length(grepRaw(devices[[format]]$ending, tail(readBin(path, "raw", size), 16), fixed = TRUE))
+}
+
+# The files of one document. A picture holds one page, so each page gets a file named by its key.
+document_files <- function(name, pages, format) {
+  if (name == "report") {
+    format <- "pdf"
+  }
+  if (format == "pdf" || length(pages) == 1) {
+    return(setNames(list(pages), paste0(name, ".", format)))
+  }
+  keys <- gsub("[^a-z0-9]+", "_", tolower(vapply(pages, `[[`, "", "key")))
+  names <- make.unique(sub("_+$", "", paste0(name, "_", keys)), sep = "_")
+  setNames(lapply(pages, list), paste0(names, ".", format))
+}
+
+file_draw <- function(path, pages, input) {
+  format <- sub(".*[.]", "", path)
+  with_device(format, path, {
+    for (number in seq_along(pages)) {
+      page_draw(pages[[number]], input, number, length(pages))
+    }
+  })
+  is_whole(path, format)
+}
+
+# Runs a file operation, which in R gives the system's reason only as a warning.
+or_cannot_write <- function(path, operation) {
+  tryCatch(operation, warning = function(warning) {
+    cannot_write(path, sub(".*reason '(.*)'$", "\\1", conditionMessage(warning)))
+  })
+}
+
+# Returns the paths written.
+output_write <- function(documents, input, folder, format) {
+  files <- do.call(c, unname(Map(document_files, names(documents), documents, format)))
+  prefix <- if (folder == ".") "" else sub("/*$", "/", folder)
+  targets <- paste0(prefix, input$stem, "_", names(files))
+  if (any(dir.exists(targets))) {
+    cannot_write(targets[dir.exists(targets)][1], "a folder has that name")
+  }
+  stage <- tempfile(".graphs", folder)
+  or_cannot_write(paste("in", folder), dir.create(stage))
+  on.exit(unlink(stage, recursive = TRUE, expand = FALSE))
+  drafts <- paste0(stage, "/", names(files))
+  for (i in seq_along(files)) {
+    if (!file_draw(drafts[i], files[[i]], input)) {
+      cannot_write(targets[i], "the disk or the quota is full")
+    }
+  }
+  for (i in seq_along(files)) {
+    or_cannot_write(targets[i], file.rename(drafts[i], literal_path(targets[i])))
+  }
+  targets
+}

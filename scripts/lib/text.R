@@ -1,0 +1,80 @@
+# Text that is measured, so that it fits whatever font the machine has. Sizes are in points.
+
+text_width <- function(text, size, bold = FALSE) {
+  strwidth(text, "inches", cex = size / 10, font = 1 + bold)
+}
+
+line_height <- function(size) {
+  1.35 * size / 72
+}
+
+# `align` is 0 for left, 0.5 for centred and 1 for right; y is the middle of the line.
+text_draw <- function(x, y, text, size = 9, align = 0, colour = ink[["text"]], bold = FALSE,
+                      turn = 0) {
+  if (length(text) == 0 || length(x) == 0) {
+    return(invisible())
+  }
+  # Placing the baseline keeps labels level, with or without tall letters.
+  drop <- 0.35 * size / 72
+  text(x + drop * (turn != 0), y + drop * (turn == 0), text, adj = c(align, 0), cex = size / 10,
+       col = colour, font = 1 + bold, srt = turn)
+}
+
+# The largest size, up to `size`, at which every text fits the width.
+text_size_for <- function(text, width, size, bold = FALSE) {
+  min(size, size * width / max(text_width(unique(text), size, bold), 1e-6))
+}
+
+# Cuts from the middle, since host names differ at their ends.
+text_shorten <- function(text, width, size, bold = FALSE) {
+  vapply(text, function(whole) {
+    short <- whole
+    count <- kept <- nchar(whole)
+    while (kept > 2 && (over <- text_width(short, size, bold) / width) > 1) {
+      kept <- min(kept - 1, ceiling(kept / over))
+      short <- paste0(substr(whole, 1, ceiling(kept / 2)), "\u2026",
+                      substring(whole, count - kept %/% 2 + 1))
+    }
+    short
+  }, "", USE.NAMES = FALSE)
+}
+
+# Joins as many pieces as fit on each line.
+text_fill <- function(pieces, width, size, glue) {
+  widths <- text_width(pieces, size)
+  space <- text_width(paste0("n", glue, "n"), size) - text_width("nn", size)
+  line <- integer(length(pieces))
+  used <- Inf
+  for (i in seq_along(pieces)) {
+    breaks <- used + space + widths[i] > width
+    used <- widths[i] + if (breaks) 0 else used + space
+    line[i] <- breaks
+  }
+  vapply(split(pieces, cumsum(line)), paste, "", collapse = glue, USE.NAMES = FALSE)
+}
+
+text_wrap <- function(text, width, size) {
+  # Widths differ a little between devices.
+  width <- 0.97 * width
+  words <- as.list(strsplit(text, " ", fixed = TRUE)[[1]])
+  if (length(words) == 0) {
+    return("")
+  }
+  long <- text_width(unlist(words), size) > width
+  words[long] <- lapply(words[long], function(word) {
+    text_fill(strsplit(word, "")[[1]], width, size, "")
+  })
+  text_fill(unlist(words), width, size, " ")
+}
+
+# Returns the y below the last line.
+text_paragraph <- function(x, top, text, width, size = 9, ...) {
+  lines <- text_wrap(text, width, size)
+  text_draw(x, top + (seq_along(lines) - 0.5) * line_height(size), lines, size, ...)
+  top + length(lines) * line_height(size)
+}
+
+# Which of some evenly spaced labels to draw, so that none touch.
+text_thin <- function(count, pitch, needed) {
+  seq(1, count, by = max(1, ceiling(needed / pitch)))
+}
