@@ -17,7 +17,7 @@ input <- function(files) {
 }
 
 percent_label <- function(value) {
-  ifelse(is.na(value), "", sprintf("%+.0f%%", round(value) + 0))
+  ifelse(is.na(value), "", sub("^[+-]0%", "0%", sprintf("%+.0f%%", value)))
 }
 
 step_of <- function(candidates) {
@@ -25,19 +25,25 @@ step_of <- function(candidates) {
          unique(paste(candidates$collective, candidates$step)))
 }
 
+# A gain is a result when its interval tells its sign, or is narrow.
+gain_state <- function(candidates) {
+  low <- candidates$gain_low
+  high <- candidates$gain_high
+  clear <- low > 0 | high < 0 | high - low < 10 | candidates$chosen == 1
+  ifelse(candidates$contended == 1, "contended", ifelse(clear %in% TRUE, "result", "unresolved"))
+}
+
 # The best remedy over all the steps is on top.
 gains_map <- function(candidates) {
   step <- step_of(candidates)
   firsts <- candidates[!duplicated(step), ]
   variants <- names(sort(tapply(candidates$place, candidates$variant, mean), decreasing = TRUE))
-  state <- ifelse(is.na(candidates$gain_percent), "missing", "result")
-  state[candidates$contended == 1] <- "contended"
   several <- length(unique(firsts$collective)) > 1
   label <- paste0(percent_label(candidates$gain_percent), ifelse(candidates$chosen == 1, " *", ""))
   list(rows = variants, titles = c("", "Message size", ""),
        columns = paste0(if (several) paste0(firsts$collective, " "), size_label(firsts$bytes)),
-       tiles = map_tiles(match(candidates$variant, variants), as.integer(step), state,
-                         candidates$gain_percent, label))
+       tiles = map_tiles(match(candidates$variant, variants), as.integer(step),
+                         gain_state(candidates), candidates$gain_percent, label))
 }
 
 draw_bars <- function(frame, ranking, y, half) {
@@ -55,8 +61,9 @@ draw_bars <- function(frame, ranking, y, half) {
 }
 
 draw_ranking <- function(where, ranking) {
-  decisions <- c(change = "change", keep = "keep the blocking call",
-                 unclear = "no clear difference", contended = "contended")
+  decisions <- c(change = paste("use", ranking$variant[ranking$chosen == 1][1]),
+                 keep = "keep the blocking call", unclear = "no clear difference",
+                 contended = "contended")
   first <- ranking[1, ]
   room <- area_inset(where, top = 0.2, bottom = 0.42)
   pitch <- min(0.4, room$height / nrow(ranking))
@@ -64,11 +71,12 @@ draw_ranking <- function(where, ranking) {
   chart_heading(room, sprintf("%s, %s, with %s of compute", first$collective,
                               size_label(first$bytes), time_label(first$comp_us)),
                 if (first$decision %in% names(decisions)) decisions[[first$decision]] else "")
-  frame <- area_inset(room, 2.6, 0, 2.2, room$height - pitch * nrow(ranking))
+  names_width <- min(3.5, max(text_width(ranking$variant, size, TRUE), 1))
+  frame <- area_inset(room, names_width + 0.1, 0, 2.2, room$height - pitch * nrow(ranking))
   y <- frame$top + (seq_len(nrow(ranking)) - 0.5) * pitch
   draw_bars(frame, ranking, y, 0.36 * pitch)
   bold <- ranking$chosen == 1
-  text_draw(frame$left - 0.07, y, text_shorten(ranking$variant, 2.5, size, TRUE), size, 1,
+  text_draw(frame$left - 0.07, y, text_shorten(ranking$variant, 3.5, size, TRUE), size, 1,
             bold = bold)
   text_draw(frame$right + 0.65, y, percent_label(ranking$gain_percent), size, 1, bold = bold)
   text_draw(frame$right + 0.8, y, size = size, colour = ink[["soft"]],
@@ -95,7 +103,7 @@ pages <- function(advice) {
     "Time saved over the blocking call",
     function(where) {
       map_with_key(where, gains_map(candidates), gain_scale, 8,
-                   tile_states[c("contended", "missing"), ])
+                   tile_states[c("unresolved", "contended", "missing"), ])
     }
   )
   per_page <- if (length(unique(candidates$variant)) > 18) 1 else 2

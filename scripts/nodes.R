@@ -29,6 +29,11 @@ collective_spans <- function(phases, end) {
   data.frame(name = runs$values, from = from, to = c(from, end)[-1])
 }
 
+time_axis <- function(end) {
+  ticks <- Filter(function(tick) tick <= end, pretty(c(0, end), 6))
+  list(limits = c(0, end), ticks = ticks, labels = three_digits(ticks), warp = identity)
+}
+
 # A rate holds over the whole time between two readings.
 step_path <- function(at, from, to, value) {
   list(x = at$x(c(rbind(from, to))), y = at$y(rep(value, each = 2)))
@@ -71,7 +76,8 @@ draw_spans <- function(frame, x_axis, spans, named) {
       rect(span$left, span$top, span$right, span$bottom, border = ink[["rule"]])
       upright <- text_width(spans$name[i], 7) > span$width - 0.04
       size <- if (upright) text_size_for(spans$name[i], span$height - 0.04, 6) else 7
-      text_draw(span$x, span$y, spans$name[i], min(size, 72 * span$width), 0.5, turn = 90 * upright)
+      text_draw(span$x, span$y, spans$name[i], max(3, min(size, 72 * span$width)), 0.5,
+                turn = 90 * upright)
     }
   }
 }
@@ -114,15 +120,14 @@ draw_key <- function(where, hosts, unread) {
 
 draw_nodes <- function(body, nodes, phases) {
   nodes$reading <- ave(nodes$time_s, nodes$host, FUN = seq_along)
-  values <- lapply(panels, function(columns) Reduce(`+`, nodes[columns]))
+  values <- lapply(panels, function(columns) signif(Reduce(`+`, nodes[columns]), 5))
   read <- vapply(values, function(value) any(is.finite(value)), TRUE)
-  end <- max(nodes$time_s, phases$time_s)
-  x_axis <- axis_linear(c(0, end), "", count = 6)
-  x_axis$limits <- c(0, max(end, 1e-3))
-  x_axis$labels <- x_axis$labels[x_axis$ticks <= end]
-  x_axis$ticks <- x_axis$ticks[x_axis$ticks <= end]
+  end <- max(nodes$time_s, phases$time_s, 1e-3)
+  x_axis <- time_axis(end)
   spans <- collective_spans(phases, end)
-  strip <- if (nrow(spans) > 4) 0.65 else 0.2
+  span_widths <- 0.4 * body$width * (spans$to - spans$from) / end
+  upright <- text_width(spans$name, 7) + 0.04 > span_widths
+  strip <- max(0.2, text_width(spans$name[upright], 6) + 0.1)
   room <- area_inset(body, 0, strip + 0.15, 0, 0.85)
   parts <- area_split(room, max(1, ceiling(sum(read) / 2)), 2, 0.42)
   for (i in seq_len(sum(read))) {
@@ -139,8 +144,14 @@ draw_nodes <- function(body, nodes, phases) {
 
 pages <- function(run) {
   launches <- unique(run$nodes$launch)
+  hosts <- length(unique(run$nodes$host))
+  titles <- if (length(launches) == 1) {
+    paste(hosts, if (hosts == 1) "host" else "hosts")
+  } else {
+    sprintf("launch %.0f", launches)
+  }
   page_for_each(
-    data.frame(launch = launches, title = sprintf("launch %d", seq_along(launches))), "Nodes",
+    data.frame(launch = launches, title = titles), "Nodes",
     paste("Counters read between rounds, shaded by collective.",
           "A node that leaves the others, or a sudden step, may explain a slow result."),
     function(body, subject) {

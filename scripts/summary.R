@@ -5,27 +5,47 @@ if (sys.nframe() == 0) {
   source(file.path(dirname(script), "lib", "start.R"))
 }
 
-# One row for each collective, from its diagonal.
+# A collective's diagonal. With no payload, that is its probe: the grid's compute is far too long.
+diagonal_cells <- function(run, series) {
+  cells <- balanced_cells(run$cells[run$cells$series == series, ])
+  if (all(cells$bytes == 0)) head(cells_by_size(run, list(series = series)), 1) else cells
+}
+
+# One row for each collective, and a column for each step.
 diagonals_map <- function(run) {
-  cells <- do.call(rbind, lapply(split(run$cells, run$cells$series), balanced_cells))
-  timed <- !is.na(cells$comm_target_us)
-  steps <- ifelse(timed, time_label(cells$comm_target_us), size_label(cells$bytes))
-  columns <- unique(steps[order(timed, row_step(cells))])
-  sizeless <- cells$bytes == 0 & !timed
-  cells[sizeless, ] <- do.call(rbind, lapply(cells$series[sizeless], function(series) {
-    cells_by_size(run, list(series = series))[1, ]
-  }))
-  rows <- match(cells$series, rev(run$series$series))
+  cells <- do.call(rbind, lapply(run$series$series, diagonal_cells, run = run))
+  gaps <- run$gaps[is.na(run$gaps$comp_target_us), ]
+  places <- rbind(cells[c("series", "bytes", "comm_target_us")],
+                  gaps[c("series", "bytes", "comm_target_us")])
+  timed <- !is.na(places$comm_target_us)
+  steps <- ifelse(timed, time_label(places$comm_target_us), size_label(places$bytes))
+  columns <- unique(steps[order(timed, row_step(places))])
+  row <- match(places$series, rev(run$series$series))
+  column <- match(steps, columns)
+  measured <- seq_along(row) <= nrow(cells)
+  kinds <- c("Message size"[!any(timed) | any(!timed & places$bytes > 0)],
+             "Communication time"[any(timed)])
   list(rows = rev(run$series$title), columns = columns,
-       titles = c("", if (any(timed)) "Communication time" else "Message size", ""),
-       tiles = do.call(map_tiles, c(list(rows, match(steps, columns)), overhead_looks(cells))))
+       titles = c("", paste(kinds, collapse = " / "), ""),
+       tiles = rbind(do.call(map_tiles, c(list(row[measured], column[measured]),
+                                          overhead_looks(cells))),
+                     map_tiles(row[!measured], column[!measured], gap_state(gaps))))
+}
+
+# Every sentence names its collective, and all the main verdicts come before the lesser ones.
+interleaved_findings <- function(run) {
+  findings <- run$findings
+  title <- run$series$title[match(findings$series, run$series$series)]
+  unnamed <- !is.na(title) & !mapply(grepl, title, findings$text, fixed = TRUE)
+  findings$text[unnamed] <- paste0(title[unnamed], ": ", findings$text[unnamed])
+  findings[order(match(findings$topic, c("unresolved", "impact"), nomatch = 0)), ]
 }
 
 pages <- function(run) {
   several <- nrow(run$series) > 1
   subject <- if (several) paste(nrow(run$series), "collectives") else run$series$title
   front_pages(
-    run$findings,
+    if (several) interleaved_findings(run) else run$findings,
     paste(c("Overlap of communication and compute", subject), collapse = ": "),
     paste("Post the collective, compute, then wait. An overhead ratio of 0 means that the shorter",
           "of the two was hidden, and 1 that they ran in turn."),

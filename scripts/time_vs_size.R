@@ -7,12 +7,12 @@ if (sys.nframe() == 0) {
 
 curves <- data.frame(
   name = c("blocking", "comm", "overlapped"),
-  words = c("blocking call", "non-blocking, alone", "overlapped with compute of equal length"),
+  words = c("blocking call", "non-blocking, alone", "overlapped with compute of like length"),
   colour = unname(hue[c("green", "blue", "red")]),
-  symbol = c(15, 16, 17),
-  nudge = c(-0.03, 0.03, 0)
+  symbol = c(0, 16, 17)
 )
 
+# A collective with no payload stands at 1 byte.
 size_axis <- function(bytes) {
   limits <- range(pmax(bytes, 1)) * c(0.7, 1.4)
   if (length(unique(bytes)) == 1) {
@@ -33,11 +33,11 @@ draw_curve <- function(at, cells, curve) {
     cells <- cells[cells$diagonal == 1, ]
   }
   if (nrow(cells) > 0) {
-    x <- at$x(cells$bytes) + curve$nudge
+    x <- at$x(pmax(cells$bytes, 1))
     y <- function(suffix) at$y(cells[[paste0(curve$name, suffix)]])
     lines(x, y("_us"), col = curve$colour, lwd = 1.3)
     chart_whiskers(x, y("_low_us"), y("_high_us"), curve$colour)
-    points(x, y("_us"), pch = curve$symbol, col = curve$colour, cex = 0.9)
+    points(x, y("_us"), pch = curve$symbol, col = curve$colour, cex = 1.1)
   }
 }
 
@@ -62,7 +62,7 @@ draw_overheads <- function(frame, cells) {
   segments(frame$left, at$y(0:1), frame$right, lty = "dashed", col = ink[["soft"]])
   text_draw(frame$right + 0.1, at$y(0:1), c("hidden", "serialized"), 8, 0.5, ink[["soft"]],
             turn = 90)
-  x <- at$x(cells$bytes)
+  x <- at$x(pmax(cells$bytes, 1))
   colour <- ifelse(result, ink[["text"]], "#999999")
   chart_whiskers(x, at$y(cells$overhead_low), at$y(cells$overhead_high), colour)
   points(x, at$y(cells$overhead_ratio), pch = ifelse(state == "contended", 4, 21), col = colour,
@@ -88,7 +88,7 @@ pages <- function(run) {
   page_for_each(
     run$series, "Time against message size",
     paste("Medians with 95% intervals. With perfect overlap the triangles lie on the circles;",
-          "with none, at twice their time."),
+          "with none, at about twice their time."),
     function(body, subject) draw_sizes(body, cells_by_size(run, subject))
   )
 }

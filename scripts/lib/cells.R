@@ -73,13 +73,16 @@ row_labels <- function(cells, steps, by_time) {
   }
 }
 
+gap_state <- function(gaps) {
+  ifelse(gaps$code == "time-limit", "missing", "unreachable")
+}
+
 # A gap without a compute time covers its whole row.
 gap_tiles <- function(gaps, rows, columns) {
   places <- expand.grid(gap = seq_len(nrow(gaps)), column = seq_along(columns))
   gaps <- gaps[places$gap, ]
   covers <- is.na(gaps$comp_target_us) | gaps$comp_target_us == columns[places$column]
-  state <- ifelse(gaps$code == "time-limit", "missing", "unreachable")
-  map_tiles(match(row_step(gaps), rows), places$column, state)[covers, ]
+  map_tiles(match(row_step(gaps), rows), places$column, gap_state(gaps))[covers, ]
 }
 
 # Pooled launches may mix steps by time and by size. A map has one kind of row: time, if any.

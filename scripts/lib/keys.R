@@ -5,13 +5,12 @@ tile_states <- data.frame(
   row.names = c("unresolved", "contended", "unreachable", "missing"),
   fill = c("white", "#DADADA", "#6E6E6E", "#F2F2F2"),
   mark = c("?", "C", "\u00d7", "\u2013"),
-  words = c("unresolved: interval too wide", "contended: workers lacked their cores",
-            "unreachable", "not measured")
+  words = c("unresolved: too noisy", "contended: cores shared", "unreachable", "not measured")
 )
 
 hatch <- function(left, top, right, bottom) {
   if (length(left) > 0) {
-    rect(left, top, right, bottom, density = 14, col = "#9A9A9A", border = NA, lwd = 0.6)
+    rect(left, top, right, bottom, density = 10, col = "#A8A8A8", border = NA, lwd = 0.6)
   }
 }
 

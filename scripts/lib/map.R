@@ -54,7 +54,7 @@ map_axes <- function(frame, map, size) {
 
 # As much as is legible: the label over its detail, both on one line, the label, or nothing.
 map_labels <- function(x, y, width, height, tiles, colour) {
-  size <- text_size_for(tiles$label, 0.85 * width, min(11, 0.7 * 72 * height))
+  size <- text_size_for(tiles$label, 0.85 * width, min(11, 0.8 * 72 * height))
   small <- text_size_for(tiles$detail, 0.9 * width, 0.68 * size)
   detailed <- nzchar(tiles$detail)
   if (small >= 5.5 && height >= 0.36) {

@@ -55,7 +55,7 @@ page_message <- function(body, text) {
 }
 
 page_nothing_measured <- function(body) {
-  page_message(body, "Nothing was measured for this graph. The summary's warnings say why.")
+  page_message(body, "Nothing was measured for this graph.")
 }
 
 page_begin <- function() {

@@ -22,7 +22,11 @@ text_draw <- function(x, y, text, size = 9, align = 0, colour = ink[["text"]], b
 
 # The largest size, up to `size`, at which every text fits the width.
 text_size_for <- function(text, width, size, bold = FALSE) {
-  min(size, size * width / max(text_width(unique(text), size, bold), 1e-6))
+  # Glyph widths are rounded, and so do not shrink in proportion.
+  while (size > 2 && (over <- max(text_width(unique(text), size, bold)) / width) > 1) {
+    size <- min(size - 0.25, size / over)
+  }
+  size
 }
 
 # Cuts from the middle, since host names differ at their ends.
@@ -56,7 +60,8 @@ text_fill <- function(pieces, width, size, glue) {
 text_wrap <- function(text, width, size) {
   # Widths differ a little between devices.
   width <- 0.97 * width
-  words <- as.list(strsplit(text, " ", fixed = TRUE)[[1]])
+  # A number keeps its unit.
+  words <- as.list(strsplit(text, " (?!([KMG]iB|B|[num]?s)\\b)", perl = TRUE)[[1]])
   if (length(words) == 0) {
     return("")
   }

@@ -14,7 +14,7 @@ time_label <- function(us) {
 }
 
 size_label <- function(bytes) {
-  ifelse(bytes %in% 0, "no data", with_unit(bytes, 1024^(0:3), c("B", "KiB", "MiB", "GiB")))
+  ifelse(bytes %in% 0, "no payload", with_unit(bytes, 1024^(0:3), c("B", "KiB", "MiB", "GiB")))
 }
 
 ratio_label <- function(value) {

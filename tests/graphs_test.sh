@@ -1,0 +1,349 @@
+#!/usr/bin/env bash
+# bench_nbc_gen_graphs and the R scripts, on stored files.
+# shellcheck source=tests/tap.sh
+. "${srcdir:?}/tests/tap.sh"
+
+need "R (r-base-core)" command -v Rscript
+need "pdftotext (poppler-utils)" command -v pdftotext
+
+graphs=${builddir:?}/bench_nbc_gen_graphs
+data=$srcdir/tests/data/graphs
+
+# alone GRAPH ARGUMENT...: one script, as a user runs it.
+alone() {
+  BENCH_NBC_REPORT=$builddir/bench_nbc_report Rscript "$srcdir/scripts/$1.R" "${@:2}"
+}
+
+# text PDF [PAGE]: leaves the text in ./text.
+text() {
+  pdftotext -raw -enc UTF-8 ${2:+-f "$2" -l "$2"} "./$1" text
+}
+
+pages() {
+  pdfinfo "./$1" | awk '$1 == "Pages:" { print $2 }'
+}
+
+# marks MARK: how many tiles and legend entries in ./text bear it.
+marks() {
+  tr -s ' \f' '\n' <text | grep -Fxc -- "$1"
+}
+
+# plant RATIO: the stored grid, with exact times whose overhead ratio is RATIO in every cell.
+plant() {
+  awk -v ratio="$1" '
+    $1 == "cell" { comm[$2] = $5; comp[$2] = $6 }
+    $1 == "visit" {
+      $6 = $9 = comm[$2]; $7 = $11 = comp[$2]; $10 = $12 = $15 = 0
+      $8 = $6 > $7 ? $6 + ratio * $7 : $7 + ratio * $6
+      $13 = $14 = $8 - $7
+    }
+    { print }' "$data/grid_raw.dat"
+}
+
+# spread HOSTS: the stored cell, with one rank on each host. The last rank computes slowly.
+spread() {
+  awk -v hosts="$1" '
+    function each(field, other, i) {
+      for (i = 0; i < hosts; i++) {
+        $field = i
+        if (other) $other = i
+        if ($1 == "host") $3 = "node" i
+        if ($1 == "tally" && i == hosts - 1) $7 = sprintf("%.0f", 2 * $7)
+        print
+      }
+    }
+    $1 == "host" || $1 == "reading" { each(2); next }
+    $1 == "rank" { if ($2 == 0) each(2, 3); next }
+    $1 == "tally" { if ($3 == 0) each(3); next }
+    { print }' "$data/single_raw.dat"
+}
+
+# refuses STATUS PATTERN COMMAND...: with one line of message.
+refuses() {
+  exits "$1" "${@:3}"
+  has err "^bench_nbc_gen_graphs: .*$2"
+  equal "$(wc -l <err)" 1
+}
+
+whole_report() {
+  mkdir dir
+  plant 0.5 >dir/out_raw.dat
+  exits 0 "$graphs" dir/out_raw.dat
+  equal "$(cat err)" ""
+  has out 'dir/out_report.pdf'
+  local page=0 graph title
+  while read -r graph title; do
+    page=$((page + 1))
+    equal "$(pages "dir/out_$graph.pdf")" 1
+    text "dir/out_$graph.pdf"
+    has text "^$title"
+    text dir/out_report.pdf $page
+    has text "^$title"
+  done <<TITLES
+summary Overlap of .*Verdict.*Warnings.*Overhead ratio.*What was run.*Library Open MPI
+overhead_ratio Overhead ratio: iallreduce.*125 µs.*415 KiB.*Compute time.*Message size
+comm_ratio Communication ratio: iallreduce
+comp_ratio Computation ratio: iallreduce
+mpi_impact MPI impact: iallreduce
+breakdown Where the time goes.*12 ms.*partial.*posting call
+speedup Speed-up over blocking.*1\.33
+time_vs_size Time against message size.*blocking call
+ranks Ranks: iallreduce.*rank [01] on vm
+nodes Nodes: 1 host.*CPU busy.*Not readable here: Frequency
+TITLES
+  equal "$(pages dir/out_report.pdf)" $page
+  equal "$(find dir -mindepth 1 | wc -l)" $((page + 2))
+  text dir/out_overhead_ratio.pdf
+  equal "$(grep -o '0\.50 to 0\.50' text | wc -l)" 12
+  equal "$(marks –)" $((4 + 1))
+}
+check "every graph, and a report of all of them" whole_report
+
+several_collectives() {
+  "$graphs" -d . "$data/multi_raw.dat"
+  text multi_overview.pdf
+  has text 'ibarrier.*no payload.*ibcast.*iallreduce'
+  equal "$(pages multi_overhead_ratio.pdf)" 3
+  text multi_summary.pdf 1
+  has text 'ibcast does not overlap.*iallreduce does not overlap.*Warnings'
+  text multi_summary.pdf
+  has text 'ibarrier: MPI impact'
+  "$graphs" -d . "$data/unreachable_raw.dat" "$data/grid_raw.dat"
+  text unreachable_summary.pdf 1
+  has text '2 collectives.*100 ns 125 µs'
+  equal "$(marks ×)" $((1 + 1))
+  text multi_breakdown.pdf 1
+  has text 'ibarrier.*no payload Compute [0-9]+ ns'
+}
+check "several collectives get an overview, and ibarrier draws" several_collectives
+
+states() {
+  alone overhead_ratio --output-dir=. "$data/unreachable_raw.dat"
+  text unreachable_overhead_ratio.pdf
+  has text '100 ns'
+  equal "$(marks ×)" $((8 + 1))
+  equal "$(marks '?')" $((1 + $("$builddir/bench_nbc_report" --format csv \
+    "$data/unreachable_raw.dat" | grep -c unresolved)))
+  "$graphs" -d . "$data/contended_raw.dat"
+  text contended_overhead_ratio.pdf
+  (($(marks C) > 1))
+  equal "$(marks '?')" 1
+}
+check "unreachable, unresolved and contended cells have their own marks" states
+
+small_grids() {
+  "$graphs" -d . "$data/single_raw.dat"
+  text single_overhead_ratio.pdf
+  has text '2 ms 6.62 MiB'
+  "$graphs" -d . "$data/sizes_raw.dat"
+  text sizes_overhead_ratio.pdf
+  has text '4 B 1 KiB 64 KiB 1 MiB.*matched to communication'
+}
+check "a single cell, and steps by size" small_grids
+
+incomplete() {
+  sed '/^mark/q' "$data/grid_raw.dat" >header_raw.dat
+  head -c 15000 "$data/grid_raw.dat" >cut_raw.dat
+  for name in header cut; do
+    exits 0 "$graphs" ${name}_raw.dat
+    equal "$(cat err)" ""
+    equal "$(pages ${name}_report.pdf)" 10
+    text ${name}_speedup.pdf
+    has text 'Incomplete run'
+  done
+  text header_breakdown.pdf
+  has text 'Nothing was measured'
+}
+check "incomplete runs draw, and say so" incomplete
+
+uncalibrated() {
+  awk '$1 == "cell" { $10 = "NA" } { print }' "$data/single_raw.dat" >out_raw.dat
+  alone mpi_impact out_raw.dat
+  text out_mpi_impact.pdf
+  has text 'not measured.*bench_raw_estim'
+}
+check "without a calibration, the impact graph says what to do" uncalibrated
+
+pooled() {
+  "$graphs" --output-dir new/folder "$data"/tried_advice/plain_[12]_raw.dat
+  text new/folder/plain_1_summary.pdf
+  has text '2, pooled'
+  equal "$(pages new/folder/plain_1_nodes.pdf)" 2
+}
+check "several launches are pooled" pooled
+
+many_hosts() {
+  spread 1024 >out_raw.dat
+  "$graphs" out_raw.dat
+  text out_ranks.pdf
+  has text 'highest: 2, rank 1023 on node1023'
+  text out_nodes.pdf
+  has text 'median of 1024 nodes'
+}
+check "the slow one of 1024 ranks is named" many_hosts
+
+host_names() {
+  local long
+  long=nœud-$(printf 'long.%.0s' {1..40})end
+  spread 4 | sed "s/^host 0 node0/host 0 NA/; s/^host 1 node1/host 1 007/
+    s/^host 2 node2/host 2 =quit()%s/; s/^host 3 node3/host 3 $long/" >out_raw.dat
+  "$graphs" out_raw.dat
+  text out_nodes.pdf
+  has text 'NA 007 =quit\(\)%s nœud-.*….*end'
+}
+check "host names stay as they are, and long ones are shortened" host_names
+
+comparison() {
+  plant 0 >a_raw.dat
+  plant 1 >b_raw.dat
+  echo kept | tee a_report.pdf >b_report.pdf
+  exits 0 "$graphs" --compare a_raw.dat b_raw.dat
+  equal "$(cat out)" a_vs_b_compare.pdf
+  equal "$(cat a_report.pdf b_report.pdf)" $'kept\nkept'
+  equal "$(pages a_vs_b_compare.pdf)" 3
+  text a_vs_b_compare.pdf
+  has text 'Regression: of 12 cells.*Old: iallreduce.*0\.00.*New: iallreduce.*1\.00.*Difference'
+  text a_vs_b_compare.pdf 3
+  equal "$(marks +1.00)" 12
+  "$graphs" -d . --compare "$data/multi_raw.dat" "$data/sizes_raw.dat"
+  text multi_vs_sizes_compare.pdf
+  has text 'cannot be compared.*did not measure ibarrier'
+}
+check "two runs give maps side by side, and their difference" comparison
+
+advice() {
+  exits 0 "$graphs" -d . "$data/tried_advice.dat"
+  equal "$(cat out)" tried_advice.pdf
+  equal "$(pages tried_advice.pdf)" 3
+  text tried_advice.pdf
+  has text 'Advice: iallreduce.*Verdict.*Ranking.*of compute.*poll:20us.*blocking'
+  sed '/^launch/s/"" ended/crashed ended/' "$data/tried_advice.dat" >none_advice.dat
+  "$graphs" none_advice.dat
+  text none_advice.pdf
+  has text 'no advice.*crashed'
+}
+check "an advice file gives its ranking" advice
+
+formats() {
+  plant 0 >out_raw.dat
+  "$graphs" --format png out_raw.dat
+  equal "$(head -c 4 out_nodes.png | tail -c 3)" PNG
+  equal "$(echo ./*.pdf)" ./out_report.pdf
+  "$graphs" --format=svg -d . "$data/sizes_raw.dat"
+  grep -q '<svg' sizes_overhead_ratio.svg
+  alone ranks --format=svg --output-dir=. "$data/multi_raw.dat"
+  ls multi_ranks_{ibarrier,ibcast,iallreduce}.svg
+}
+check "PNG and SVG, with a file for each page" formats
+
+fixed_colours() {
+  # The colour of 1 is #F5A04C, whatever else the run holds.
+  local serialized='rgb(96\.07[0-9]*%, *62\.74[0-9]*%, *29\.80[0-9]*%)' ratio
+  for ratio in 0 1; do
+    plant $ratio >${ratio}_raw.dat
+    alone overhead_ratio --format=svg ${ratio}_raw.dat
+  done
+  equal $(($(grep -c "$serialized" 1_*.svg) - $(grep -c "$serialized" 0_*.svg))) 12
+}
+check "a colour means the same in every run" fixed_colours
+
+file_names() {
+  # shellcheck disable=SC2016
+  local folder='50%d $(touch run) é' name=$'-e it\'s `a` "b" %s\xff'
+  mkdir "$folder"
+  cp "$data/single_raw.dat" "$folder/${name}_raw.dat.2"
+  (cd "$folder" && "$graphs" -d "../$folder" -- "${name}_raw.dat.2")
+  equal "$(pages "$folder/$name.2_report.pdf")" 10
+  equal "$(find . -name run)" ""
+  mkdir ./~
+  cp "$data/single_raw.dat" ./~/out_raw.dat
+  # shellcheck disable=SC2088
+  HOME=$PWD/absent alone speedup '~/out_raw.dat'
+  ls ./~/out_speedup.pdf
+}
+check "odd file names, and a numbered backup" file_names
+
+user_settings() {
+  cp "$data/single_raw.dat" out_raw.dat
+  "$graphs" -d plain out_raw.dat
+  echo 'quit(status = 9)' >.Rprofile
+  echo 'R_DEFAULT_PACKAGES=absent' >.Renviron
+  exits 0 env HOME="$PWD" R_PROFILE="$PWD/.Rprofile" R_PROFILE_USER="$PWD/.Rprofile" \
+    R_ENVIRON="$PWD/.Renviron" R_HOME=/absent R_DEFAULT_PACKAGES=absent R_TESTS=absent.R \
+    R_MAX_VSIZE=1 LANG=de_DE.UTF-8 LC_NUMERIC=de_DE.UTF-8 LANGUAGE=de DISPLAY= "$graphs" out_raw.dat
+  equal "$(cat err)" ""
+  equal "$(pdftotext out_report.pdf -)" "$(pdftotext plain/out_report.pdf -)"
+}
+check "the user's R settings and locale change nothing" user_settings
+
+each_alone() {
+  cp "$data/single_raw.dat" out_raw.dat
+  local graph
+  for graph in summary overview comm_ratio comp_ratio breakdown time_vs_size nodes; do
+    exits 0 alone $graph out_raw.dat
+    equal "$(cat out err)" out_$graph.pdf
+  done
+  refuses 2 'Rscript nodes.R' alone nodes
+  refuses 2 'holds advice' alone nodes "$data/tried_advice.dat"
+  refuses 2 'needs one advice file' alone advice out_raw.dat
+}
+check "each script runs alone" each_alone
+
+installed() {
+  mkdir -p "a prefix"/{bin,share}
+  cp "$graphs" "$builddir/bench_nbc_report" "a prefix/bin"
+  cp -R "$srcdir/scripts" "a prefix/share/bench_nbc"
+  chmod -R u+w "a prefix"
+  ln -s "a prefix/bin/bench_nbc_gen_graphs" link
+  ./link -d . "$data/tried_advice.dat"
+  Rscript "a prefix/share/bench_nbc/ranks.R" --output-dir=. "$data/single_raw.dat"
+  ls tried_advice.pdf single_ranks.pdf
+}
+check "a moved installation works, through a link too" installed
+
+usage() {
+  exits 0 "$graphs" --help
+  has out 'Usage: bench_nbc_gen_graphs.*--output-dir'
+  exits 0 "$graphs" --version
+  has out '^bench_nbc_gen_graphs \(Bench NBC\) [0-9]'
+  refuses 2 'no file was named' "$graphs"
+  refuses 2 'unknown option --colour' "$graphs" --colour out_raw.dat
+  refuses 2 "'gif' is not a format" "$graphs" --format gif out_raw.dat
+  refuses 2 '-d needs a value' "$graphs" out_raw.dat -d
+  refuses 2 'takes OLD and NEW' "$graphs" --compare "$data/single_raw.dat"
+  refuses 1 'r-base-core' env PATH="$PWD" "$graphs" "$data/single_raw.dat"
+}
+check "usage errors, and no R" usage
+
+bad_input() {
+  echo kept >out_report.pdf
+  refuses 1 'out_raw.dat' "$graphs" out_raw.dat
+  for content in '' 'hello' 'bench_nbc raw 99' $'bench_nbc raw 1\nvisit x'; do
+    echo "$content" >out_raw.dat
+    refuses 1 'out_raw.dat' "$graphs" out_raw.dat
+    equal "$(cut -d: -f2- err)" "$("$builddir/bench_nbc_report" out_raw.dat 2>&1 | cut -d: -f2-)"
+  done
+  equal "$(cat ./*.pdf)" kept
+}
+check "a bad file gets the message of bench_nbc_report" bad_input
+
+limited() {
+  trap '' XFSZ
+  ulimit -f 32
+  "$@"
+}
+
+bad_output() {
+  cp "$data/single_raw.dat" out_raw.dat
+  echo kept | tee out_ranks.pdf >out_report.pdf
+  refuses 1 'cannot write in out_raw.dat/x: .*--output-dir' "$graphs" -d out_raw.dat/x out_raw.dat
+  refuses 1 'cannot write out_.*full' limited "$graphs" out_raw.dat
+  mkdir out_nodes.pdf
+  refuses 1 'cannot write out_nodes.pdf' "$graphs" out_raw.dat
+  rmdir out_nodes.pdf
+  equal "$(cat ./*.pdf)" $'kept\nkept'
+  equal "$(find . -name '.graphs*')" ""
+}
+check "output that cannot be written costs no earlier graph" bad_output
+
+finish
