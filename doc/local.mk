@@ -1,0 +1,13 @@
+dist_doc_DATA = README doc/architecture.md doc/clusters.md doc/decisions.md doc/formats.md \
+  doc/measurements.md doc/method.md doc/osu-imb.md doc/reading.md doc/tables.md \
+  doc/bench_nbc.sbatch
+exampledir = $(docdir)/example
+dist_example_DATA = doc/example/tcp_raw.dat doc/example/tcp_overhead_ratio.png \
+  doc/example/tcp_breakdown.png doc/example/tcp_time_vs_size.png doc/example/advice.png
+EXTRA_DIST += doc/Doxyfile scripts/setup.sh
+
+doc:
+	@test -n '$(DOXYGEN)' || { echo 'make doc needs Doxygen. Install doxygen, and run configure again.' >&2; exit 1; }
+	$(AM_V_GEN)$(MKDIR_P) doc && SOURCE='$(srcdir)' VERSION='$(VERSION)' $(DOXYGEN) $(srcdir)/doc/Doxyfile
+
+.PHONY: doc

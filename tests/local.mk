@@ -1,0 +1,71 @@
+# Tests print TAP. Those of one folder of src/ live in the folder of the same name.
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' MPIEXEC='$(MPIEXEC)';
+AM_DEFAULT_SOURCE_EXT = .c
+AM_CPPFLAGS += -I$(srcdir)/tests
+LDADD = $(CORE_ARCHIVES)
+
+check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/analysis/metrics_test \
+  tests/analysis/decision_test tests/plan/search_test tests/plan/campaign_test
+SHELL_TESTS = tests/report_test.sh tests/graphs_test.sh
+MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
+  tests/placement_test.sh tests/failure_test.sh tests/advise_test.sh
+# These need root and namespaces, or SimGrid.
+BED_TESTS = tests/two_hosts_test.sh tests/slurm_test.sh tests/simulation_test.sh
+TESTS = $(check_PROGRAMS) $(SHELL_TESTS)
+
+KNOWN_ANSWER_SOURCE = tests/layers/known_answer.c tests/layers/known_clock.c \
+  tests/layers/known_cost.c tests/layers/known_settings.c tests/layers/known_spinner.c \
+  tests/layers/known_steal.c tests/layers/known_trace.c
+LAYER_HEADERS_LIST = tests/layers/collectives.h tests/layers/environment.h tests/layers/known.h \
+  tests/layers/notes.h
+
+if WITH_MPI
+check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test
+tests_node_placement_test_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
+tests_node_placement_test_LDFLAGS = $(OPENMP_CFLAGS)
+tests_node_system_test_LDADD = $(NODE_ARCHIVES)
+tests_compute_kernel_test_LDADD = $(NODE_ARCHIVES)
+TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS)
+check_DATA = tests/known_answer.so tests/faults.so tests/yield.so
+endif
+
+BUILD_LAYER = $(MKDIR_P) tests && $(MPICC) -std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -pthread
+tests/known_answer.so: $(KNOWN_ANSWER_SOURCE) $(LAYER_HEADERS_LIST)
+	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/known_*.c -ldl -lrt
+tests/faults.so: tests/layers/faults.c $(LAYER_HEADERS_LIST)
+	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/faults.c
+
+tests/yield.so: tests/layers/yield.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(CC) -O2 -shared -fPIC -o $@ $(srcdir)/tests/layers/yield.c -ldl
+
+# The real program, built by SimGrid's wrapper as the shared object that the simulator loads.
+smpi/bench_nbc: bench_nbc
+	$(AM_V_CCLD)$(MKDIR_P) smpi && grep PACKAGE_ config.h >smpi/config.h && \
+	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O1 $(OPENMP_CFLAGS) -o $@ \
+	  $(srcdir)/src/[!c]*/*.c $(srcdir)/src/com*/*.c $(srcdir)/src/cmd/bench_nbc.c \
+	  $(srcdir)/src/cmd/journal.c $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
+	  $(HWLOC_LIBS) -lm
+
+tests/benchmark/kernel_ratios: tests/benchmark/kernel_ratios.c libcompute.a
+	$(AM_V_CCLD)$(MKDIR_P) tests/benchmark && $(CC) $(AM_CPPFLAGS) -O3 -march=native -o $@ \
+	  $(srcdir)/tests/benchmark/kernel_ratios.c libcompute.a -lopenblas -lm
+
+# make benchmark [SECTIONS='error osu'] [PEERS=FOLDER] [MPICH_BUILD=FOLDER] [LAUNCHES=20]
+benchmark: all tests/known_answer.so
+	-$(MAKE) $(AM_MAKEFLAGS) -k tests/benchmark/kernel_ratios smpi/bench_nbc
+	MPIEXEC='$(MPIEXEC)' Rscript --vanilla $(srcdir)/tests/benchmark/run.R $(srcdir) . $(SECTIONS)
+
+clean-local:
+	rm -rf smpi benchmark doc/html
+
+.PHONY: benchmark
+CLEANFILES += tests/known_answer.so tests/faults.so tests/yield.so tests/benchmark/kernel_ratios
+EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) tests/check.h tests/fixture.h \
+  tests/tap.sh tests/mpi.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
+  tests/layers tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
+  tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
+  tests/benchmark/cluster.R tests/benchmark/decisions.R

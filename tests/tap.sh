@@ -84,3 +84,32 @@ equal() {
   echo "got '$1', want '$2'"
   return 1
 }
+
+# check_each FUNCTION...: each is a test, named after itself.
+check_each() {
+  local function
+  for function; do
+    check "${function//_/ }" "$function"
+  done
+}
+
+# values COLUMN REPORT-ARGUMENTS...: that column of a table, one value a line.
+values() {
+  local column=$1
+  shift
+  "$builddir/bench_nbc_report" --format csv "$@" |
+    awk -F, -v name="$column" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next } { print $at[name] }'
+}
+
+# every CONDITION REPORT-ARGUMENTS...: the table has rows, and the awk condition on its columns
+# holds in all of them.
+every() {
+  local condition=$1 columns
+  shift
+  "$builddir/bench_nbc_report" --format csv "$@" >table.csv
+  columns=$(head -n 1 table.csv | awk -F, '{ for (i = 1; i <= NF; i++) printf "%s = $%d; ", $i, i }')
+  awk -F, "NR > 1 { $columns if (!($condition)) wrong = 1 } END { exit wrong || NR < 2 }" table.csv && return
+  echo "not in every row: $condition"
+  cat table.csv
+  return 1
+}

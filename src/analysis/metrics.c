@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct point {
-    double us;
+    double value;
     int64_t block;
 };
 
@@ -17,28 +17,46 @@ struct sorted {
     struct point *points; /* `count` for each time */
 };
 
-static void derive(double m[METRICS], int64_t calibrated_ns)
-{
-    double comm = m[METRIC_COMM], comp = m[METRIC_COMP], overlapped = m[METRIC_OVERLAPPED];
-    m[METRIC_SERIAL] = m[METRIC_BLOCKING] + comp;
-    m[METRIC_OVERHEAD] = (overlapped - fmax(comm, comp)) / fmin(comm, comp);
-    m[METRIC_COMM_RATIO] = m[METRIC_IN_MPI] / comm;
-    m[METRIC_COMP_RATIO] = m[METRIC_COMPUTE] / comp;
-    m[METRIC_IMPACT] = calibrated_ns > 0 ? comp * 1e3 / (double)calibrated_ns : NAN;
-    m[METRIC_SPEEDUP] = m[METRIC_SERIAL] / overlapped;
-}
-
-static double time_us(const struct visit *visit, int time)
+/* A machine's speed drifts between visits far more than within one. So each time is first set
+ * against the references of its own visit. The median of that, put back on the median references,
+ * is the typical time. It scatters half as much as a plain median does, and unlike plain medians,
+ * it adds up when noise is skewed. */
+static double relative(const struct visit *visit, int time)
 {
     const int64_t parts[] = {visit->call_ns, visit->compute_ns, visit->poll_ns, visit->wait_ns,
                              visit->in_mpi_ns};
-    return (double)(time < SAMPLE_KINDS ? visit->sample_ns[time] : parts[time - SAMPLE_KINDS]) /
-           1e3;
+    double ns = (double)(time < SAMPLE_KINDS ? visit->sample_ns[time] : parts[time - SAMPLE_KINDS]);
+    double comm = fmax(1, (double)visit->sample_ns[SAMPLE_COMM]),
+           comp = fmax(1, (double)visit->sample_ns[SAMPLE_COMP]);
+    switch (time) {
+    case METRIC_COMM:
+    case METRIC_COMP:
+        return ns / 1e3;
+    case METRIC_OVERLAPPED:
+        return (ns - fmax(comm, comp)) / fmin(comm, comp);
+    default:
+        return ns / (time == METRIC_COMPUTE ? comp : comm);
+    }
+}
+
+/* Turns medians of `relative` into times and ratios. */
+static void derive(double m[METRICS], int64_t calibrated_ns)
+{
+    double comm = m[METRIC_COMM], comp = m[METRIC_COMP];
+    m[METRIC_OVERHEAD] = m[METRIC_OVERLAPPED];
+    m[METRIC_COMM_RATIO] = m[METRIC_IN_MPI];
+    m[METRIC_COMP_RATIO] = m[METRIC_COMPUTE];
+    m[METRIC_OVERLAPPED] = fmax(comm, comp) + m[METRIC_OVERHEAD] * fmin(comm, comp);
+    for (int time = METRIC_BLOCKING; time < METRIC_TIMES; time++)
+        m[time] *= time == METRIC_COMPUTE ? comp : comm;
+    m[METRIC_SERIAL] = m[METRIC_BLOCKING] + comp;
+    m[METRIC_IMPACT] = calibrated_ns > 0 ? comp * 1e3 / (double)calibrated_ns : NAN;
+    m[METRIC_SPEEDUP] = m[METRIC_SERIAL] / m[METRIC_OVERLAPPED];
 }
 
 static int by_time(const void *a, const void *b)
 {
-    double x = ((const struct point *)a)->us, y = ((const struct point *)b)->us;
+    double x = ((const struct point *)a)->value, y = ((const struct point *)b)->value;
     return (x > y) - (x < y);
 }
 
@@ -62,7 +80,7 @@ static struct sorted sort_times(const struct visit *visits, int64_t count, int t
         int64_t block = round * sorted.blocks / rounds;
         sorted.block_size[block]++;
         for (int time = 0; time < times; time++)
-            sorted.points[time * count + i] = (struct point){time_us(&visits[i], time), block};
+            sorted.points[time * count + i] = (struct point){relative(&visits[i], time), block};
     }
     for (int time = 0; time < times; time++)
         qsort(sorted.points + time * count, (size_t)count, sizeof(struct point), by_time);
@@ -74,10 +92,10 @@ static double weighted_median(const struct point *point, const int64_t *weights,
     int64_t seen = weights[point->block];
     while (2 * seen < total)
         seen += weights[(++point)->block];
-    double lower = point->us;
+    double lower = point->value;
     while (2 * seen <= total)
         seen += weights[(++point)->block];
-    return (lower + point->us) / 2;
+    return (lower + point->value) / 2;
 }
 
 static void evaluate(const struct sorted *sorted, const int64_t *weights, int64_t calibrated_ns,

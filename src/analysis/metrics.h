@@ -5,7 +5,7 @@
 #include "analysis/stats.h"
 #include "data/run.h"
 
-/* Times are medians, in microseconds. The first four follow enum sample_kind. */
+/* Times are typical ones, in microseconds. The first four follow enum sample_kind. */
 enum metric {
     METRIC_COMM,
     METRIC_COMP,

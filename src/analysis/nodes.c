@@ -12,6 +12,12 @@ static const double trouble_from[TROUBLE_KINDS] = {
     [TROUBLE_STEAL] = 5,
 };
 
+/* Counters move in steps, so a shorter interval would show spikes. It joins the next. */
+#define INTERVAL_MIN_NS 200000000
+
+/* A few events in a shorter run do not make a rate. */
+#define HISTORY_MIN_S 0.5
+
 static double level(const struct reading *reading, enum counter counter)
 {
     return reading->counter[counter] == NONE ? NAN : (double)reading->counter[counter];
@@ -57,12 +63,17 @@ void nodes_build(const struct run *run, int64_t launch, struct node_results *res
     struct {
         const struct reading *last;
         int64_t threads;
+        bool has_row;
     } *hosts = list_allocate((size_t)run->hosts.count, sizeof *hosts);
     LIST_EACH (rank, run->ranks)
         hosts[rank->host].threads += rank->threads;
     LIST_EACH (reading, run->readings) {
         const struct reading *last = hosts[reading->host].last;
-        if (last && !reading->first && reading->time_ns > last->time_ns) {
+        if (last && !reading->first) {
+            if (reading->time_ns - last->time_ns <=
+                (hosts[reading->host].has_row ? INTERVAL_MIN_NS : 0))
+                continue;
+            hosts[reading->host].has_row = true;
             struct node_result *row = LIST_ADD(results->rows);
             *row = interval(run, last, reading, hosts[reading->host].threads);
             row->launch = launch;
@@ -101,7 +112,8 @@ void nodes_troubles(const struct run *run, struct trouble troubles[TROUBLE_KINDS
         *trouble = (struct trouble){0};
         LIST_EACH (host, run->hosts) {
             const struct history *history = &histories[host->index];
-            double figure = history->sums[kind] / (kind >= TROUBLE_SWITCHES ? history->seconds : 1);
+            double figure = history->sums[kind] /
+                            (kind >= TROUBLE_SWITCHES ? fmax(history->seconds, HISTORY_MIN_S) : 1);
             if (!(figure >= trouble_from[kind]))
                 continue;
             trouble->hosts++;

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const struct option standard[] = {
+static const struct option_row standard[] = {
     {"help", 'h', NULL, "print this help", OPTION_FLAG, .offset = offsetof(struct arguments, help)},
     {"version", 0, NULL, "print the version", OPTION_FLAG,
      .offset = offsetof(struct arguments, version)},
@@ -38,7 +38,8 @@ static bool parse_choice(const char *text, const char *choices, int64_t *value, 
     return error_usage(error, "'%.60s' is unknown. Give one of %s.", text, choices);
 }
 
-static bool store(const struct option *option, const char *text, void *value, struct error *error)
+static bool store(const struct option_row *option, const char *text, void *value,
+                  struct error *error)
 {
     switch (option->type) {
     case OPTION_FLAG:
@@ -64,8 +65,8 @@ static bool store(const struct option *option, const char *text, void *value, st
 }
 
 /* `attached` is the value in "--name=value" or "-nvalue", or NULL. */
-static const struct option *find(const struct option *options, const char *word,
-                                 const char **attached)
+static const struct option_row *find(const struct option_row *options, const char *word,
+                                     const char **attached)
 {
     for (; options && options->name; options++) {
         size_t length = strlen(options->name);
@@ -82,7 +83,7 @@ static const struct option *find(const struct option *options, const char *word,
     return NULL;
 }
 
-static bool refuse_unknown(const struct option *options, const char *word, struct error *error)
+static bool refuse_unknown(const struct option_row *options, const char *word, struct error *error)
 {
     for (; options->name; options++)
         if (text_distance(word + strspn(word, "-"), options->name) <= 2)
@@ -92,7 +93,7 @@ static bool refuse_unknown(const struct option *options, const char *word, struc
 }
 
 /* Takes the option at *cursor, and leaves *cursor on the last word that it used. */
-static bool take(const struct option *option, const char *text, void *settings, char ***cursor,
+static bool take(const struct option_row *option, const char *text, void *settings, char ***cursor,
                  struct error *error)
 {
     if (!option->argument && text)
@@ -120,7 +121,7 @@ bool options_parse(struct option_set own, struct option_set passed, char **argv,
             *LIST_ADD(arguments->operands.list) = *cursor;
             continue;
         }
-        const struct option *option = NULL;
+        const struct option_row *option = NULL;
         const char *text = NULL;
         size_t set = 0;
         while (set < COUNT_OF(sets) && !(option = find(sets[set].options, *cursor, &text)))
@@ -148,7 +149,7 @@ void options_release(struct arguments *arguments)
     free(arguments->passed.list.at);
 }
 
-static void print_rows(FILE *out, const struct option *option)
+static void print_rows(FILE *out, const struct option_row *option)
 {
     enum { HELP_COLUMN = 28 };
     for (; option->name; option++) {
@@ -164,7 +165,7 @@ static void print_rows(FILE *out, const struct option *option)
     }
 }
 
-void options_print(FILE *out, const struct option *options)
+void options_print(FILE *out, const struct option_row *options)
 {
     print_rows(out, options);
     print_rows(out, standard);

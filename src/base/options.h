@@ -22,7 +22,7 @@ struct words {
     LIST(const char *) list;
 };
 
-struct option {
+struct option_row {
     const char *name; /* without dashes; NULL ends the table */
     char letter;
     const char *argument, *help;
@@ -43,7 +43,7 @@ struct arguments {
 
 /* A table, and the settings that its offsets point into. */
 struct option_set {
-    const struct option *options;
+    const struct option_row *options;
     void *settings;
 };
 
@@ -56,7 +56,7 @@ void options_release(struct arguments *arguments);
 /* For a program whose "--" only ends the options: moves the rest to the operands. */
 void options_end_at_operands(struct arguments *arguments);
 
-void options_print(FILE *out, const struct option *options);
+void options_print(FILE *out, const struct option_row *options);
 
 bool options_parse_count(const char *text, int64_t least, int64_t most, int64_t *value,
                          struct error *error);

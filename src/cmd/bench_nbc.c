@@ -12,6 +12,7 @@
 #include "plan/campaign.h"
 #include "report/summary.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 static const struct program program = {
@@ -128,6 +129,8 @@ static int run_ranks(struct job *job, bool ok)
     launch_mask_restore();
     interrupt_listen();
     job->world = world_start(job->settings.progress.mode == PROGRESS_THREAD);
+    /* Under a simulator, time begins anew in MPI_Init. */
+    job->launch_ns = MIN(job->launch_ns, clock_now_ns());
     interrupt_listen();
     ok = world_agree(job->world, ok && world_verify(job->world, launcher_detect(), &job->error),
                      &job->error) &&

@@ -36,7 +36,7 @@ struct advisor {
 
 #define AT(type, member) OPTION_##type, .offset = offsetof(struct advisor, member)
 
-static const struct option options[] = {
+static const struct option_row options[] = {
     {"output", 'o', "NAME", "write NAME_advice.dat, and raw files in NAME_advice/ (out)",
      AT(TEXT, output)},
     {"try", 0, "NAME=VALUE", "also try this setting; repeat it, or quote several as one",

@@ -15,7 +15,7 @@ struct request {
 
 #define AT(type, member) OPTION_##type, .offset = offsetof(struct request, member)
 
-static const struct option options[] = {
+static const struct option_row options[] = {
     {"format", 0, "text|csv|json", "text alone gives the summary; the others, the cells table",
      AT(CHOICE, format)},
     {"table", 0, TABLES_NAMES, "print this table", AT(CHOICE, table)},

@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-static const struct option options[] = {{0}};
+static const struct option_row options[] = {{0}};
 
 static const struct program program = {
     .name = "bench_raw_estim",

@@ -39,7 +39,7 @@ static bool read_replay(struct journal *journal, const struct settings *settings
         !text_equal(run_fact(replay, "setting", "kernel"), settings->kernel))
         return error_set(error,
                          "%s had %" PRId64 " ranks and the %s kernel, and its work means nothing "
-                                           "otherwise. Replay it with the same.",
+                         "otherwise. Replay it with the same.",
                          replay->path, replay->ranks.count, run_fact(replay, "setting", "kernel"));
     LIST_EACH (series, journal->run->series) {
         bool found = false;

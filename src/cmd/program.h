@@ -9,7 +9,7 @@ enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_REGRESSION };
 struct program {
     const char *name;
     const char *usage; /* the help, above the options */
-    const struct option *options;
+    const struct option_row *options;
 };
 
 /* Prints the help or the version if one was asked for, and says whether it did. */

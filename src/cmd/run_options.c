@@ -73,7 +73,7 @@ static bool parse_root(const char *text, void *value, struct error *error)
 
 #define AT(type, member) OPTION_##type, .offset = offsetof(struct settings, member)
 
-const struct option run_options[] = {
+const struct option_row run_options[] = {
     {"collective", 'C', "LIST", "names with commas, or all (see --list)", AT(TEXT, collectives),
      .heading = "Common options:"},
     {"calibration", 'b', "FILE", "from bench_raw_estim (bench_raw_estim.out, if it is here)",

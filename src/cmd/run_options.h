@@ -4,6 +4,6 @@
 
 #include "base/options.h"
 
-extern const struct option run_options[];
+extern const struct option_row run_options[];
 
 #endif

@@ -192,6 +192,11 @@ bool payload_check(struct exchange *exchange, struct error *error)
     for (int rank = 1; rank < checker->inputs; rank++)
         checker->folded = combine(checker->reduction, checker->folded, rank_part(checker, rank));
 
+    /* A persistent request is timed on its later starts, so one of those is checked. */
+    if (exchange->initiated) {
+        exchange_post(exchange);
+        exchange_wait(exchange);
+    }
     /* Both forms run whatever the first found, since the other ranks may have found nothing. */
     struct error later;
     bool right = check_form(checker, exchange, false, error);

@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static struct cpu_set *gather_on_node(const struct world *world, struct cpu_set own)
 {
@@ -39,7 +38,9 @@ static struct seat describe(const struct world *world, const struct topology *to
     free(cores);
     for (int thread = 0; thread < placement->threads; thread++)
         seat.kinds |= UINT64_C(1) << topology_kind_of(topology, placement->cpus[thread]) % 64;
-    gethostname(seat.host, sizeof seat.host - 1);
+    char host[MPI_MAX_PROCESSOR_NAME + 1] = "";
+    MPI_Get_processor_name(host, &(int){0});
+    memcpy(seat.host, host, strnlen(host, sizeof seat.host - 1));
     snprintf(seat.cpu_model, sizeof seat.cpu_model, "%s", topology_cpu_model(topology));
     snprintf(seat.isa, sizeof seat.isa, "%s", kernel_isa_name(kernel_isa_best()));
     return seat;

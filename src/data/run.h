@@ -123,7 +123,7 @@ struct sync {
     int64_t cost_ns;
 };
 
-/* Names: "start", "resume", and for each series "search", "measure" and "done". */
+/* Names: "start", "resume", and for each series "search", "check", "measure" and "done". */
 struct phase {
     int64_t series;
     const char *name;

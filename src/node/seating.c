@@ -43,7 +43,7 @@ static void warn_of_cores(struct run *run, const struct seat *seats, int64_t cou
     if (idle)
         WARN(run, "idle-cores",
              "%" PRId64 " of the %" PRId64 " cores of %s are idle, which leaves MPI more room than "
-                                           "a full node would. To use them: %s.",
+             "a full node would. To use them: %s.",
              idle->node_cores - idle->node_cores_used, idle->node_cores, idle->host,
              launcher->cores_per_rank);
     if (mixed)

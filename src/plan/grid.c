@@ -272,6 +272,7 @@ void grid_lay_out(struct survey *survey, const struct run *replay)
     }
     if (survey->deadline_ns != INT64_MAX)
         coarsen(survey);
+    survey_enter_phase(survey, "check");
     commit(survey, 0);
     survey_enter_phase(survey, "measure");
 }

@@ -121,20 +121,25 @@ static void say_contended(struct findings *findings, const struct result *result
             result->series.collective, result->metrics[METRIC_CORE_SHARE].value);
 }
 
-static void say_impact(struct findings *findings, const struct profile *profile)
+static void say_impact(struct findings *findings, const struct results *results, int64_t series)
 {
     /* The longest compute is the one least touched by the cost of starting it. */
-    const struct result *longest = profile->cells.at[profile->cells.count - 1];
+    const struct result *longest = NULL;
+    LIST_EACH (result, results->cells)
+        if (result->series.index == series && (!longest || result->cell.work > longest->cell.work))
+            longest = result;
+    if (!longest)
+        return;
     double impact = longest->metrics[METRIC_IMPACT].value,
            share = longest->metrics[METRIC_CORE_SHARE].value;
     if (isnan(impact))
         return;
-    const char *meaning =
-        fabs(impact - 1) <= 0.1      ? "an idle MPI costs the compute little or nothing"
-        : impact > 1 && share < 0.95 ? "something, such as an MPI progress thread, takes the "
-                                       "workers' cores even when nothing is sent"
-                                     : "the workers had their cores, so the machine's speed has "
-                                       "changed since the calibration";
+    const char *meaning = share < 0.95 ? "something, such as an MPI progress thread, takes the "
+                                         "workers' cores even when nothing is sent"
+                          : fabs(impact - 1) <= 0.1
+                              ? "an idle MPI costs the compute little or nothing"
+                              : "the workers had their cores, so the machine's speed has changed "
+                                "since the calibration";
     FINDING(findings, "verdict", longest->series.index, "impact",
             "MPI impact is %.2f, with a core share of %.2f: %s.", impact, share, meaning);
 }
@@ -176,6 +181,6 @@ void findings_add_verdicts(struct findings *findings, const struct study *study,
     bool any_result = say_stretches(findings, &profile);
     say_edges(findings, &profile);
     say_unresolved(findings, &profile, any_result);
-    say_impact(findings, &profile);
+    say_impact(findings, &study->results, series);
     free(profile.cells.at);
 }

@@ -69,19 +69,17 @@ static void add_straggler(struct findings *findings, const struct study *study,
         return;
     if (comp->comp_relative >= RANKS_STRAGGLER)
         FINDING(findings, "warning", series, "straggler",
-                "The slowest is rank %" PRId64
-                " on %s: its compute takes %.2f times as long as the median rank's. "
-                "The slowest rank sets every time here; check its cores.",
+                "Straggler: rank %" PRId64
+                " on %s takes %.2f times as long to compute as the median rank. The slowest rank "
+                "sets every time here; check its cores.",
                 comp->rank, comp->host, comp->comp_relative);
-    bool symmetric = run->series.at[rows->series].symmetric;
-    if (comm->comm_relative >= RANKS_STRAGGLER)
-        FINDING(findings, symmetric ? "warning" : "note", series, "straggler",
-                "The slowest is rank %" PRId64
-                " on %s: it spends %.2f times as long in %s as the median rank. %s",
-                comm->rank, comm->host, comm->comm_relative, comm->collective,
-                symmetric ? "The slowest rank sets every time here; the algorithm, its node or its "
-                            "link may be the cause."
-                          : "Ranks have unequal parts in this collective.");
+    /* A root, or the end of a scan, is expected to take longer. */
+    if (comm->comm_relative >= RANKS_STRAGGLER && run->series.at[rows->series].symmetric)
+        FINDING(findings, "note", series, "straggler",
+                "Straggler: rank %" PRId64 " on %s spends %.2f times as long in %s as the median "
+                                           "rank. The slowest rank sets every time here; "
+                "the algorithm, its node or its link may be the cause.",
+                comm->rank, comm->host, comm->comm_relative, comm->collective);
 }
 
 static void add_stragglers(struct findings *findings, const struct study *study,
@@ -155,7 +153,7 @@ static void add_quality(struct findings *findings, const struct study *study)
     if (samples > 0 && elapsed > 0)
         FINDING(findings, "note", NONE, "sampling",
                 "%.0f samples took %.0f%% of the measuring time. Ranks started within %s of each "
-                "other (median); %.0f attempts started late.",
+                "other (median). Late starts: %.0f.",
                 samples, 100 * sampled / elapsed,
                 units_duration(stats_median(skews, results->cells.count)).text, late);
     free(skews);

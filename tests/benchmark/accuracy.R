@@ -1,0 +1,94 @@
+# Our figures against answers that are known by construction.
+
+modes <- c("offload", "call", "wait", "fraction", "steal", "poll", "slow-rank")
+
+known_answer <- function(mode, cells) {
+  comm <- cells$comm_us
+  comp <- cells$comp_us
+  if (mode == "fraction") {
+    (pmax(comp, comm / 2) + comm / 2 - pmax(comm, comp)) / pmin(comm, comp)
+  } else {
+    rep(as.numeric(mode != "offload"), nrow(cells))
+  }
+}
+
+sections$error <- function() {
+  options <- "-C iallreduce --comm-times 1ms,4ms --comp-times match"
+  for (mode in modes) {
+    errors <- vapply(seq_len(launches), function(i) {
+      cells <- bench(paste0(mode, i), options, layered(MODE = mode))
+      max(abs(cells$overhead_ratio - known_answer(mode, cells)))
+    }, 0)
+    within <- sum(errors <= 0.05)
+    target(
+      paste("launches with an error of at most 0.05,", mode),
+      sprintf("%d of %d, median %.3f, worst %.3f", within, launches, median(errors), max(errors)),
+      "19 of 20", within >= 0.95 * launches
+    )
+  }
+}
+
+sections$coverage <- function() {
+  held <- NULL
+  for (i in seq_along(modes)) {
+    noisy <- i %% 2 == 0
+    cells <- bench(modes[i], "-C iallreduce -T", layered(MODE = modes[i], NOISE = as.integer(noisy)))
+    truth <- known_answer(modes[i], cells)
+    holds <- cells$overhead_low <= truth & truth <= cells$overhead_high
+    long <- cells$diagonal == 1 & cells$comm_target_us >= 1000
+    figure(paste0(modes[i], if (noisy) " with bursts of noise"), sprintf(
+      "%d of %d hold; worst error from 1 to 16 ms on the diagonal %.3f",
+      sum(holds), length(holds), max(abs(cells$overhead_ratio - truth)[long])
+    ))
+    held <- c(held, holds)
+  }
+  target("intervals that hold the answer", sprintf("%.1f%%", 100 * mean(held)), "90%", mean(held) >= 0.9)
+}
+
+sections$impossible <- function() {
+  count <- function(name, ...) {
+    cells <- bench(gsub("\\W", "", name), "-C iallreduce,ialltoall -m 256K:4M --comp-times 250us,1ms,4ms --time-limit 10s", ...)
+    wrong <- sum(cells$verdict %in% c("overlapped", "partial"))
+    target(paste("false overlap,", name), sprintf("%d of %d cells", wrong, nrow(cells)), "none", wrong == 0)
+  }
+  count("shared memory")
+  count("both ranks on one core", c(mpiexec, "taskset", "-c", 0))
+  mpich <- file.path(Sys.getenv("MPICH_BUILD", "/nonexistent"), "bench_nbc")
+  if (file.exists(mpich)) {
+    launcher <- c("mpiexec.mpich", "-bind-to", "core", "-genv", "MPIR_CVAR_ASYNC_PROGRESS", 1, "-n", 2)
+    count("MPICH's progress thread", launcher, mpich)
+  } else {
+    unmeasured("false overlap, MPICH's progress thread", "MPICH_BUILD")
+  }
+  neighbour <- system("timeout 60 sha1sum /dev/zero >/dev/null & echo $!", intern = TRUE)
+  on.exit(tools::pskill(as.integer(neighbour)))
+  count("a busy neighbour")
+}
+
+sections$spread <- function() {
+  for (collective in c("iallreduce", "ialltoall")) {
+    runs <- lapply(1:5, function(i) {
+      bench(paste0(collective, i), paste("-C", collective, "-m 256K:4M --comp-times match"))
+    })
+    spreads <- apply(sapply(runs, `[[`, "overhead_ratio"), 1, function(x) diff(range(x)))
+    target(
+      paste("spread over five launches, 256 KiB to 4 MiB,", collective),
+      paste(sprintf("%.2f", spreads), collapse = " "), "0.15", all(spreads <= 0.15)
+    )
+  }
+}
+
+sections$peers <- function() {
+  if (is.null(peer("osu_iallreduce")) || is.null(peer("IMB-NBC"))) {
+    return(unmeasured("OSU and IMB-NBC under the known-answer layer", "PEERS"))
+  }
+  for (mode in c("offload", "steal", "wait")) {
+    launcher <- layered(MODE = mode)
+    ours <- bench(mode, "-C iallreduce -m 4K --comp-times match", launcher)
+    osu <- peer_rows(run(c(launcher, peer("osu_iallreduce"), "-m", "4096:4096", "-i", 100, "-x", 10)))
+    imb <- peer_rows(run(c(launcher, peer("IMB-NBC"), "Iallreduce", "-msglog", "12:12", "-iter", 100)))
+    figure(sprintf("overlap of 2 ms, %s (truly %d%%)", mode, 100 * (mode == "offload")), sprintf(
+      "ours %.0f%%, OSU %.0f%%, IMB-NBC %.0f%%", ours$overlap_percent, osu[1, ncol(osu)], imb[nrow(imb), 6]
+    ))
+  }
+}

@@ -1,0 +1,92 @@
+# Networks, clocks and scale.
+
+sections$network <- function() {
+  if (is.null(two_hosts())) {
+    return(unmeasured("the two-host bed", "root and namespaces"))
+  }
+  cells <- bench("tcp", "-C iallreduce -T", two_hosts())
+  edge <- grep("^Overlap changes", table_of(attr(cells, "file"), "findings")$text, value = TRUE)
+  target("TCP's eager limit is found", edge[1], "near 64 KiB", any(grepl("and 64 KiB", edge)))
+  for (rate in c("100mbit", "1mbit")) {
+    launcher <- replace(two_hosts(), 3, rate)
+    setup <- attr(run(c(launcher, built("bench_nbc"), "--version")), "seconds")
+    limited <- bench(rate, "-C iallreduce,ibcast -m 1K:16M --time-limit 10s", launcher)
+    seconds <- attr(limited, "seconds") - setup
+    target(paste("--time-limit 10s at", rate), sprintf("%.1f s", seconds), "11 s", seconds <= 11)
+  }
+}
+
+# The layer notes when each rank really posts, on a clock that the two hosts share.
+sections$clock <- function() {
+  if (is.null(two_hosts())) {
+    return(unmeasured("clock error", "root and namespaces"))
+  }
+  launcher <- layered(CLOCK_PPM = 100, TRACE = file.path(getwd(), "posts"), launcher = two_hosts())
+  options <- "-C iallreduce -m 32K --comp-times match --precision 0.000001 --time-limit 60s"
+  clock <- table_of(attr(bench("drift", options, launcher), "file"), "clock")
+  posts <- lapply(0:1, function(rank) readLines(paste0("posts.", rank)))
+  nanoseconds <- function(text) as.numeric(substring(text, 6))
+  skew <- abs(nanoseconds(posts[[1]]) - nanoseconds(posts[[2]])) / 1000
+  worst <- max(tapply(skew, cut(seq_along(skew), 60), median))
+  half_trip <- min(clock$round_trip_us) / 2
+  goal <- sprintf("under %.1f us", half_trip)
+  figure("run", sprintf("%.0f s, %d posts", max(clock$time_s), length(skew)))
+  target("true skew of starts, worst second's median", sprintf("%.2f us", worst), goal, worst < half_trip)
+  reported <- max(clock$error_us)
+  target("clock error as reported, worst", sprintf("%.2f us", reported), goal, reported < half_trip)
+}
+
+sections$crowd <- function() {
+  launcher <- c(replace(mpiexec, 3, 64), "--oversubscribe")
+  cells <- bench("crowd", "-C iallgather -T --quick --time-limit 20s", launcher)
+  wall_time("64 ranks on this machine", attr(cells, "seconds"), 50)
+  contended <- sum(cells$verdict == "contended")
+  target("verdicts contended", paste(contended, "of", nrow(cells)), "all", contended == max(1, nrow(cells)))
+}
+
+simulate <- function(ranks) {
+  name <- paste0("ranks", ranks)
+  launcher <- c(file.path(srcdir, "tests/beds/simulate"), ranks)
+  options <- "-C iallreduce --threads 1 -m 1K --comp-times 300us --precision 10 --watchdog 1h"
+  cells <- bench(name, options, launcher, built("smpi/bench_nbc"))
+  samples <- table_of(attr(cells, "file"), "samples")
+  visits <- aggregate(time_us ~ time_s, samples, sum)
+  c(
+    clock = median(table_of(attr(cells, "file"), "clock")$cost_us),
+    bookkeeping = median(diff(visits$time_s) * 1e6 - head(visits$time_us, -1)) / 4
+  )
+}
+
+sections$simulation <- function() {
+  if (!file.exists(built("smpi/bench_nbc"))) {
+    return(unmeasured("growth with ranks", "SimGrid"))
+  }
+  ranks <- c(16, 128, 1024)
+  costs <- sapply(ranks, simulate)
+  for (name in rownames(costs)) {
+    growth <- costs[name, 3] / costs[name, 1] / (log(1024) / log(16))
+    value <- sprintf("%s us, growth %.2f of the logarithm's", paste(round(costs[name, ]), collapse = ", "), growth)
+    target(paste("simulated", name, "at 16, 128, 1024 ranks"), value, "1.25", growth <= 1.25)
+  }
+}
+
+# A real default run, with every rank and host record repeated for that many ranks.
+sections$files <- function() {
+  file <- attr(bench("seed", "-C iallreduce -T"), "file")
+  for (ranks in c(1024, 10240)) {
+    wide <- paste0("ranks", ranks, "_raw.dat")
+    system2("awk", c("-v", paste0("ranks=", ranks), "-f", shQuote(file.path(srcdir, "tests/widen.awk")), file), stdout = wide)
+    output <- run(c("/usr/bin/time", "-o", "peak", "-f", "%M", built("bench_nbc_report"), wide))
+    cost <- c(file.size(wide) / 1e6, attr(output, "seconds"), scan("peak", quiet = TRUE) / 1024)
+    if (ranks == 1024) {
+      base <- cost
+      target("raw file of 1024 ranks on 1024 hosts", sprintf("%.1f MB", cost[1]), "50 MB", cost[1] < 50)
+      wall_time("its report", cost[2], 2)
+      wall_time("its graphs", attr(run(c(built("bench_nbc_gen_graphs"), wide)), "seconds"), 20)
+    }
+    unlink(wide)
+  }
+  growth <- cost / base
+  value <- sprintf("%.1fx the size, %.1fx the time, %.1fx the memory", growth[1], growth[2], growth[3])
+  target("ten times the ranks", value, "about 10x", all(growth < 14))
+}

@@ -1,0 +1,93 @@
+# What a run costs, and how well it hits its own targets.
+
+wall_time <- function(name, seconds, most) {
+  target(paste("wall time,", name), sprintf("%.1f s", seconds), paste(most, "s"), seconds <= most)
+}
+
+sections$kernels <- function() {
+  program <- built("tests/benchmark/kernel_ratios")
+  if (!file.exists(program)) {
+    return(unmeasured("kernel ratios", "OpenBLAS"))
+  }
+  rows <- read.table(text = run(c("env", "OPENBLAS_NUM_THREADS=1", program)), row.names = 1)
+  target("gemm against OpenBLAS", rows["gemm", 3], 0.8, rows["gemm", 3] >= 0.8)
+  target("triad against STREAM", rows["triad", 3], 0.95, rows["triad", 3] >= 0.95)
+  wall_time("bench_raw_estim", attr(run(built("bench_raw_estim")), "seconds"), 5)
+}
+
+default_run <- function(collective) {
+  cells <- bench(collective, paste("-C", collective, "-T"))
+  wall_time(paste("default run of", collective), attr(cells, "seconds"), 30)
+  diagonal <- cells[cells$diagonal == 1, ]
+  resolved <- sum(!diagonal$verdict %in% c("unresolved", "contended"))
+  target("diagonal cells resolved", paste(resolved, "of", nrow(diagonal)), "all", resolved == nrow(diagonal))
+  for (axis in c("comm", "comp")) {
+    miss <- median(abs(diagonal[[paste0(axis, "_us")]] / diagonal[[paste0(axis, "_target_us")]] - 1))
+    target(paste(axis, "time against its target"), sprintf("%.1f%%", 100 * miss), "10%", miss <= 0.1)
+  }
+  skew <- median(cells$skew_us)
+  target("start skew", sprintf("%.3f us", skew), "1 us", skew < 1)
+  note <- grep("samples took", table_of(attr(cells, "file"), "findings")$text, value = TRUE)
+  share <- as.numeric(sub(".*samples took ([0-9]+)%.*", "\\1", note))
+  target("time inside samples", paste0(share, "%"), "85%", share >= 85)
+  phases <- table_of(attr(cells, "file"), "phases")
+  checking <- diff(phases$time_s[phases$phase %in% c("check", "measure")]) / attr(cells, "seconds")
+  target("time in payload checks", sprintf("%.1f%%", 100 * checking), "5%", checking < 0.05)
+  cells
+}
+
+sections$default <- function() {
+  default_run("iallgather")
+  file <- attr(default_run("iallreduce"), "file")
+  wall_time("graphs", attr(run(c(built("bench_nbc_gen_graphs"), file)), "seconds"), 10)
+  wall_time("--quick", attr(bench("quick", "-C iallreduce --quick"), "seconds"), 5)
+  one <- bench("one", "-C iallreduce --comm-times 2ms --comp-times 2ms")
+  wall_time("one 2 ms cell", attr(one, "seconds"), 2)
+}
+
+sections$all <- function() {
+  wall_time("-C all --quick", attr(bench("all", "-C all --quick"), "seconds"), 120)
+}
+
+# Rank 0 holds the most. A run that only starts MPI is the baseline, and buffers are tiny.
+sections$memory <- function() {
+  if (!file.exists("/usr/bin/time")) {
+    return(unmeasured("memory", "GNU time"))
+  }
+  peak <- function(name, options) {
+    run(c(mpiexec, "/usr/bin/time", "-a", "-o", name, "-f", "%M", built("bench_nbc"), options))
+    max(scan(name, quiet = TRUE)) / 1024
+  }
+  extra <- peak("grid", c("-C", "iallreduce", "-m", "4:512", "--time-limit", "8s")) -
+    peak("idle", "--show-placement")
+  target("memory of a rank beyond MPI", sprintf("%.1f MiB", extra), "32 MiB", extra < 32)
+}
+
+sections$osu <- function() {
+  if (is.null(peer("osu_iallreduce"))) {
+    return(unmeasured("speed and times against OSU", "PEERS"))
+  }
+  seconds <- replicate(5, c(
+    attr(bench("sweep", "-C iallreduce -m 4:1M --comp-times match"), "seconds"),
+    attr(run(c(mpiexec, peer("osu_iallreduce"))), "seconds")
+  ))
+  ours <- median(seconds[1, ])
+  theirs <- median(seconds[2, ])
+  value <- sprintf("%.2f s against %.2f s, %.2fx", ours, theirs, ours / theirs)
+  target("sweep of 4 B to 1 MiB against OSU", value, "1.5x", ours <= 1.5 * theirs)
+
+  for (collective in c("iallreduce", "ialltoall", "ibcast")) {
+    type <- if (collective == "iallreduce") "mpi_float" else "mpi_char"
+    ratios <- replicate(5, {
+      cells <- bench(collective, paste("-C", collective, "-m 256K:4M --comp-times match --time-limit 2s"))
+      output <- run(c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", "262144:4194304"))
+      header <- strsplit(sub("^# *", "", grep("^# Size", output, value = TRUE)), "\\) *|Size *")[[1]]
+      cells$comm_us / peer_rows(output)[[grep("^Max Comm", header)]]
+    })
+    ratio <- apply(ratios, 1, median)
+    target(
+      paste("comm_us over OSU's slowest rank, 256 KiB to 4 MiB,", collective),
+      paste(sprintf("%.2f", ratio), collapse = " "), "0.8 to 1.2", all(abs(ratio - 1) <= 0.2)
+    )
+  }
+}

@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# Every collective, with its payload checked, in every way of sending.
+# shellcheck source=tests/mpi.sh
+. "${srcdir:?}/tests/mpi.sh"
+
+# measures_all RANKS COUNT OPTIONS...: that many collectives have a cell.
+measures_all() {
+  local ranks=$1 count=$2
+  shift 2
+  exits 0 launch "$ranks" env "$(preload yield)" "$nbc" -C all -m 20K --comp-times 20us --precision 10 "$@"
+  equal "$(values collective out_raw.dat | sort -u | wc -l)" "$count"
+  has out 'All collectives'
+}
+
+for ranks in 1 2 3 5; do
+  check "all collectives on $ranks ranks" measures_all $ranks 23
+done
+
+in_place() {
+  measures_all 3 15 --in-place --uneven --datatype double --op max
+  has out 'rule out ibarrier, ibcast'
+  every 'in_place == 1 && datatype == "double"' out_raw.dat
+  # Without ireduce: MPICH 4.0's own MPI_Reduce crashes in place on another root than 0.
+  measures_all 3 2 -C igatherv,iscatterv --in-place --uneven --root 2
+  every 'root == 2' out_raw.dat
+}
+
+strided_and_cold() {
+  measures_all 3 17 --strided --uneven --cold --root rotate --datatype int --communicators 2
+  every 'communicators == 2 && (bytes == 0 || (layout == "strided" && cache == "cold"))' out_raw.dat
+}
+
+persistent() {
+  if "$nbc" -C ibarrier --dry-run | grep -q 'persistent collectives: no'; then
+    exits 2 "$nbc" -C iallreduce --persistent
+    says_once 'no persistent collectives'
+    return
+  fi
+  local names
+  names=$("$nbc" --list)
+  if [[ $library == "MPICH Version: 4.0"* ]]; then
+    # That library really delivers wrong data in these, which must be caught.
+    exits 1 bench 2 -C igather --persistent "${tiny[@]}"
+    says_once 'igather of 1024 bytes delivered wrong data'
+    names=$(grep -vxE 'igather|iscatter|iallgather' <<<"$names")
+  fi
+  measures_all 2 "$(wc -l <<<"$names")" -C "$(paste -sd, <<<"$names")" --persistent --communicators 2 --progress poll:5us
+  every 'persistent == 1 && setup_us != "NA"' out_raw.dat
+}
+
+every_reduction_is_exact() {
+  local op
+  for op in prod min band bor bxor; do
+    exits 0 launch 3 env "$(preload yield)" "$nbc" -C iallreduce,iexscan "${tiny[@]}" --op $op
+  done
+}
+
+a_grid_of_two_axes() {
+  exits 0 launch 4 env "$(preload yield)" "$nbc" -C halo,ineighbor_alltoallw --uneven "${tiny[@]}"
+  every '(bandwidth_mb_s * comm_us / bytes) ^ 2 > 15.9' out_raw.dat
+}
+
+sizes_round_to_whole_elements() {
+  exits 0 bench 2 -C iallreduce -m 1,7,17 --datatype double --comp-times 20us --precision 10
+  equal "$(values bytes out_raw.dat | xargs)" '8 16'
+}
+
+# Rank 1 receives something in every collective when it is the root, but for a broadcast.
+a_flipped_bit_is_caught() {
+  local root=1
+  [[ $1 == ibcast ]] && root=0
+  exits 1 launch 2 env "$(preload faults)" FAULT=corrupt FAULT_RANK=1 "$nbc" -C "$1" --root $root "${tiny[@]}"
+  says_once "$1 of 1024 bytes delivered wrong data to rank 1, first at offset [0-9]"
+}
+
+check_each in_place strided_and_cold persistent every_reduction_is_exact a_grid_of_two_axes \
+  sizes_round_to_whole_elements
+for collective in $("$nbc" --list | grep -v ibarrier); do
+  check "a flipped bit is caught in $collective" a_flipped_bit_is_caught "$collective"
+done
+finish

@@ -1,0 +1,109 @@
+#!/usr/bin/env bash
+# Signals, hangs, full disks and sizes that do not fit.
+# shellcheck source=tests/mpi.sh
+. "${srcdir:?}/tests/mpi.sh"
+
+endless=(-C ibcast -m 16M --comp-times match --precision 0.000001 --time-limit 100s)
+
+# Starts a long run in the background, and returns once it has saved a few rounds.
+start() {
+  set_launcher 2
+  "${launcher[@]}" "$nbc" "${endless[@]}" >out 2>err &
+  job=$!
+  # shellcheck disable=SC2016
+  timeout 60 sh -c 'until [ "$(grep -sc ^round out_raw.dat)" -ge 3 ] 2>/dev/null; do sleep 0.1; done'
+}
+
+is_kept() {
+  exits 0 "$builddir/bench_nbc_report" out_raw.dat
+  has out 'is incomplete'
+  every 'samples >= 3' out_raw.dat
+}
+
+usr1_stops_cleanly() {
+  start
+  pkill -USR1 -P "$job"
+  wait "$job"
+  has out 'overhead ratio.*incomplete'
+  equal "$(tail -n 1 out_raw.dat | cut -d' ' -f3)" stopped
+}
+
+term_keeps_the_rounds() {
+  start
+  pkill -TERM -P "$job"
+  wait "$job" || true
+  is_kept
+}
+
+a_killed_run_resumes() {
+  start
+  exits 1 bench 2 "${endless[@]}" --resume
+  has err 'another run is writing|cannot resume'
+  kill -KILL "$(pgrep -n -f "^$nbc ${endless[*]}$")"
+  wait "$job" || true
+  is_kept
+  local before
+  before=$(values samples out_raw.dat)
+  printf 'visit 0 99' >>out_raw.dat
+  cp out_raw.dat killed
+  exits 1 bench 2 "${endless[@]}" --resume --kernel triad
+  says_once 'differs in kernel'
+  exits 1 bench 1 "${endless[@]}" --resume
+  says_once 'differs in ranks'
+  cmp killed out_raw.dat
+  exits 0 bench 2 "${endless[@]}" --resume --time-limit 3s
+  lacks out incomplete
+  every "samples > $before" out_raw.dat
+  cp out_raw.dat whole
+  exits 0 bench 2 "${endless[@]}" --resume
+  cmp whole out_raw.dat
+}
+
+a_time_limit_says_what_it_cost() {
+  LIMIT=20 exits 0 bench 2 -C iallreduce -T --time-limit 2s
+  has out 'time limit made the grid coarser'
+  lacks out incomplete
+}
+
+a_hang_is_named() {
+  exits nonzero launch 2 env "$(preload faults)" FAULT=hang FAULT_RANK=1 FAULT_AFTER=32 "$nbc" -C ibcast -m 64 --comp-times 5ms --watchdog 2s
+  says_once 'ibcast of 64 bytes hangs: rank 1 has been in it'
+  is_kept
+}
+
+what_does_not_fit_is_skipped() {
+  exits 0 bench 2 -C ialltoall -m 1K,64M,100T --max-memory 16M --comp-times 20us --precision 10
+  equal "$(values bytes out_raw.dat)" 1024
+  has out '64 MiB.*skipped, as the buffers would not fit'
+}
+
+# A sanitizer cannot start under an address limit.
+one_rank_short_of_memory() {
+  # shellcheck disable=SC2016
+  exits 0 launch 2 bash -c '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && ulimit -v 2000000; exec "$@"' - \
+    "$nbc" -C ialltoall -m 1K,512M --comp-times 20us --precision 10
+  equal "$(values code --table gaps out_raw.dat)" memory
+}
+
+counts_never_wrap() {
+  exits 0 bench 2 -C ialltoall -m 2G,4G --max-memory 1G --comp-times 20us
+  every '(code == "count" || code == "memory") && bytes >= 2147483648' --table gaps out_raw.dat
+  has out 'Nothing was measured'
+}
+
+a_full_disk_is_an_error() {
+  mkdir small
+  set_launcher 2
+  # shellcheck disable=SC2016
+  exits 1 unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=16k none small; "$@"; status=$?; cp small/* .; exit $status' - \
+    "${launcher[@]}" "$nbc" "${endless[@]}" -o small/out
+  says_once 'cannot write small/out_raw.dat: No space left'
+  is_kept
+}
+
+check_each usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes a_time_limit_says_what_it_cost \
+  a_hang_is_named what_does_not_fit_is_skipped counts_never_wrap
+[[ $(preload faults) == *libasan* ]] || check_each one_rank_short_of_memory
+need "a mount namespace" unshare --map-root-user --mount true
+check_each a_full_disk_is_an_error
+finish

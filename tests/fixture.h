@@ -1,0 +1,56 @@
+/* Runs with made-up timings, for the unit tests. */
+#ifndef NBC_TESTS_FIXTURE_H
+#define NBC_TESTS_FIXTURE_H
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "data/run.h"
+
+#include <math.h>
+
+static inline void fixture_start(struct run *run)
+{
+    *run = (struct run){.path = "made-up"};
+    *LIST_ADD(run->hosts) = (struct host){0, "node", "CPU", "avx2"};
+    for (int64_t rank = 0; rank < 2; rank++)
+        *LIST_ADD(run->ranks) = (struct rank){rank, 0, 1, rank ? "1" : "0", NONE, "0", NAN};
+    *LIST_ADD(run->series) =
+        (struct series){0, "iallreduce", "gemm", "none", 0,      "float", "sum", "none",
+                        0, "contiguous", "warm", 1,      "even", 1};
+    *LIST_ADD(run->phases) = (struct phase){NONE, "start", 0, 1};
+    *LIST_ADD(run->marks) = (struct mark){0, "running"};
+}
+
+/* From 0 to 1. */
+static inline double fixture_uniform(struct random *random)
+{
+    return (double)random_below(random, 1000000) / 1e6;
+}
+
+/* A visit whose overhead is all in the wait. */
+static inline struct visit fixture_visit(int64_t round, double comm, double comp, double overhead)
+{
+    int64_t overlapped = llround(fmax(comm, comp) + overhead * fmin(comm, comp)),
+            wait = overlapped - llround(comp);
+    return (struct visit){.round = round,
+                          .order = 1234,
+                          .sample_ns = {llround(comm), llround(comp), overlapped, llround(comm)},
+                          .compute_ns = llround(comp),
+                          .wait_ns = wait,
+                          .in_mpi_ns = wait};
+}
+
+/* Adds a diagonal cell, stepped by size, with twelve equal visits. */
+static inline void fixture_cell(struct run *run, int64_t bytes, double ns, double overhead)
+{
+    int64_t index = run->cells.count;
+    *LIST_ADD(run->cells) =
+        (struct cell){index, 0, bytes, NONE, llround(ns), 1, 0, 1000, NONE, NONE, bytes};
+    for (int64_t round = 0; round < 12; round++) {
+        struct visit *visit = LIST_ADD(run->visits);
+        *visit = fixture_visit(round, ns, ns, overhead);
+        visit->cell = index;
+    }
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Whatever the calibration reader accepts must apply to a run, or be set aside with a reason. */
+#include "analysis/expectation.h"
+#include "fixture.h"
+#include "fuzz/input.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct calibration calibration;
+    struct error error;
+    if (calibration_read(input_path(data, size), &calibration, &error)) {
+        struct run run;
+        fixture_start(&run);
+        run.hosts.at->cpu_model = calibration.machines.at->cpu_model;
+        expectation_apply(&run, &calibration, "input", "gemm");
+        if (expectation_ns(&run, 0) == NONE && run.notes.count == 0)
+            abort();
+        run_release(&run);
+    }
+    calibration_release(&calibration);
+    return 0;
+}

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Verdicts against answers known by construction, with wide margins.
+# shellcheck source=tests/mpi.sh
+. "${srcdir:?}/tests/mpi.sh"
+
+# known 'VARIABLES' OPTIONS...: 16 KiB costs 8 ms under the layer.
+known() {
+  local variables
+  read -ra variables <<<"$1"
+  shift
+  exits 0 launch 2 env "$(preload known_answer)" "${variables[@]}" "$nbc" -C iallreduce -m 16K \
+    --comp-times 2ms --threads 1 --time-limit 8s "$@"
+}
+
+gives() {
+  known "KNOWN_MODE=$1" "${@:4}"
+  every "verdict == \"$2\" && cause == \"$3\"" out_raw.dat
+}
+
+a_fraction() {
+  known 'KNOWN_MODE=fraction KNOWN_FRACTION=0.5' --comp-times 9ms --precision 0.1
+  every 'overhead_ratio > 0.2 && overhead_ratio < 0.8' out_raw.dat
+}
+
+an_idle_thread_is_contention() {
+  "$builddir/bench_raw_estim"
+  known KNOWN_MODE=thread --comp-times 30ms --precision 10
+  every 'verdict == "contended" && core_share < 0.75' out_raw.dat
+  has out 'leave a core free'
+  (($(nproc) > 2)) || has out 'MPI impact is .*takes the workers'
+}
+
+the_slowest_rank_counts_and_is_named() {
+  gives slow-rank serialized wait
+  every 'comm_us > 14000' out_raw.dat
+  has out 'Straggler: rank 1'
+}
+
+clocks_that_differ_change_nothing() {
+  known 'KNOWN_MODE=offload KNOWN_CLOCK_OFFSET_S=1000 KNOWN_CLOCK_PPM=100 KNOWN_NOISE=1'
+  every 'verdict == "overlapped" && comm_us > 8000 && comm_us < 12000' out_raw.dat
+  has out 'Clock error between 2 clocks'
+}
+
+steps_by_time_find_the_modelled_size() {
+  exits 0 launch 2 env "$(preload known_answer)" KNOWN_MODE=wait "$nbc" -C ibcast \
+    --comm-times 10us,4ms --comp-times match --precision 10
+  every 'bytes > 5000 && bytes < 11000' out_raw.dat
+  has out '10 us: unreachable, as the smallest message takes longer'
+}
+
+check "off the CPU" gives offload overlapped none
+check "in the posting call" gives call serialized call
+check "in the wait" gives wait serialized wait
+check "on the compute core" gives steal serialized compute
+check "poll-only, not polled" gives poll serialized wait
+check "poll-only, polled" gives poll overlapped none --progress poll
+check_each a_fraction an_idle_thread_is_contention the_slowest_rank_counts_and_is_named \
+  clocks_that_differ_change_nothing steps_by_time_find_the_modelled_size
+finish

@@ -1,0 +1,129 @@
+/* Placement on synthetic machines. */
+#include "check.h"
+#include "compute/calibrate.h"
+#include "fixture.h"
+#include "node/placement.h"
+#include "node/seating.h"
+
+#include <stdlib.h>
+
+/* 2 x 128 cores, numbered as Linux does: a core's second CPU is 256 above its first. */
+#define BIG "pack:2 [numa] l3:16(size=33554432) l2:8(size=1048576) core:1 pu:2(indexes=2*256:1*2)"
+
+static struct placement placement;
+
+static struct topology *load(const char *description)
+{
+    struct error error;
+    setenv("HWLOC_SYNTHETIC", description, 1);
+    return topology_load(&error);
+}
+
+static struct cpu_set *same_masks(struct cpu_set mask, int count)
+{
+    struct cpu_set *masks = NEW(struct cpu_set, count);
+    for (int i = 0; i < count; i++)
+        masks[i] = mask;
+    return masks;
+}
+
+static void check_alone(const char *description, int threads, int first, int second)
+{
+    struct topology *topology = load(description);
+    struct cpu_set mask = topology_mask(topology);
+    CHECK(placement_choose(topology, &mask, 1, 0, 0, false, &placement));
+    CHECK(placement.threads == threads && placement.cpus[0] == first &&
+          placement.cpus[1] == second);
+    topology_release(topology);
+}
+
+static void one_thread_for_each_core(void)
+{
+    check_alone("pack:1 core:2 pu:2", 2, 0, 2);
+    check_alone("pack:1 core:2 pu:2(indexes=7,9,3,1001)", 2, 3, 7);
+    check_alone("pack:1 pu:3(indexes=4,5,6)", 3, 4, 5);
+    check_alone(BIG, 256, 0, 1);
+}
+
+static void a_shared_mask_is_split_along_caches(void)
+{
+    struct topology *topology = load(BIG);
+    struct cpu_set *masks = same_masks(topology_mask(topology), 32);
+    for (int rank = 0; rank < 32; rank++) {
+        CHECK(placement_choose(topology, masks, 32, rank, 0, true, &placement));
+        CHECK(placement.threads == 7 && placement.cpus[0] == 8 * rank &&
+              placement.spare_cpu == 8 * rank + 7);
+    }
+    struct cpu_set busy = placement_cpus(&placement);
+    CHECK(topology_caches(topology, placement.cpus[0], &busy).last_share_bytes == 33554432 / 7);
+    CHECK(placement_choose(topology, masks, 32, 0, 99, false, &placement) &&
+          placement.threads == 8);
+    free(masks);
+    topology_release(topology);
+}
+
+static void any_mask_is_kept_and_shared_only_when_it_must_be(void)
+{
+    struct topology *topology = load(BIG);
+    struct random random = {7};
+    for (int trial = 0; trial < 25; trial++) {
+        struct cpu_set mask = {0}, cores = {0};
+        for (int64_t left = 1 + random_below(&random, INT64_C(2) << random_below(&random, 9));
+             left > 0; left--) {
+            int cpu = (int)random_below(&random, 512);
+            cpu_set_add(&mask, cpu);
+            cpu_set_add(&cores, cpu % 256);
+        }
+        bool shared;
+        int ranks = 1 + (int)random_below(&random, 12),
+            available = placement_cores_in_use(&cores, 1, &shared);
+        struct cpu_set *masks = same_masks(mask, ranks), *taken = NEW(struct cpu_set, ranks);
+        for (int rank = 0; rank < ranks; rank++) {
+            CHECK(placement_choose(topology, masks, ranks, rank, 0, false, &placement));
+            for (int thread = 0; thread < placement.threads; thread++)
+                CHECK(cpu_set_has(&mask, placement.cpus[thread]));
+            taken[rank] = placement_cores(topology, &placement);
+        }
+        int used = placement_cores_in_use(taken, ranks, &shared);
+        CHECK(shared == (ranks > available) && (shared || used == available));
+        free(masks);
+        free(taken);
+    }
+    topology_release(topology);
+}
+
+static void uneven_nodes_are_named_in_the_launchers_words(void)
+{
+    struct seat seat = {.threads = 1,
+                        .spare_cpu = NONE,
+                        .node_cores = 1,
+                        .node_cores_used = 1,
+                        .kinds = 1,
+                        .pinned = true};
+    struct seat seats[] = {seat, seat, seat};
+    seats[1].leader = 1;
+    struct run run = {0};
+    seating_record(&run, seats, "0\0000\0001", 2, 3, &(struct launcher){.ranks_per_node = "-ppn"});
+    CHECK(run.hosts.count == 2 && run.ranks.at[2].host == 0 && run.notes.count == 1);
+    CHECK_HAS(run.notes.at->text, "from 1 to 2 on a node");
+    CHECK_HAS(run.notes.at->text, "-ppn");
+    run_release(&run);
+}
+
+static void calibration_stays_short_on_many_cores(void)
+{
+    for (int cores = 1; cores <= 256; cores++) {
+        struct calibrate_schedule schedule = calibrate_schedule(cores);
+        CHECK(schedule.passes * (cores * schedule.alone_ns + schedule.busy_ns) < 700 * MS);
+    }
+}
+
+int main(void)
+{
+    RUN(one_thread_for_each_core);
+    RUN(a_shared_mask_is_split_along_caches);
+    RUN(any_mask_is_kept_and_shared_only_when_it_must_be);
+    RUN(uneven_nodes_are_named_in_the_launchers_words);
+    RUN(calibration_stays_short_on_many_cores);
+    return check_done();
+}

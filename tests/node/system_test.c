@@ -1,0 +1,103 @@
+/* Counters, memory and environment, from stand-ins for /proc and /sys. */
+#include "check.h"
+#include "node/counters.h"
+#include "node/environment.h"
+#include "node/memory.h"
+
+#include <ftw.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static char root[] = "/tmp/system_test_XXXXXX";
+
+static void put(const char *path, const char *text)
+{
+    char whole[256];
+    snprintf(whole, sizeof whole, "%s%s", root, path);
+    for (char *slash = whole + 1; (slash = strchr(slash, '/')); *slash++ = '/') {
+        *slash = '\0';
+        mkdir(whole, 0700);
+    }
+    FILE *file = fopen(whole, "w");
+    fputs(text, file);
+    fclose(file);
+}
+
+static void what_is_not_there_is_unknown(void)
+{
+    int64_t counters[COUNTERS];
+    counters_read(root, 3, counters);
+    for (int counter = 0; counter < COUNTERS; counter++)
+        CHECK(counters[counter] == NONE);
+    CHECK(memory_node_bytes(root) == INT64_MAX);
+}
+
+static void counters_are_read(void)
+{
+    put("/proc/stat", "cpu  100 5 20 800 1 2 3 9 0 0\n");
+    put("/proc/meminfo", "MemTotal: 1000 kB\nMemAvailable:  900 kB\n");
+    put("/proc/vmstat", "pgpgin 2\npgpgout 3\n");
+    put("/proc/net/dev", "Inter-|\n    lo: 999 0 0 0 0 0 0 0 999\n  eth0: 10 0 0 0 0 0 0 0 20\n");
+    put("/sys/class/infiniband/mlx5_0/ports/1/counters/port_xmit_data", "100\n");
+    put("/sys/devices/system/cpu/cpu3/cpufreq/scaling_cur_freq", "2400000\n");
+    put("/sys/class/powercap/intel-rapl:0/energy_uj", "50\n");
+    put("/sys/class/powercap/intel-rapl:0:0/energy_uj", "40\n");
+    put("/sys/class/powercap/intel-rapl:1/energy_uj", "7\n");
+    const int64_t wanted[COUNTERS] = {105,    25, 9,   940,  2400000, NONE, NONE,
+                                      102400, 10, 420, 2048, 3072,    57};
+    int64_t counters[COUNTERS];
+    counters_read(root, 3, counters);
+    for (int counter = 0; counter < COUNTERS; counter++)
+        CHECK_NEAR((double)counters[counter], (double)wanted[counter], 0);
+}
+
+static void the_tightest_cgroup_sets_the_budget(void)
+{
+    CHECK(memory_node_bytes(root) == 921600);
+    put("/proc/self/cgroup", "4:memory:/old\n0::/job/step\n");
+    put("/sys/fs/cgroup/job/step/memory.max", "max\n");
+    put("/sys/fs/cgroup/job/memory.max", "5000\n");
+    put("/sys/fs/cgroup/job/memory.stat", "anon 1000\nfile 3000\n");
+    CHECK(memory_node_bytes(root) == 4000);
+    put("/sys/fs/cgroup/memory/old/memory.limit_in_bytes", "300\n");
+    CHECK(memory_node_bytes(root) == 300);
+}
+
+static void secrets_stay_out(void)
+{
+    char *variables[] = {"UCX_TLS=rc",
+                         "OMPI_MCA_orte_precondition_transports=1",
+                         "FI_PSM2_UUID=1",
+                         "UCX_IB_PKEY=1",
+                         "OMP_my_token=1",
+                         "OMPI_MCA_x=tcp://1",
+                         "HOME=/",
+                         "SLURM_JWT=1",
+                         "SLURM_JOB_ID=7",
+                         "FI_PROVIDER=verbs",
+                         NULL};
+    struct run run = {0};
+    environment_record(&run, variables);
+    CHECK(run.facts.count == 3);
+    CHECK_TEXT(run_fact(&run, "env", "UCX_TLS"), "rc");
+    CHECK_TEXT(run_fact(&run, "job", "SLURM_JOB_ID"), "7");
+    run_release(&run);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+int main(void)
+{
+    if (!mkdtemp(root))
+        return 1;
+    RUN(what_is_not_there_is_unknown);
+    RUN(counters_are_read);
+    RUN(the_tightest_cgroup_sets_the_budget);
+    RUN(secrets_stay_out);
+    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return check_done();
+}

@@ -1,0 +1,193 @@
+/* Whole runs on a made-up machine, in made-up time. */
+#include "analysis/profile.h"
+#include "check.h"
+#include "fixture.h"
+#include "plan/campaign.h"
+
+#include <stdlib.h>
+
+#define UNIT_NS 500
+
+struct fake {
+    double latency_ns, ns_per_byte, noise;
+    int64_t eager_bytes;    /* below it, overlap is perfect; from it on, there is none */
+    int64_t noisy_until_ns; /* compute takes twice as long before this */
+    int64_t stop_at_ns, now_ns;
+    struct random random;
+    struct settings settings;
+    struct run run;
+    struct results results;
+};
+
+static double noisy(struct fake *fake, double ns)
+{
+    return ns * (1 - fake->noise * log(1 - fixture_uniform(&fake->random)));
+}
+
+static bool execute(void *machine, const struct order *order, struct outcome *outcome,
+                    struct error *error)
+{
+    (void)error;
+    struct fake *fake = machine;
+    outcome->element_bytes = 4;
+    fake->now_ns += 2 * US;
+    for (int64_t kinds = order->kinds; kinds; kinds /= 10) {
+        double comm = noisy(fake, fake->latency_ns + fake->ns_per_byte * (double)order->bytes);
+        double comp = noisy(fake, (double)order->units * UNIT_NS *
+                                      (fake->now_ns < fake->noisy_until_ns ? 2 : 1));
+        double times[] = {comm, comp,
+                          order->bytes < fake->eager_bytes ? fmax(comm, comp) : comm + comp, comm};
+        fake->now_ns += outcome->visit.sample_ns[kinds % 10 - 1] = llround(times[kinds % 10 - 1]);
+        outcome->stop = fake->stop_at_ns && fake->now_ns > fake->stop_at_ns;
+    }
+    return true;
+}
+
+static int64_t now_ns(void *machine)
+{
+    return ((struct fake *)machine)->now_ns;
+}
+
+static bool save(void *listener, struct error *error)
+{
+    (void)listener, (void)error;
+    return true;
+}
+
+static void tell(void *listener, const struct status *status)
+{
+    (void)listener;
+    CHECK(status->left_ns >= 0);
+}
+
+static struct fake *fake_start(double ns_per_byte)
+{
+    struct fake *fake = NEW(struct fake, 1);
+    *fake = (struct fake){.latency_ns = 2e4,
+                          .ns_per_byte = ns_per_byte,
+                          .noise = 0.02,
+                          .settings = settings_defaults()};
+    fixture_start(&fake->run);
+    return fake;
+}
+
+static void fake_run(struct fake *fake, const struct run *replay)
+{
+    struct error error;
+    struct rig rig = {fake, execute, now_ns, NULL, save, tell};
+    CHECK(settings_complete(&fake->settings, &error) &&
+          campaign_run(&fake->settings, &rig, replay, &fake->run, &error));
+    results_release(&fake->results);
+    results_build(&fake->run, 1, &fake->results);
+}
+
+static void fake_end(struct fake *fake)
+{
+    results_release(&fake->results);
+    run_release(&fake->run);
+    free(fake);
+}
+
+static void a_default_run_hits_its_targets_despite_a_noisy_start(void)
+{
+    struct fake *fake = fake_start(1);
+    fake->noisy_until_ns = 25 * MS;
+    fake_run(fake, NULL);
+    CHECK(run_is_complete(&fake->run) && fake->results.cells.count == 64 &&
+          fake->now_ns < 26 * SECOND);
+    LIST_EACH (result, fake->results.cells) {
+        CHECK_NEAR(result->metrics[METRIC_COMM].value / result->comm_target_us, 1, 0.1);
+        CHECK_NEAR(result->metrics[METRIC_COMP].value / result->comp_target_us, 1, 0.05);
+        CHECK(!result->diagonal || result->verdict == VERDICT_SERIALIZED);
+    }
+    fake_end(fake);
+}
+
+static void adaptive_stopping_keeps_intervals_honest(void)
+{
+    int64_t held = 0, cells = 0;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct fake *fake = fake_start(1);
+        fake->random.state = seed << 32;
+        fake->noise = 0.01 * (double)(seed + 1);
+        fake_run(fake, NULL);
+        LIST_EACH (result, fake->results.cells)
+            held += result->metrics[METRIC_OVERHEAD].low <= 1 &&
+                    1 <= result->metrics[METRIC_OVERHEAD].high;
+        cells += fake->results.cells.count;
+        fake_end(fake);
+    }
+    CHECK(100 * held >= 92 * cells);
+}
+
+static void an_eager_limit_is_found(void)
+{
+    struct fake *fake = fake_start(160);
+    fake->eager_bytes = 65000;
+    fake_run(fake, NULL);
+    struct profile profile = profile_of(&fake->results, 0);
+    struct edge edge = {0};
+    CHECK(profile_next_edge(&profile, &edge) && edge.above->cell.bytes == 65536 &&
+          edge.below->cell.bytes >= 61440);
+    CHECK(!profile_next_edge(&profile, &edge));
+    free(profile.cells.at);
+    fake_end(fake);
+}
+
+static void a_time_limit_holds_on_any_network(void)
+{
+    struct random random = {6};
+    for (int trial = 0; trial < 40; trial++) {
+        struct fake *fake = fake_start(0.1 * pow(1e6, fixture_uniform(&random)));
+        fake->latency_ns = 1e3 * pow(3e4, fixture_uniform(&random));
+        fake->settings.time_limit_ns = (1 + random_below(&random, 5)) * SECOND;
+        if (trial % 2)
+            fake->settings.sizes = (struct steps){{4, 4 * KIB, 4 * MIB, 4 * GIB}, 4};
+        fake_run(fake, NULL);
+        CHECK(fake->now_ns <= fake->settings.time_limit_ns && fake->results.cells.count > 0);
+        CHECK(fake->run.gaps.count > 0 || run_has_note(&fake->run, "wider"));
+        fake_end(fake);
+    }
+}
+
+static void a_stopped_run_goes_on_with_the_same_cells(void)
+{
+    for (int64_t stop_ns = 10 * MS; stop_ns < 4 * SECOND; stop_ns *= 15) {
+        struct fake *fake = fake_start(1);
+        fake->stop_at_ns = stop_ns;
+        fake_run(fake, NULL);
+        CHECK(!run_is_complete(&fake->run) && fake->now_ns < stop_ns + 100 * MS);
+        fake->stop_at_ns = 0;
+        fake_run(fake, NULL);
+        CHECK(run_is_complete(&fake->run) && fake->run.cells.count == 64 &&
+              fake->run.gaps.count == 0);
+        fake_end(fake);
+    }
+}
+
+static void a_replay_charges_for_fewer_threads(void)
+{
+    struct fake *first = fake_start(1), *second = fake_start(2);
+    first->settings.quick = true;
+    first->run.ranks.at[0].threads = first->run.ranks.at[1].threads = 2;
+    fake_run(first, NULL);
+    fake_run(second, &first->run);
+    CHECK(second->results.cells.count == 16);
+    LIST_EACH (result, second->results.cells) {
+        CHECK(result->cell.bytes == results_find(&first->results, result)->cell.bytes);
+        CHECK_NEAR(result->metrics[METRIC_COMP].value / result->comp_target_us, 2, 0.1);
+    }
+    fake_end(first);
+    fake_end(second);
+}
+
+int main(void)
+{
+    RUN(a_default_run_hits_its_targets_despite_a_noisy_start);
+    RUN(adaptive_stopping_keeps_intervals_honest);
+    RUN(an_eager_limit_is_found);
+    RUN(a_time_limit_holds_on_any_network);
+    RUN(a_stopped_run_goes_on_with_the_same_cells);
+    RUN(a_replay_charges_for_fewer_threads);
+    return check_done();
+}

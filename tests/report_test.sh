@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# bench_nbc_report, on stored files.
+# shellcheck source=tests/tap.sh
+. "${srcdir:?}/tests/tap.sh"
+
+report=$builddir/bench_nbc_report
+samples=$srcdir/tests/data/samples
+raw=$samples/v1_raw.dat
+
+version_1_opens_whole() {
+  exits 0 "$report" "$raw"
+  lacks out incomplete
+  equal "$(values time_us --table samples "$raw" | wc -l)" $((4 * $(grep -c '^visit ' "$raw")))
+  for table in cells ranks placement nodes rank-cells gaps phases clock series facts findings; do
+    test "$("$report" --format csv --table $table "$raw" | wc -l)" -ge 2
+  done
+  exits 0 "$report" "$samples/v1_advice.dat"
+  has out 'use poll'
+}
+
+the_fixed_columns_come_first() {
+  exits 0 "$report" --format csv "$raw"
+  has out '^collective,kernel,progress,bytes,comm_target_us,comp_target_us,samples,comm_us,comp_us,blocking_us,overlapped_us,call_us,wait_us,overhead_ratio,overhead_low,overhead_high,comm_ratio,comp_ratio,mpi_impact_ratio,core_share,speedup,verdict,cause,'
+  every '(overhead_ratio - (overlapped_us - (comm_us > comp_us ? comm_us : comp_us)) / (comm_us < comp_us ? comm_us : comp_us)) ^ 2 < 1e-7' "$raw"
+  every '(overlap_percent - 100 * (1 - overhead_ratio)) ^ 2 < 1e-5 && comm_min_us <= comm_us && comm_us <= comm_p99_us' "$raw"
+}
+
+text_stays_text() {
+  sed 's/^host 0 [^ ]*/host 0 "=1+1,\\"é\\\\"/' "$raw" >odd_raw.dat
+  exits 0 "$report" --format csv --table placement odd_raw.dat
+  grep -qF "\"'=1+1,\"\"é\\\"" out
+  exits 0 "$report" --format json --table placement odd_raw.dat
+  grep -qF '"host": "=1+1,\u0022é\u005c", "thread": 0, "cpu": 0, "spare_cpu": null' out
+}
+
+files_as_users_save_them() {
+  "$report" "$raw" >clean
+  { printf '\xef\xbb\xbf'; sed 's/$/ \r\n\r/' "$raw"; } >saved_raw.dat
+  "$report" saved_raw.dat | diff clean -
+  tr '\n' '\r' <"$raw" | "$report" /dev/stdin | diff clean -
+}
+
+refuses() {
+  exits 1 timeout 20 "$report" "$1"
+  equal "$(wc -l <err)" 1
+  has err "$2"
+}
+
+bad_files() {
+  refuses nothing 'cannot read nothing: No such file'
+  : >empty && refuses empty 'empty: the file is empty'
+  head -n 9 "$raw" >short && refuses short 'short:9: the file is cut short'
+  refuses "$report" 'not a Bench NBC raw file'
+  refuses /dev/zero 'not a Bench NBC raw file'
+  refuses "$samples/v1_calibration.out" "format is 'calibration'"
+  sed '1s/1/2/' "$raw" >newer && refuses newer 'version 2.*newer Bench NBC'
+  local line
+  line=$(grep -n -m 1 '^visit' "$raw" | cut -d: -f1)
+  sed "${line}s/ [0-9]*$/ 1x/" "$raw" >typo && refuses typo "typo:$line: '1x' is not a valid late"
+  sed "${line}s/visit [0-9]*/visit 99/" "$raw" >stray && refuses stray 'names a cell'
+  { head -n 3 "$raw"; head -c 70000 /dev/zero | tr '\0' x; } >long && refuses long 'long:4:.*limit of 65536'
+  { head -n 1 "$raw"; seq 5000 | sed 's/^/fact a b /'; } >many && refuses many 'more than 4096'
+  mkdir folder && refuses folder 'has no NAME_raw.dat'
+}
+
+a_cut_file_is_incomplete() {
+  head -c $(($(wc -c <"$raw") * 3 / 4)) "$raw" >cut_raw.dat
+  exits 0 "$report" cut_raw.dat
+  has out 'cut_raw.dat is incomplete'
+  every 'samples > 0' cut_raw.dat
+}
+
+wrong_usage() {
+  exits 2 "$report"
+  exits 2 "$report" --format xml "$raw"
+  exits 2 "$report" --compare "$raw"
+  exits 2 "$report" --fail-on-regression "$raw"
+  exits 0 "$report" --version
+  # shellcheck disable=SC2016
+  exits 1 sh -c '"$0" "$1" >/dev/full' "$report" "$raw"
+}
+
+# Another launch, whose overlapped samples take that many nanoseconds more.
+shifted() {
+  awk -v more="$1" '$1 == "visit" { $8 = sprintf("%.0f", $8 + more) } $3 == "start" { $5 = "1" more } { print }' "$raw"
+}
+
+pooling() {
+  mkdir runs && cp "$raw" runs/a_raw.dat && shifted 1000 >runs/a_raw.dat.1
+  every 'launches == 2' runs
+  every 'launches == 2' runs/a_raw.dat,runs/a_raw.dat.1
+  exits 1 "$report" "$raw" runs/a_raw.dat
+  has err 'the same launch'
+  shifted 1000 | sed 's/^fact system library .*/fact system library other/' >other_raw.dat
+  exits 1 "$report" "$raw" other_raw.dat
+  has err 'cannot be pooled.*--compare'
+}
+
+comparing() {
+  shifted 900000 >slow_raw.dat
+  exits 0 "$report" --compare "$raw" "$raw" --fail-on-regression
+  has out 'No regression'
+  exits 0 "$report" --compare "$raw" slow_raw.dat
+  exits 3 "$report" --compare "$raw" slow_raw.dat --fail-on-regression
+  has out 'worse.*Regression'
+  exits 0 "$report" --compare slow_raw.dat "$raw" --fail-on-regression
+  sed 's/gemm/triad/' "$raw" >triad_raw.dat
+  exits 1 "$report" --compare "$raw" triad_raw.dat --fail-on-regression
+  has out 'kernel: gemm -> triad.*cannot be compared'
+}
+
+many_ranks() {
+  awk -v ranks=1024 -f "$srcdir/tests/widen.awk" "$raw" >wide_raw.dat
+  equal "$(values host --table ranks wide_raw.dat | sort -u | wc -l)" 1024
+}
+
+check_each version_1_opens_whole the_fixed_columns_come_first text_stays_text \
+  files_as_users_save_them bad_files a_cut_file_is_incomplete wrong_usage pooling comparing many_ranks
+finish

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# A real, private Slurm.
+# shellcheck source=tests/mpi.sh
+. "${srcdir:?}/tests/mpi.sh"
+
+need "Slurm's daemons" hash slurmctld slurmd srun
+if [[ -z ${ONE_NODE_SLURM:-} ]]; then
+  need "root, iproute2 and namespaces" unshare --net ip link add v0 type veth peer name v1
+  timeout -k 5 300 "$srcdir/tests/beds/one-node-slurm" bash "$srcdir/tests/slurm_test.sh"
+  exit
+fi
+export SLURM_MPI_TYPE=pmi2
+is_open_mpi && SLURM_MPI_TYPE=pmix
+
+measured_on_two_cores() {
+  equal "$(values cpu --table placement "$1" | sort -u | wc -l)" 2
+  has "$1" 'SLURM_JOB_ID.*complete'
+}
+
+under_srun() {
+  exits 0 srun -n 2 --cpu-bind=none "$nbc" -C ibcast --threads 1 "${tiny[@]}"
+  has out 'srun --ntasks-per-node'
+  measured_on_two_cores out_raw.dat
+}
+
+mpiexec_inside_salloc() {
+  exits 0 salloc -n 2 "$MPIEXEC" -n 2 "$nbc" -C ibcast --threads 1 "${tiny[@]}"
+  measured_on_two_cores out_raw.dat
+}
+
+the_documented_batch_script() {
+  PATH=$builddir:$PATH exits 0 sbatch --wait --nodes 1 --ntasks-per-node 2 --cpus-per-task 1 \
+    "$srcdir/doc/bench_nbc.sbatch" "${tiny[@]}"
+  measured_on_two_cores nbc-*_raw.dat
+  has slurm-*.out 'MPI impact is [0-9]'
+}
+
+without_an_mpi_plugin() {
+  exits nonzero srun --mpi=none -n 2 "$nbc" -C ibcast
+  has err 'linked to|OMPI|Open MPI'
+  test ! -e out_raw.dat
+}
+
+check_each under_srun mpiexec_inside_salloc the_documented_batch_script without_an_mpi_plugin
+finish

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Two hosts with their own clocks, on a slow TCP link.
+# shellcheck source=tests/mpi.sh
+. "${srcdir:?}/tests/mpi.sh"
+
+need "Debian's Open MPI or MPICH" grep -Eq 'mpiexec(\.openmpi|\.mpich)?$' <<<"${MPIEXEC#/usr/bin/}"
+need "root, iproute2 and namespaces" unshare --net --time ip link add v0 type veth peer name v1
+mpi=mpich
+is_open_mpi && mpi=openmpi
+bed=(timeout -k 5 120 "$srcdir/tests/beds/two-hosts" -m "$mpi" -r 100mbit)
+
+clocks_are_aligned() {
+  exits 0 "${bed[@]}" -- "$nbc" -C ibcast -m 32K --comp-times match --precision 10
+  has out 'Ranks 2 on 2 hosts.*node0, node1.*Clock error between 2 clocks'
+  lacks out 'one node'
+  # The link alone takes 2.3 ms, and the clocks are 1000 s apart.
+  every 'comm_us > 2000 && comm_us < 50000' out_raw.dat
+  every 'host == "node0" ? sent_mb_s > 0 : received_mb_s > 0' --table nodes out_raw.dat
+}
+
+overlap_ends_at_the_eager_limit() {
+  exits 0 "${bed[@]}" -- "$nbc" -C iallreduce -m 48K,128K --comp-times 8ms --time-limit 15s
+  every 'bytes < 65536 ? overhead_ratio < 0.72 : overhead_ratio > 0.78' out_raw.dat
+}
+
+a_size_too_slow_for_the_limit_is_not_started() {
+  exits 0 "${bed[@]}" -- "$nbc" -C ibcast -m 4K,1G --comp-times match --time-limit 3s
+  has out '1 GiB: skipped, as it would not fit in the time limit'
+}
+
+uneven_nodes() {
+  exits 0 "${bed[@]}" -n 3 -- "$nbc" --show-placement
+  has err 'spread unevenly.*(ppr:|-ppn)'
+}
+
+advice_reaches_remote_ranks() {
+  exits 0 timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --launches 2 --time-limit 8s \
+    --try 'FAULT=corrupt FAULT_RANK=1' -- "${bed[@]}" -- env "$(preload faults)"
+  has out 'try1 failed.*wrong data to rank 1'
+}
+
+check_each clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes
+is_open_mpi && check_each overlap_ends_at_the_eager_limit advice_reaches_remote_ranks
+finish
