@@ -47,7 +47,7 @@ case ${1:-} in
   demo)
     build
     ./bench_raw_estim
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
       "$(sed -n 's/^MPIEXEC = //p' Makefile)" -n 2 ./bench_nbc -C iallgather -b bench_raw_estim.out -T -o out
     ./bench_nbc_gen_graphs out_raw.dat
     echo "Open $PWD/out_report.pdf"

@@ -7,7 +7,7 @@ advise=(timeout 200 "$builddir/bench_nbc_advise" -C iallreduce)
 set_launcher 2
 
 polling_is_found() {
-  exits 0 "${advise[@]}" -m 8K --threads 1 --launches 4 --precision 10 -- \
+  exits 0 "${advise[@]}" -m 8K --threads 1 --launches 6 --precision 10 -- \
     "${launcher[@]}" env "$(preload known_answer)" KNOWN_MODE=poll
   has out 'iallreduce, 8 KiB: use poll:(20|100)us.*Flags: --progress poll'
   "$builddir/bench_nbc_report" out_advice.dat | diff - out

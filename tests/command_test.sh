@@ -28,7 +28,7 @@ help_needs_no_launcher_and_matches_the_manual() {
     exits 0 "$builddir/$program" --version
     exits 0 "$builddir/$program" --help
     test "$(wc -l <out)" -le 60
-    for option in $(grep -E '^  -' out | grep -oE -- '--[a-z-]+'); do
+    grep -E '^  -' out | grep -oE -- '--[a-z-]+' | while read -r option; do
       sed 's/\\-/-/g' "$srcdir/doc/man/$program.1" | grep -q -- "$option"
     done
   done

@@ -9,7 +9,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_odls_base_sigkill_timeout=0
 unset OMP_NUM_THREADS
 
-need "two cores" test "$(nproc)" -ge 2
+need "two physical cores" test "$(nproc)" -ge 2 -a "$(lscpu -p=core,socket | grep -v "#" | sort -u | wc -l)" -ge 2
 
 library=$("$nbc" -C ibarrier --dry-run | sed -n 's/^library: //p')
 

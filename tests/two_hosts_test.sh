@@ -7,7 +7,7 @@ need "Debian's Open MPI or MPICH" grep -Eq 'mpiexec(\.openmpi|\.mpich)?$' <<<"${
 need "root, iproute2 and namespaces" unshare --net --time ip link add v0 type veth peer name v1
 mpi=mpich
 is_open_mpi && mpi=openmpi
-bed=(timeout -k 5 120 "$srcdir/tests/beds/two-hosts" -m "$mpi" -r 100mbit)
+bed=(timeout -k 5 60 "$srcdir/tests/beds/two-hosts" -m "$mpi" -r 100mbit)
 
 clocks_are_aligned() {
   exits 0 "${bed[@]}" -- "$nbc" -C ibcast -m 32K --comp-times match --precision 10

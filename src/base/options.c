@@ -29,7 +29,7 @@ bool options_parse_count(const char *text, int64_t least, int64_t most, int64_t 
 static bool parse_choice(const char *text, const char *choices, int64_t *value, struct error *error)
 {
     *value = 0;
-    for (const char *at = choices; *at; ++*value) {
+    for (const char *at = choices; at && *at; ++*value) {
         size_t length = strcspn(at, "|");
         if (length == strlen(text) && strncasecmp(at, text, length) == 0)
             return true;

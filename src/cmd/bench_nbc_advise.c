@@ -17,7 +17,6 @@
 
 #define DEFAULT_LIMIT_NS (100 * SECOND)
 #define MEASURE_MIN_NS (500 * MS)
-#define MEASURE_MAX_NS (10 * SECOND)
 
 struct advisor {
     const char *output;
@@ -26,6 +25,7 @@ struct advisor {
     bool dry_run;
 
     int64_t end_ns, hang_ns; /* hang_ns: a launch that takes this long is ended */
+    int64_t launcher_ns;     /* what a launch takes beyond the program's own time */
     struct circumstances circumstances;
     struct launch_plan plan;
     struct recipe recipes[TRIAL_REMEDIES_MAX];
@@ -81,10 +81,8 @@ static bool list_remedies(struct advisor *advisor, struct error *error)
     if (!remedies_list(&advisor->circumstances, &advisor->tries, &advisor->trial, advisor->recipes,
                        error))
         return false;
-    /* A tenth is kept back for what the launcher takes. */
-    int64_t share_ns =
-        advisor->limit_ns * 9 / 10 / (advisor->trial.remedies.count * advisor->passes + 1);
-    advisor->plan.measure_ns = MAX(MEASURE_MIN_NS, MIN(share_ns, MEASURE_MAX_NS + share_ns / 2));
+    int64_t share_ns = advisor->limit_ns / (advisor->trial.remedies.count * advisor->passes + 2);
+    advisor->plan.measure_ns = MAX(MEASURE_MIN_NS, share_ns - advisor->launcher_ns);
     return true;
 }
 
@@ -145,23 +143,31 @@ static bool save_launch(struct advisor *advisor, int64_t remedy, int64_t pass, c
     return store_flush(&advisor->store, error);
 }
 
-/* Reads a launch's file back. Returns what is wrong with it, or "". */
-static const char *inspect(struct advisor *advisor, const char *path, bool *spare)
+/* What a launch's file shows. */
+struct inspection {
+    const char *failure; /* "" when nothing is wrong */
+    bool spare;
+    int64_t length_ns;
+};
+
+static struct inspection inspect(struct advisor *advisor, const char *name)
 {
+    const char *path = raw_path(advisor, name);
+    struct inspection seen = {.failure = "", .spare = true};
     struct run run;
     struct error error;
-    const char *failure = "";
     if (!run_read(path, &run, &error))
-        failure = text_format(&advisor->plan.pool,
-                              "it left no readable %s. Rank 0 must share this folder.", path);
+        seen.failure = text_format(&advisor->plan.pool,
+                                   "it left no readable %s. Rank 0 must share this folder.", path);
     else if (run.visits.count == 0)
-        failure = "it measured nothing in its share of the time. Raise --time-limit, or ask for "
-                  "smaller sizes.";
-    *spare = true;
+        seen.failure = "it measured nothing in its share of the time. Raise --time-limit, or ask "
+                       "for smaller sizes.";
+    else
+        seen.length_ns = run.marks.at[run.marks.count - 1].time_ns;
     LIST_EACH (rank, run.ranks)
-        *spare &= rank->threads > 1;
+        seen.spare &= rank->threads > 1;
     run_release(&run);
-    return failure;
+    return seen;
 }
 
 /* The first launch finds the sizes and the work, and shows the placement. */
@@ -172,11 +178,13 @@ static bool launch_pilot(struct advisor *advisor, struct error *error)
     fprintf(stderr, "plain: finding sizes and work\n");
     int status = launches_run(&advisor->plan, advisor->recipes, name, 0, advisor->end_ns - start_ns,
                               &failure);
-    if (status == 0)
-        failure = inspect(advisor, raw_path(advisor, name), &advisor->circumstances.spare);
-    if (*failure)
-        return (status == STATUS_USAGE ? error_usage
-                                       : error_set)(error, "the first launch failed: %s", failure);
+    struct inspection seen =
+        status == 0 ? inspect(advisor, name) : (struct inspection){.failure = failure};
+    if (*seen.failure)
+        return (status == STATUS_USAGE ? error_usage : error_set)(
+            error, "the first launch failed: %s", seen.failure);
+    advisor->circumstances.spare = seen.spare;
+    advisor->launcher_ns = clock_now_ns() - start_ns - seen.length_ns;
     advisor->plan.pilot = raw_path(advisor, name);
     advisor->hang_ns = 2 * MAX(clock_now_ns() - start_ns, measure_ns) + 5 * SECOND;
     return list_remedies(advisor, error) && save_launch(advisor, 0, 0, "", error) &&
@@ -208,7 +216,7 @@ static bool launch_passes(struct advisor *advisor, struct error *error)
         if (status == PROCESS_OVERDUE && left_ns < advisor->hang_ns)
             break;
         if (status == 0) {
-            failure = inspect(advisor, raw_path(advisor, name), &(bool){0});
+            failure = inspect(advisor, name).failure;
             last_ns = clock_now_ns() - start_ns;
         }
         /* A hang costs too much to risk again. */

@@ -97,6 +97,8 @@ int launches_run(struct launch_plan *plan, const struct recipe *recipe, const ch
     else if (status == PROCESS_OVERDUE)
         *failure = text_format(pool, "it hung, and was ended after %s. See %s.",
                                units_duration((double)limit_ns).text, path);
+    else if (status == PROCESS_INTERRUPTED)
+        *failure = "it was interrupted.";
     else if (status != 0 && !(*failure = find_line(pool, log, "bench_nbc: ")))
         *failure = text_format(pool, "the launcher ended with status %d. See %s.", status, path);
     free(command.list.at);

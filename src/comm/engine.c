@@ -43,6 +43,12 @@ static void set_budget(struct engine *engine)
             2 * topology_caches(plan->topology, plan->placement->cpus[0], &plan->busy).last_bytes;
 }
 
+static void keep_sync(struct engine *engine, struct sync sync)
+{
+    if (engine->sampler.world->rank == 0)
+        *LIST_ADD(engine->run->syncs) = sync;
+}
+
 static void release(struct engine *engine)
 {
     progress_stop(engine->sampler.progress);
@@ -79,7 +85,7 @@ struct engine *engine_start(const struct world *world, const struct settings *se
     world_max(world, &crowded, 1);
     sampler->crowded = crowded;
     set_budget(engine);
-    global_clock_start(&sampler->clock, world, origin_ns);
+    keep_sync(engine, global_clock_start(&sampler->clock, world, origin_ns));
     return engine;
 }
 
@@ -130,9 +136,7 @@ static void visit(struct engine *engine, const struct order *order, struct outco
                                             ? &unused
                                             : ledger_tally(&engine->ledger, order->cell);
     if (sampler_agree(sampler) >= sampler->clock.due_ns) {
-        struct sync sync = global_clock_refresh(&sampler->clock);
-        if (sampler->world->rank == 0)
-            *LIST_ADD(engine->run->syncs) = sync;
+        keep_sync(engine, global_clock_refresh(&sampler->clock));
         sampler_agree(sampler);
     }
     sampler_visit(sampler, order, outcome, tally);

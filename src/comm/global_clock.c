@@ -91,17 +91,18 @@ struct sync global_clock_refresh(struct global_clock *clock)
     return sync;
 }
 
-void global_clock_start(struct global_clock *clock, const struct world *world, int64_t origin_ns)
+struct sync global_clock_start(struct global_clock *clock, const struct world *world,
+                               int64_t origin_ns)
 {
     *clock = (struct global_clock){.world = world, .model.offset_ns = -origin_ns, .by_node = true};
     struct sync first = global_clock_refresh(clock);
     clock->born_ns = first.time_ns;
-    if (first.clocks > 1) {
-        struct timespec pause = clock_timespec(FIRST_INTERVAL_NS);
-        nanosleep(&pause, NULL);
-        MPI_Barrier(world->control);
-        global_clock_refresh(clock);
-    } else {
-        clock->due_ns = first.time_ns + FIRST_INTERVAL_NS;
-    }
+    clock->due_ns = first.time_ns + FIRST_INTERVAL_NS;
+    if (first.clocks == 1)
+        return first;
+    /* Drift takes a second point. */
+    struct timespec pause = clock_timespec(FIRST_INTERVAL_NS);
+    nanosleep(&pause, NULL);
+    MPI_Barrier(world->control);
+    return global_clock_refresh(clock);
 }

@@ -16,7 +16,8 @@ struct global_clock {
 };
 
 /* Collective, like global_clock_refresh. `origin_ns` is rank 0's reading at global time 0. */
-void global_clock_start(struct global_clock *clock, const struct world *world, int64_t origin_ns);
+struct sync global_clock_start(struct global_clock *clock, const struct world *world,
+                               int64_t origin_ns);
 
 /* Measures the clocks again; do so once the time that all agree on reaches `due_ns`. */
 struct sync global_clock_refresh(struct global_clock *clock);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 struct world *world_start(bool threaded)
@@ -37,6 +38,10 @@ void world_finish(struct world *world)
     if (is_stray(world))
         sleep(2);
     MPI_Barrier(world->control);
+    /* MPICH on UCX over TCP hangs in MPI_Finalize if a rank gets there while its peer is still in
+     * the last call. */
+    if (world->node_ranks < world->ranks)
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
     if (world->heads != MPI_COMM_NULL)
         MPI_Comm_free(&world->heads);
     MPI_Comm_free(&world->node);

@@ -46,6 +46,21 @@ static int64_t next_probe(const struct survey *survey, double *cost_ns)
     return bytes;
 }
 
+/* A probe without a verdict would end the bisection, so a noisy one gets more rounds. */
+static bool sample_probe(struct survey *survey)
+{
+    const struct station *probe = &survey->stations.at[survey->stations.count - 1];
+    for (int round = 1; round <= 3 * PROBE_ROUNDS; round++) {
+        if (!rounds_take_one(survey) || survey_now_ns(survey) > survey->goal_ns)
+            return false;
+        if (round >= PROBE_ROUNDS &&
+            stats_half_width(metrics_overhead(probe->visits.at, probe->visits.count)) <
+                VERDICT_WIDTH_MAX / 3)
+            break;
+    }
+    return true;
+}
+
 void edges_refine(struct survey *survey)
 {
     /* Sizes that the user chose, or that another run set, are kept as they are. */
@@ -62,8 +77,7 @@ void edges_refine(struct survey *survey)
         survey->search_deadline_ns = survey->goal_ns;
         if (!grid_add_probe(survey, bytes))
             return;
-        for (int round = 0; round < PROBE_ROUNDS; round++)
-            if (!rounds_take_one(survey))
-                return;
+        if (!sample_probe(survey))
+            return;
     }
 }

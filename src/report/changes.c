@@ -92,13 +92,17 @@ void changes_print_summary(FILE *out, const struct findings *findings,
     summary_print_sentences(out, findings, NONE);
 }
 
+#define OF(side, name, type, member) \
+    { \
+        name, FIELD_##type, offsetof(struct pair, side) + offsetof(struct result, member) \
+    }
 #define SIDE(prefix, side) \
-    FIELD_AS(prefix "bytes", pair, COUNT, side.cell.bytes), \
-        FIELD_AS(prefix "comm_us", pair, REAL, side.metrics[METRIC_COMM].value), \
-        FIELD_AS(prefix "overhead_ratio", pair, REAL, side.metrics[METRIC_OVERHEAD].value), \
-        FIELD_AS(prefix "overhead_low", pair, REAL, side.metrics[METRIC_OVERHEAD].low), \
-        FIELD_AS(prefix "overhead_high", pair, REAL, side.metrics[METRIC_OVERHEAD].high), \
-        FIELD_AS(prefix "verdict", pair, TEXT, side.verdict_name)
+    OF(side, prefix "bytes", COUNT, cell.bytes), \
+        OF(side, prefix "comm_us", REAL, metrics[METRIC_COMM].value), \
+        OF(side, prefix "overhead_ratio", REAL, metrics[METRIC_OVERHEAD].value), \
+        OF(side, prefix "overhead_low", REAL, metrics[METRIC_OVERHEAD].low), \
+        OF(side, prefix "overhead_high", REAL, metrics[METRIC_OVERHEAD].high), \
+        OF(side, prefix "verdict", TEXT, verdict_name)
 
 void changes_print_table(FILE *out, enum table_format format, const struct comparison *comparison)
 {

@@ -77,7 +77,7 @@ static void add_straggler(struct findings *findings, const struct study *study,
     if (comm->comm_relative >= RANKS_STRAGGLER && run->series.at[rows->series].symmetric)
         FINDING(findings, "note", series, "straggler",
                 "Straggler: rank %" PRId64 " on %s spends %.2f times as long in %s as the median "
-                                           "rank. The slowest rank sets every time here; "
+                "rank. The slowest rank sets every time here; "
                 "the algorithm, its node or its link may be the cause.",
                 comm->rank, comm->host, comm->comm_relative, comm->collective);
 }

@@ -32,7 +32,9 @@ sections$coverage <- function() {
   held <- NULL
   for (i in seq_along(modes)) {
     noisy <- i %% 2 == 0
-    cells <- bench(modes[i], "-C iallreduce -T", layered(MODE = modes[i], NOISE = as.integer(noisy)))
+    cells <- bench(
+      modes[i], "-C iallreduce -T", layered(MODE = modes[i], NOISE = as.integer(noisy))
+    )
     truth <- known_answer(modes[i], cells)
     holds <- cells$overhead_low <= truth & truth <= cells$overhead_high
     long <- cells$diagonal == 1 & cells$comm_target_us >= 1000
@@ -42,20 +44,30 @@ sections$coverage <- function() {
     ))
     held <- c(held, holds)
   }
-  target("intervals that hold the answer", sprintf("%.1f%%", 100 * mean(held)), "90%", mean(held) >= 0.9)
+  target(
+    "intervals that hold the answer", sprintf("%.1f%%", 100 * mean(held)), "90%", mean(held) >= 0.9
+  )
 }
 
 sections$impossible <- function() {
   count <- function(name, ...) {
-    cells <- bench(gsub("\\W", "", name), "-C iallreduce,ialltoall -m 256K:4M --comp-times 250us,1ms,4ms --time-limit 10s", ...)
+    cells <- bench(
+      gsub("\\W", "", name),
+      "-C iallreduce,ialltoall -m 256K:4M --comp-times 250us,1ms,4ms --time-limit 10s", ...
+    )
     wrong <- sum(cells$verdict %in% c("overlapped", "partial"))
-    target(paste("false overlap,", name), sprintf("%d of %d cells", wrong, nrow(cells)), "none", wrong == 0)
+    target(
+      paste("false overlap,", name), sprintf("%d of %d cells", wrong, nrow(cells)), "none",
+      wrong == 0
+    )
   }
   count("shared memory")
   count("both ranks on one core", c(mpiexec, "taskset", "-c", 0))
   mpich <- file.path(Sys.getenv("MPICH_BUILD", "/nonexistent"), "bench_nbc")
   if (file.exists(mpich)) {
-    launcher <- c("mpiexec.mpich", "-bind-to", "core", "-genv", "MPIR_CVAR_ASYNC_PROGRESS", 1, "-n", 2)
+    launcher <- c(
+      "mpiexec.mpich", "-bind-to", "core", "-genv", "MPIR_CVAR_ASYNC_PROGRESS", 1, "-n", 2
+    )
     count("MPICH's progress thread", launcher, mpich)
   } else {
     unmeasured("false overlap, MPICH's progress thread", "MPICH_BUILD")
@@ -85,10 +97,15 @@ sections$peers <- function() {
   for (mode in c("offload", "steal", "wait")) {
     launcher <- layered(MODE = mode)
     ours <- bench(mode, "-C iallreduce -m 4K --comp-times match", launcher)
-    osu <- peer_rows(run(c(launcher, peer("osu_iallreduce"), "-m", "4096:4096", "-i", 100, "-x", 10)))
-    imb <- peer_rows(run(c(launcher, peer("IMB-NBC"), "Iallreduce", "-msglog", "12:12", "-iter", 100)))
+    osu <- peer_rows(
+      run(c(launcher, peer("osu_iallreduce"), "-m", "4096:4096", "-i", 100, "-x", 10))
+    )
+    imb <- peer_rows(
+      run(c(launcher, peer("IMB-NBC"), "Iallreduce", "-msglog", "12:12", "-iter", 100))
+    )
     figure(sprintf("overlap of 2 ms, %s (truly %d%%)", mode, 100 * (mode == "offload")), sprintf(
-      "ours %.0f%%, OSU %.0f%%, IMB-NBC %.0f%%", ours$overlap_percent, osu[1, ncol(osu)], imb[nrow(imb), 6]
+      "ours %.0f%%, OSU %.0f%%, IMB-NBC %.0f%%", ours$overlap_percent, osu[1, ncol(osu)],
+      imb[nrow(imb), 6]
     ))
   }
 }

@@ -31,7 +31,9 @@ sections$clock <- function() {
   half_trip <- min(clock$round_trip_us) / 2
   goal <- sprintf("under %.1f us", half_trip)
   figure("run", sprintf("%.0f s, %d posts", max(clock$time_s), length(skew)))
-  target("true skew of starts, worst second's median", sprintf("%.2f us", worst), goal, worst < half_trip)
+  target(
+    "true skew of starts, worst second's median", sprintf("%.2f us", worst), goal, worst < half_trip
+  )
   reported <- max(clock$error_us)
   target("clock error as reported, worst", sprintf("%.2f us", reported), goal, reported < half_trip)
 }
@@ -41,13 +43,17 @@ sections$crowd <- function() {
   cells <- bench("crowd", "-C iallgather -T --quick --time-limit 20s", launcher)
   wall_time("64 ranks on this machine", attr(cells, "seconds"), 50)
   contended <- sum(cells$verdict == "contended")
-  target("verdicts contended", paste(contended, "of", nrow(cells)), "all", contended == max(1, nrow(cells)))
+  target(
+    "verdicts contended", paste(contended, "of", nrow(cells)), "all",
+    contended == max(1, nrow(cells))
+  )
 }
 
+# SimGrid's own non-blocking reductions send ranks x ranks messages, too many to simulate.
 simulate <- function(ranks) {
   name <- paste0("ranks", ranks)
   launcher <- c(file.path(srcdir, "tests/beds/simulate"), ranks)
-  options <- "-C iallreduce --threads 1 -m 1K --comp-times 300us --precision 10 --watchdog 1h"
+  options <- "-C ibcast --threads 1 -m 1K --comp-times 1ms --precision 10 --watchdog 1h"
   cells <- bench(name, options, launcher, built("smpi/bench_nbc"))
   samples <- table_of(attr(cells, "file"), "samples")
   visits <- aggregate(time_us ~ time_s, samples, sum)
@@ -65,7 +71,9 @@ sections$simulation <- function() {
   costs <- sapply(ranks, simulate)
   for (name in rownames(costs)) {
     growth <- costs[name, 3] / costs[name, 1] / (log(1024) / log(16))
-    value <- sprintf("%s us, growth %.2f of the logarithm's", paste(round(costs[name, ]), collapse = ", "), growth)
+    value <- sprintf(
+      "%s us, growth %.2f of the logarithm's", paste(round(costs[name, ]), collapse = ", "), growth
+    )
     target(paste("simulated", name, "at 16, 128, 1024 ranks"), value, "1.25", growth <= 1.25)
   }
 }
@@ -75,18 +83,38 @@ sections$files <- function() {
   file <- attr(bench("seed", "-C iallreduce -T"), "file")
   for (ranks in c(1024, 10240)) {
     wide <- paste0("ranks", ranks, "_raw.dat")
-    system2("awk", c("-v", paste0("ranks=", ranks), "-f", shQuote(file.path(srcdir, "tests/widen.awk")), file), stdout = wide)
+    system2(
+      "awk",
+      c("-v", paste0("ranks=", ranks), "-f", shQuote(file.path(srcdir, "tests/widen.awk")), file),
+      stdout = wide
+    )
     output <- run(c("/usr/bin/time", "-o", "peak", "-f", "%M", built("bench_nbc_report"), wide))
     cost <- c(file.size(wide) / 1e6, attr(output, "seconds"), scan("peak", quiet = TRUE) / 1024)
     if (ranks == 1024) {
       base <- cost
-      target("raw file of 1024 ranks on 1024 hosts", sprintf("%.1f MB", cost[1]), "50 MB", cost[1] < 50)
+      target(
+        "raw file of 1024 ranks on 1024 hosts", sprintf("%.1f MB", cost[1]), "50 MB", cost[1] < 50
+      )
       wall_time("its report", cost[2], 2)
       wall_time("its graphs", attr(run(c(built("bench_nbc_gen_graphs"), wide)), "seconds"), 20)
     }
     unlink(wide)
   }
   growth <- cost / base
-  value <- sprintf("%.1fx the size, %.1fx the time, %.1fx the memory", growth[1], growth[2], growth[3])
+  value <- sprintf(
+    "%.1fx the size, %.1fx the time, %.1fx the memory", growth[1], growth[2], growth[3]
+  )
   target("ten times the ranks", value, "about 10x", all(growth < 14))
+}
+
+# The payload check is the proof: a wrong byte fails the run.
+sections$large <- function() {
+  mpich <- file.path(Sys.getenv("MPICH_BUILD", "/nonexistent"), "bench_nbc")
+  if (!file.exists(mpich)) {
+    return(unmeasured("a transfer above 2 GiB", "MPICH_BUILD"))
+  }
+  options <- "-C ibcast -m 2200M --comp-times 1ms --precision 10"
+  cells <- bench("large", options, c("mpiexec.mpich", "-n", 2), mpich)
+  value <- sprintf("%.0f bytes in %.2f s", cells$bytes, cells$comm_us / 1e6)
+  target("a checked transfer through MPI_Ibcast_c", value, "above 2 GiB", cells$bytes > 2^31)
 }

@@ -12,7 +12,10 @@ sections$compare <- function() {
   files <- function(runs) vapply(runs, attr, "", "file")
   idle <- series("idle", "-C iallreduce --quick", mpiexec)
   contended <- sum(vapply(idle[-1], function(cells) any(cells$verdict == "contended"), TRUE))
-  target("contended on an idle machine", paste(contended, "of", launches), "1 of 20", contended <= launches / 20)
+  target(
+    "contended on an idle machine", paste(contended, "of", launches), "1 of 20",
+    contended <= launches / 20
+  )
   alarms <- sum(mapply(regresses, head(files(idle), -1), files(idle)[-1]))
   target("false alarms", paste(alarms, "of", launches), "1 of 20", alarms <= launches / 20)
 
@@ -20,7 +23,10 @@ sections$compare <- function() {
   before <- series("before", options, layered(MODE = "fraction", FRACTION = 0.6))
   after <- series("after", options, layered(MODE = "fraction", FRACTION = 0.3))
   caught <- sum(mapply(regresses, files(before)[-1], files(after)[-1]))
-  target("a planted change of 0.3 is caught", paste(caught, "of", launches), "19 of 20", caught >= 0.95 * launches)
+  target(
+    "a planted change of 0.3 is caught", paste(caught, "of", launches), "19 of 20",
+    caught >= 0.95 * launches
+  )
 }
 
 advise <- function(name, options, launcher, program = built("bench_nbc_advise")) {
@@ -38,6 +44,8 @@ sections$advice <- function() {
   options <- c("-m", "128K", "--try", "OMPI_MCA_btl_tcp_eager_limit=1048576")
   ranking <- advise("tcp", options, two_hosts())
   best <- ranking[ranking$chosen == 1, ]
-  value <- sprintf("%s saves %.1f%% (%.1f to %.1f)", best$variant, best$gain_percent, best$gain_low, best$gain_high)
+  value <- sprintf(
+    "%s saves %.1f%% (%.1f to %.1f)", best$variant, best$gain_percent, best$gain_low, best$gain_high
+  )
   target("a remedy for 128 KiB over TCP", value[1], "a decision", nrow(best) == 1)
 }

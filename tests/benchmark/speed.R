@@ -20,10 +20,17 @@ default_run <- function(collective) {
   wall_time(paste("default run of", collective), attr(cells, "seconds"), 30)
   diagonal <- cells[cells$diagonal == 1, ]
   resolved <- sum(!diagonal$verdict %in% c("unresolved", "contended"))
-  target("diagonal cells resolved", paste(resolved, "of", nrow(diagonal)), "all", resolved == nrow(diagonal))
+  target(
+    "diagonal cells resolved", paste(resolved, "of", nrow(diagonal)), "all",
+    resolved == nrow(diagonal)
+  )
   for (axis in c("comm", "comp")) {
-    miss <- median(abs(diagonal[[paste0(axis, "_us")]] / diagonal[[paste0(axis, "_target_us")]] - 1))
-    target(paste(axis, "time against its target"), sprintf("%.1f%%", 100 * miss), "10%", miss <= 0.1)
+    miss <- median(
+      abs(diagonal[[paste0(axis, "_us")]] / diagonal[[paste0(axis, "_target_us")]] - 1)
+    )
+    target(
+      paste(axis, "time against its target"), sprintf("%.1f%%", 100 * miss), "10%", miss <= 0.1
+    )
   }
   skew <- median(cells$skew_us)
   target("start skew", sprintf("%.3f us", skew), "1 us", skew < 1)
@@ -79,9 +86,15 @@ sections$osu <- function() {
   for (collective in c("iallreduce", "ialltoall", "ibcast")) {
     type <- if (collective == "iallreduce") "mpi_float" else "mpi_char"
     ratios <- replicate(5, {
-      cells <- bench(collective, paste("-C", collective, "-m 256K:4M --comp-times match --time-limit 2s"))
-      output <- run(c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", "262144:4194304"))
-      header <- strsplit(sub("^# *", "", grep("^# Size", output, value = TRUE)), "\\) *|Size *")[[1]]
+      cells <- bench(
+        collective, paste("-C", collective, "-m 256K:4M --comp-times match --time-limit 2s")
+      )
+      output <- run(
+        c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", "262144:4194304")
+      )
+      header <- strsplit(
+        sub("^# *", "", grep("^# Size", output, value = TRUE)), "\\) *|Size *"
+      )[[1]]
       cells$comm_us / peer_rows(output)[[grep("^Max Comm", header)]]
     })
     ratio <- apply(ratios, 1, median)
