@@ -14,7 +14,7 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_AWK
-AC_SEARCH_LIBS([sqrt], [m])
+LIBS="-lm $LIBS"
 
 AC_ARG_VAR([MPICC], [MPI C compiler wrapper])
 AC_ARG_VAR([MPIEXEC], [MPI launcher for the tests])
