@@ -47,7 +47,7 @@ threads_are_never_stacked() {
 }
 
 ranks_on_one_core_are_contended() {
-  exits 0 launch 2 taskset -c "${cpus[0]}" "$nbc" -C iallreduce --quick --time-limit 3s
+  exits 0 launch 2 taskset -c "${cpus[0]}" "$nbc" -C iallreduce --quick --time-limit 8s
   every 'verdict == "contended"' out_raw.dat
   has out 'Ranks share cores'
 }

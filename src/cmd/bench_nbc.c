@@ -150,6 +150,8 @@ static int run_ranks(struct job *job, bool ok)
 int main(int argc, char **argv)
 {
     (void)argc;
+    /* Launchers forward each write as it comes, and would mix pieces of lines. */
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     struct job job = {.argv = argv, .launch_ns = clock_now_ns(), .settings = settings_defaults()};
     struct arguments arguments;
     bool ok = read_command_line(&job, &arguments);
