@@ -17,7 +17,7 @@ polling_is_found() {
 
 # shellcheck disable=SC2016
 failures_are_reported_and_words_stay_words() {
-  exits 0 "${advise[@]}" "${tiny[@]}" --launches 2 --time-limit 25s --try FAULT=corrupt \
+  exits 0 "${advise[@]}" "${tiny[@]}" --launches 2 --time-limit 90s --try FAULT=corrupt \
     --try 'FAULT=hang FAULT_AFTER=1' --try 'OMP_NOTE=$(touch x); y' -- "${launcher[@]}" env "$(preload faults)"
   has out 'try1 failed in 2 of 2 launches: .*wrong data'
   has out 'try2 failed in 1 of 1 launches: it hung'

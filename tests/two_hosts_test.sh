@@ -34,7 +34,7 @@ uneven_nodes() {
 }
 
 advice_reaches_remote_ranks() {
-  exits 0 timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --launches 2 --time-limit 8s \
+  exits 0 timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --launches 2 --time-limit 20s \
     --try 'FAULT=corrupt FAULT_RANK=1' -- "${bed[@]}" -- env "$(preload faults)"
   has out 'try1 failed.*wrong data to rank 1'
 }

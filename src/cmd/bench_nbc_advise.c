@@ -16,7 +16,8 @@
 #include <sys/stat.h>
 
 #define DEFAULT_LIMIT_NS (100 * SECOND)
-#define MEASURE_MIN_NS (500 * MS)
+#define MEASURE_MIN_NS (700 * MS)
+#define PILOT_SHARE 8 /* the first launch may take one part in this many of the time */
 
 struct advisor {
     const char *output;
@@ -24,8 +25,9 @@ struct advisor {
     int64_t passes, limit_ns;
     bool dry_run;
 
-    int64_t end_ns, hang_ns; /* hang_ns: a launch that takes this long is ended */
-    int64_t launcher_ns;     /* what a launch takes beyond the program's own time */
+    int64_t end_ns;
+    int64_t launcher_ns; /* what a launch takes beyond the program's own time */
+    int64_t startup_ns;  /* the part of that time before it can measure */
     struct circumstances circumstances;
     struct launch_plan plan;
     struct recipe recipes[TRIAL_REMEDIES_MAX];
@@ -82,7 +84,9 @@ static bool list_remedies(struct advisor *advisor, struct error *error)
                        error))
         return false;
     int64_t share_ns = advisor->limit_ns / (advisor->trial.remedies.count * advisor->passes + 2);
-    advisor->plan.measure_ns = MAX(MEASURE_MIN_NS, share_ns - advisor->launcher_ns);
+    /* Where MPI is slow to start, fewer launches are better than launches that measure nothing. */
+    advisor->plan.measure_ns =
+        MAX(MEASURE_MIN_NS + 3 * advisor->startup_ns / 2, share_ns - advisor->launcher_ns);
     return true;
 }
 
@@ -147,7 +151,7 @@ static bool save_launch(struct advisor *advisor, int64_t remedy, int64_t pass, c
 struct inspection {
     const char *failure; /* "" when nothing is wrong */
     bool spare;
-    int64_t length_ns;
+    int64_t startup_ns, length_ns;
 };
 
 static struct inspection inspect(struct advisor *advisor, const char *name)
@@ -164,6 +168,8 @@ static struct inspection inspect(struct advisor *advisor, const char *name)
                        "for smaller sizes.";
     else
         seen.length_ns = run.marks.at[run.marks.count - 1].time_ns;
+    if (run.phases.count > 1)
+        seen.startup_ns = run.phases.at[1].time_ns;
     LIST_EACH (rank, run.ranks)
         seen.spare &= rank->threads > 1;
     run_release(&run);
@@ -174,7 +180,8 @@ static struct inspection inspect(struct advisor *advisor, const char *name)
 static bool launch_pilot(struct advisor *advisor, struct error *error)
 {
     const char *name = launch_name(advisor, 0, 0), *failure = "";
-    int64_t start_ns = clock_now_ns(), measure_ns = advisor->plan.measure_ns *= 2;
+    int64_t start_ns = clock_now_ns();
+    advisor->plan.measure_ns = MAX(2 * advisor->plan.measure_ns, advisor->limit_ns / PILOT_SHARE);
     fprintf(stderr, "plain: finding sizes and work\n");
     int status = launches_run(&advisor->plan, advisor->recipes, name, 0, advisor->end_ns - start_ns,
                               &failure);
@@ -184,9 +191,10 @@ static bool launch_pilot(struct advisor *advisor, struct error *error)
         return (status == STATUS_USAGE ? error_usage : error_set)(
             error, "the first launch failed: %s", seen.failure);
     advisor->circumstances.spare = seen.spare;
+    advisor->startup_ns = seen.startup_ns;
     advisor->launcher_ns = clock_now_ns() - start_ns - seen.length_ns;
     advisor->plan.pilot = raw_path(advisor, name);
-    advisor->hang_ns = 2 * MAX(clock_now_ns() - start_ns, measure_ns) + 5 * SECOND;
+
     return list_remedies(advisor, error) && save_launch(advisor, 0, 0, "", error) &&
            store_publish(&advisor->store, error);
 }
@@ -196,6 +204,7 @@ static bool launch_passes(struct advisor *advisor, struct error *error)
 {
     int64_t count = advisor->trial.remedies.count, total = count * advisor->passes,
             last_ns = advisor->plan.measure_ns;
+    int64_t hang_ns = 2 * (advisor->plan.measure_ns + advisor->launcher_ns) + 5 * SECOND;
     int failures[TRIAL_REMEDIES_MAX] = {0};
     for (int64_t turn = 1; turn < total; turn++) {
         int64_t pass = turn / count, remedy = (turn + pass) % count, start_ns = clock_now_ns(),
@@ -209,11 +218,11 @@ static bool launch_passes(struct advisor *advisor, struct error *error)
                 advisor->trial.remedies.at[remedy].name, turn + 1, total,
                 MIN(left_ns, (total - turn) * last_ns) / SECOND + 1);
         int status = launches_run(&advisor->plan, &advisor->recipes[remedy], name, pass,
-                                  MIN(advisor->hang_ns, left_ns), &failure);
+                                  MIN(hang_ns, left_ns), &failure);
         if (status == PROCESS_INTERRUPTED)
             return error_set(error, "interrupted. For the advice so far: bench_nbc_report %s",
                              advisor->store.path);
-        if (status == PROCESS_OVERDUE && left_ns < advisor->hang_ns)
+        if (status == PROCESS_OVERDUE && left_ns < hang_ns)
             break;
         if (status == 0) {
             failure = inspect(advisor, name).failure;

@@ -51,6 +51,7 @@ static const char *const left_out[] = {
     "I_MPI_PIN_INFO",
     "I_MPI_PIN_MAPPING",
     "*_REGISTERED_LIB*",
+    "OMPI_MCA_PREFIXES",
     NULL,
 };
 

@@ -113,8 +113,8 @@ sections$large <- function() {
   if (!file.exists(mpich)) {
     return(unmeasured("a transfer above 2 GiB", "MPICH_BUILD"))
   }
-  options <- "-C ibcast -m 2200M --comp-times 1ms --precision 10"
+  options <- "-C ireduce --datatype byte --op bor -m 2200M --comp-times 1ms --precision 10"
   cells <- bench("large", options, c("mpiexec.mpich", "-n", 2), mpich)
   value <- sprintf("%.0f bytes in %.2f s", cells$bytes, cells$comm_us / 1e6)
-  target("a checked transfer through MPI_Ibcast_c", value, "above 2 GiB", cells$bytes > 2^31)
+  target("a checked transfer through MPI_Ireduce_c", value, "above 2 GiB", cells$bytes > 2^31)
 }
