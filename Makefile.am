@@ -28,7 +28,7 @@ libreport_a_SOURCES = \
   src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/warnings.c
 libplan_a_SOURCES = \
   src/plan/campaign.c src/plan/campaign.h src/plan/clockfit.c src/plan/clockfit.h \
-  src/plan/edges.c src/plan/grid.c src/plan/remedies.c src/plan/remedies.h src/plan/rig.h \
+  src/plan/edges.c src/plan/grid.c src/plan/pace.c src/plan/pace.h src/plan/remedies.c src/plan/remedies.h src/plan/rig.h \
   src/plan/rounds.c src/plan/search.c src/plan/search.h src/plan/settings.c \
   src/plan/settings.h src/plan/stopping.c src/plan/stopping.h src/plan/survey.c \
   src/plan/survey.h

@@ -56,19 +56,25 @@ static struct rank_result means(const struct run *run, int64_t launch, const str
     };
 }
 
+/* Faster ranks are given more work, so speed shows only in the time of a unit. */
+static double unit_ns(const struct rank_result *row)
+{
+    return 1e3 * row->comp_us / fmax(row->work_units, 1);
+}
+
 static void relate(struct rank_result *rows, int64_t count)
 {
     double *comm = NEW(double, 2 * count), *comp = comm + count;
     for (int64_t i = 0; i < count; i++) {
         comm[i] = rows[i].comm_us;
-        comp[i] = rows[i].comp_us;
+        comp[i] = unit_ns(&rows[i]);
     }
     stats_sort(comm, count);
     stats_sort(comp, count);
     /* The lower median, so that one slow rank of two stands out in full. */
     for (int64_t i = 0; i < count; i++) {
         rows[i].comm_relative = rows[i].comm_us / fmax(comm[(count - 1) / 2], 1e-3);
-        rows[i].comp_relative = rows[i].comp_us / fmax(comp[(count - 1) / 2], 1e-3);
+        rows[i].comp_relative = unit_ns(&rows[i]) / fmax(comp[(count - 1) / 2], 1e-3);
     }
     free(comm);
 }

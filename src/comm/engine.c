@@ -139,7 +139,10 @@ static void visit(struct engine *engine, const struct order *order, struct outco
         keep_sync(engine, global_clock_refresh(&sampler->clock));
         sampler_agree(sampler);
     }
-    sampler_visit(sampler, order, outcome, tally);
+    struct order own = *order;
+    if (order->cell != NONE && !sampler->crowded)
+        own.units = pace_units(&sampler->pace, sampler->slowest_unit_ps, order->units);
+    sampler_visit(sampler, &own, outcome, tally);
 }
 
 static bool obey(struct engine *engine, const struct order *order, struct outcome *outcome,

@@ -29,6 +29,7 @@ enum {
     IN_MPI,
     LOST,
     WATCHED,
+    PACE,
     STOP,
     SHARED
 };
@@ -107,8 +108,10 @@ static bool attempt(struct sampler *sampler, const struct order *order, enum sam
     watchdog_mark(&sampler->watchdog, true);
     *stamps = time_sample(sampler, order, kind, clockfit_local_ns(model, start_ns));
     watchdog_mark(&sampler->watchdog, false);
-    if (kind == SAMPLE_COMP)
+    if (kind == SAMPLE_COMP) {
         usage = team_unwatch(sampler->team);
+        pace_note(&sampler->pace, order->units, stamps->end - stamps->start);
+    }
 
     most[DELAY] = clockfit_global_ns(model, stamps->ready) - sampler->agreed_ns;
     most[START] = clockfit_global_ns(model, stamps->start);
@@ -121,10 +124,12 @@ static bool attempt(struct sampler *sampler, const struct order *order, enum sam
     most[IN_MPI] = most[CALL] + most[POLL] + most[WAIT];
     most[LOST] = usage.lost_ns;
     most[WATCHED] = usage.watched_ns;
+    most[PACE] = pace_unit_ps(&sampler->pace);
     most[STOP] = interrupt_requested();
     most[NOW] = global_clock_now_ns(&sampler->clock);
     world_max(sampler->world, most, SHARED);
     sampler->agreed_ns = most[NOW];
+    sampler->slowest_unit_ps = most[PACE];
     sampler->delays_ns[sampler->delay_count++ % SAMPLER_DELAYS] = most[DELAY];
     return most[START] - start_ns <= order->tolerance_ns;
 }

@@ -5,6 +5,7 @@
 #include "comm/global_clock.h"
 #include "comm/progress.h"
 #include "comm/watchdog.h"
+#include "plan/pace.h"
 
 enum { SAMPLER_DELAYS = 16 };
 
@@ -18,6 +19,9 @@ struct sampler {
     bool polls;
     bool yields;  /* this rank's core is shared */
     bool crowded; /* some rank's is: a punctual start is not to be had */
+
+    struct pace pace;
+    int64_t slowest_unit_ps;
 
     int64_t agreed_ns; /* when the last rank entered the last reduction */
     int64_t delays_ns[SAMPLER_DELAYS], delay_count; /* from that instant until all were ready */

@@ -1,6 +1,7 @@
 #include "check.h"
 #include "fixture.h"
 #include "plan/clockfit.h"
+#include "plan/pace.h"
 #include "plan/search.h"
 #include "plan/stopping.h"
 
@@ -113,8 +114,23 @@ static void the_stopping_rule(void)
     CHECK(stopping_coarsen(cells, 6, 1e5) == 0);
 }
 
+static void faster_ranks_get_more_work(void)
+{
+    struct pace pace = {0};
+    pace_note(&pace, 1000, 500 * US);
+    CHECK(pace_units(&pace, 750000, 100) == 100);
+    pace_note(&pace, 1000, 9000 * US); /* a hiccup */
+    pace_note(&pace, 1, 2 * US);       /* too short to count */
+    pace_note(&pace, 2000, 1000 * US);
+    CHECK(pace_unit_ps(&pace) == 500000);
+    CHECK(pace_units(&pace, 750000, 100) == 150);
+    CHECK(pace_units(&pace, 505000, 100) == 100);
+    CHECK(pace_units(&pace, 50000000, 100) == 400);
+}
+
 int main(void)
 {
+    RUN(faster_ranks_get_more_work);
     RUN(one_slow_sample_or_a_switch_does_not_mislead);
     RUN(unreachable_targets_have_a_reason);
     RUN(the_clock_model_follows_offset_and_drift);
