@@ -105,6 +105,22 @@ static void add_figures(struct result *result, const struct visit *visits, int64
     free(comm);
 }
 
+/* The longest compute and the longest time in MPI outlast the sample when one rank was in MPI while
+ * another still computed. That much may have been hidden by the ranks' imbalance, and not by the
+ * library, so the interval reaches up by it, though not on that ground past serialized. */
+static void allow_for_imbalance(struct estimate *overhead, const struct visit *visits,
+                                int64_t count)
+{
+    double *slack = NEW(double, count);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t *ns = visits[i].sample_ns;
+        slack[i] = (double)(visits[i].compute_ns + visits[i].in_mpi_ns - ns[SAMPLE_OVERLAPPED]) /
+                   fmax(1, (double)MIN(ns[SAMPLE_COMM], ns[SAMPLE_COMP]));
+    }
+    overhead->high += fmax(0, fmin(stats_median(slack, count), 1 - overhead->value));
+    free(slack);
+}
+
 static void judge(struct result *result, bool contended)
 {
     result->diagonal = results_imbalance(result) <= RESULTS_DIAGONAL;
@@ -137,6 +153,7 @@ static struct result cell_result(const struct run *run, const struct launch_fact
                   fmin(metrics[METRIC_COMM].value, metrics[METRIC_COMP].value);
     metrics[METRIC_OVERHEAD].low -= blur;
     metrics[METRIC_OVERHEAD].high += blur;
+    allow_for_imbalance(&metrics[METRIC_OVERHEAD], visits, count);
     judge(&result, facts->shared_cores || metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN);
     return result;
 }

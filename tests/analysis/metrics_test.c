@@ -96,6 +96,22 @@ static void a_low_core_share_overrides(void)
     run_release(&run);
 }
 
+static void imbalance_is_not_taken_for_overlap(void)
+{
+    struct run run;
+    struct results results;
+    fixture_start(&run);
+    fixture_cell(&run, 8, 1e6, 0.6);
+    /* Some rank spent the whole communication time in MPI. */
+    LIST_EACH (visit, run.visits)
+        visit->in_mpi_ns = MS;
+    results_build(&run, 1, &results);
+    CHECK_NEAR(results.cells.at->metrics[METRIC_OVERHEAD].high, 1, 0.001);
+    CHECK(results.cells.at->verdict == VERDICT_UNRESOLVED);
+    results_release(&results);
+    run_release(&run);
+}
+
 static void pooling_shows_what_launches_differ_by(void)
 {
     struct run runs[3];
@@ -191,6 +207,7 @@ int main(void)
     RUN(verdicts_by_hand);
     RUN(intervals_hold_the_truth);
     RUN(a_low_core_share_overrides);
+    RUN(imbalance_is_not_taken_for_overlap);
     RUN(pooling_shows_what_launches_differ_by);
     RUN(tallies_add_up_and_name_the_slow_rank);
     RUN(counters_become_rates_and_troubles);

@@ -70,6 +70,25 @@ sections$memory <- function() {
   target("memory of a rank beyond MPI", sprintf("%.1f MiB", extra), "32 MiB", extra < 32)
 }
 
+against_osu <- function(collective) {
+  cells <- bench(
+    collective, paste("-C", collective, "-m 256K:4M --comp-times match --time-limit 2s")
+  )
+  samples <- table_of(attr(cells, "file"), "samples")
+  before <- samples[c(1, seq_len(nrow(samples) - 1)), ]
+  warm <- samples[
+    samples$kind == "comm" & before$kind == "blocking" & before$bytes == samples$bytes,
+  ]
+  warm_us <- tapply(warm$time_us, factor(warm$bytes, cells$bytes), median)
+  type <- if (collective == "iallreduce") "mpi_float" else "mpi_char"
+  output <- run(
+    c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", "262144:4194304")
+  )
+  header <- sub("^# *", "", grep("^# Size", output, value = TRUE))
+  osu_us <- peer_rows(output)[[grep("^Max Comm", strsplit(header, "\\) *|Size *")[[1]])]]
+  rbind(cells$comm_us / osu_us, warm_us / osu_us)
+}
+
 sections$osu <- function() {
   if (is.null(peer("osu_iallreduce"))) {
     return(unmeasured("speed and times against OSU", "PEERS"))
@@ -84,23 +103,12 @@ sections$osu <- function() {
   target("sweep of 4 B to 1 MiB against OSU", value, "1.5x", ours <= 1.5 * theirs)
 
   for (collective in c("iallreduce", "ialltoall", "ibcast")) {
-    type <- if (collective == "iallreduce") "mpi_float" else "mpi_char"
-    ratios <- replicate(5, {
-      cells <- bench(
-        collective, paste("-C", collective, "-m 256K:4M --comp-times match --time-limit 2s")
-      )
-      output <- run(
-        c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", "262144:4194304")
-      )
-      header <- strsplit(
-        sub("^# *", "", grep("^# Size", output, value = TRUE)), "\\) *|Size *"
-      )[[1]]
-      cells$comm_us / peer_rows(output)[[grep("^Max Comm", header)]]
-    })
-    ratio <- apply(ratios, 1, median)
+    ratios <- apply(replicate(5, against_osu(collective)), 1:2, median, na.rm = TRUE)
+    shown <- apply(ratios, 1, function(x) paste(sprintf("%.2f", x), collapse = " "))
     target(
       paste("comm_us over OSU's slowest rank, 256 KiB to 4 MiB,", collective),
-      paste(sprintf("%.2f", ratio), collapse = " "), "0.8 to 1.2", all(abs(ratio - 1) <= 0.2)
+      shown[1], "0.8 to 1.2", all(abs(ratios[1, ] - 1) <= 0.2)
     )
+    figure("only samples that directly follow a transfer, as all of OSU's do", shown[2])
   }
 }

@@ -55,16 +55,20 @@ static void charge(MPI_Request request, int64_t bytes, int64_t start_ns)
     notes_put(&debts, request, &debt);
 }
 
+struct bill {
+    int64_t from_ns, end_ns;
+};
+
 /* Forgets the debts of these requests, and returns when a wait that starts now has paid them.
  * The table lets go first, because the library may reuse a handle as soon as it is complete. */
-static int64_t close_debts(int count, const MPI_Request *requests)
+static struct bill close_debts(int count, const MPI_Request *requests)
 {
-    int64_t end_ns = true_now_ns();
+    int64_t from_ns = true_now_ns(), end_ns = from_ns;
     struct debt debt;
     for (int i = 0; i < count; i++)
         if (notes_take(&debts, requests[i], &debt))
             end_ns = debt_close(&debt, end_ns);
-    return end_ns;
+    return (struct bill){from_ns, end_ns};
 }
 
 /* True when none of these requests owes anything, so that the library may be asked about them. */
@@ -81,9 +85,12 @@ static bool test_debts(int count, const MPI_Request *requests)
     return paid;
 }
 
-static int return_at(int64_t end_ns, int error)
+/* With a slow rank, payment begins after the real operation. Otherwise that rank would pay while
+ * the others still compute, and the true ratio would be below 1. */
+static int pay(struct bill bill, int error)
 {
-    spin_until(end_ns);
+    bool deferred = settings_get()->mode == MODE_SLOW_RANK;
+    spin_until(bill.end_ns + (deferred ? true_now_ns() - bill.from_ns : 0));
     return error;
 }
 
@@ -175,26 +182,26 @@ int MPI_Request_free(MPI_Request *request)
 
 int MPI_Wait(MPI_Request *request, MPI_Status *status)
 {
-    int64_t end_ns = close_debts(1, request);
-    return return_at(end_ns, PMPI_Wait(request, status));
+    struct bill bill = close_debts(1, request);
+    return pay(bill, PMPI_Wait(request, status));
 }
 
 int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
 {
-    int64_t end_ns = close_debts(count, requests);
-    return return_at(end_ns, PMPI_Waitall(count, requests, statuses));
+    struct bill bill = close_debts(count, requests);
+    return pay(bill, PMPI_Waitall(count, requests, statuses));
 }
 
 int MPI_Waitany(int count, MPI_Request requests[], int *index, MPI_Status *status)
 {
-    int64_t end_ns = close_debts(count, requests);
-    return return_at(end_ns, PMPI_Waitany(count, requests, index, status));
+    struct bill bill = close_debts(count, requests);
+    return pay(bill, PMPI_Waitany(count, requests, index, status));
 }
 
 int MPI_Waitsome(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
 {
-    int64_t end_ns = close_debts(count, requests);
-    return return_at(end_ns, PMPI_Waitsome(count, requests, done, indices, statuses));
+    struct bill bill = close_debts(count, requests);
+    return pay(bill, PMPI_Waitsome(count, requests, done, indices, statuses));
 }
 
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)

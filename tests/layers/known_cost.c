@@ -10,6 +10,9 @@ enum { NOISE_PERIOD_NS = 300000000, NOISE_BURST_NS = 30000000 };
  * finish the real collective in: this much, and this share. */
 enum { STEAL_RESERVE_NS = 10000, STEAL_RESERVE_DIVISOR = 30 };
 
+/* The offload mode gives the real operation up to this share of the cost to finish in the post. */
+enum { OFFLOAD_START_DIVISOR = 20 };
+
 static int64_t min_ns(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -85,6 +88,10 @@ struct debt debt_open(int64_t cost_ns, int64_t start_ns, MPI_Request request)
             min_ns(STEAL_RESERVE_NS, cost_ns / 4) + cost_ns / STEAL_RESERVE_DIVISOR;
         return (struct debt){.cpu_ns = reserve_ns, .thief = thief_send(end_ns - reserve_ns)};
     }
+    /* Left to the wait, the real operation would run on cold caches, and cost far more. */
+    while (settings->mode == MODE_OFFLOAD &&
+           true_now_ns() < start_ns + cost_ns / OFFLOAD_START_DIVISOR && !advance(request))
+        continue;
     /* The real post has used the CPU, so it counts toward the CPU's part first. */
     int64_t now_ns = true_now_ns();
     int64_t background_end_ns = min_ns(now_ns + background_part_ns(settings, cost_ns), end_ns);
