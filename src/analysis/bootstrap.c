@@ -4,6 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Sampling stops when an interval looks narrow, which favours those that are too narrow. This is
+ * about what a test that is looked at five times needs over one that is looked at once. */
+#define REPEATED_LOOKS 1.2
+
 int64_t bootstrap_blocks(int64_t rounds)
 {
     /* Blocks grow both in number and in length, so that slow drift ends up inside them. */
@@ -31,6 +35,7 @@ struct estimate bootstrap_interval(double value, double draws[BOOTSTRAP_DRAWS], 
     double n = (double)blocks, reach = sqrt(n / (n - 1)) * stats_student(blocks - 1);
     int tail = (int)(erfc(reach / M_SQRT2) / 2 * BOOTSTRAP_DRAWS);
     stats_sort(draws, BOOTSTRAP_DRAWS);
-    return (struct estimate){value, fmin(value, draws[tail]),
-                             fmax(value, draws[BOOTSTRAP_DRAWS - 1 - tail])};
+    double below = fmax(0, value - draws[tail]),
+           above = fmax(0, draws[BOOTSTRAP_DRAWS - 1 - tail] - value);
+    return (struct estimate){value, value - REPEATED_LOOKS * below, value + REPEATED_LOOKS * above};
 }
