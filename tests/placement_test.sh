@@ -82,8 +82,9 @@ mixed_kinds_of_core() {
 another_librarys_launcher() {
   local other=mpiexec.openmpi
   is_open_mpi && other=mpiexec.mpich
-  MPIEXEC=$other exits 1 bench 2 -C ibcast
-  says_once "each is alone.*linked to $library"
+  MPIEXEC=$other exits nonzero bench 2 -C ibcast
+  # MPICH 5 refuses by itself, inside MPI_Init.
+  grep -q 'unsupported PMI' err || says_once "each is alone.*linked to $library"
   test ! -e out_raw.dat
 }
 

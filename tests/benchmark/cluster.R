@@ -54,7 +54,7 @@ simulate <- function(ranks) {
   name <- paste0("ranks", ranks)
   launcher <- c(file.path(srcdir, "tests/beds/simulate"), ranks)
   options <- "-C ibcast --threads 1 -m 1K --comp-times 1ms --precision 10 --watchdog 1h"
-  cells <- bench(name, options, launcher, built("smpi/bench_nbc"))
+  cells <- bench(name, options, launcher, built("smpi/bench_nbc"), limit = 3600)
   samples <- table_of(attr(cells, "file"), "samples")
   visits <- aggregate(time_us ~ time_s, samples, sum)
   c(
@@ -113,7 +113,7 @@ sections$large <- function() {
   if (!file.exists(mpich)) {
     return(unmeasured("a transfer above 2 GiB", "MPICH_BUILD"))
   }
-  options <- "-C ireduce --datatype byte --op bor -m 2200M --comp-times 1ms --precision 10"
+  options <- "-C ireduce --datatype byte --op bor -m 2200M --comp-times 1ms --time-limit 250s"
   cells <- bench("large", options, c("mpiexec.mpich", "-n", 2), mpich)
   value <- sprintf("%.0f bytes in %.2f s", cells$bytes, cells$comm_us / 1e6)
   target("a checked transfer through MPI_Ireduce_c", value, "above 2 GiB", cells$bytes > 2^31)

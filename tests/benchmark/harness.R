@@ -35,8 +35,8 @@ table_of <- function(files, table = "cells") {
 }
 
 # One launch. Returns its cells, with the file, summary and wall time as attributes.
-bench <- function(name, options, launcher = mpiexec, program = built("bench_nbc")) {
-  summary <- run(c(launcher, program, strsplit(options, " ")[[1]], "-o", name))
+bench <- function(name, options, launcher = mpiexec, program = built("bench_nbc"), limit = 300) {
+  summary <- run(c(launcher, program, strsplit(options, " ")[[1]], "-o", name), limit)
   file <- paste0(name, "_raw.dat")
   structure(table_of(file), file = file, summary = summary, seconds = attr(summary, "seconds"))
 }
