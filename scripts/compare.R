@@ -65,7 +65,8 @@ pages <- function(both) {
   reading <- paste("The new overhead ratio minus the old: blue got better, and red worse.",
                    "'Slower' and 'faster' are of the communication itself.")
   changed <- both$cells$collective[!both$cells$change %in% c("same", "unknown")]
-  first <- head(c(changed, subjects$title), 1)
+  compared <- both$cells$collective[both$cells$change != "unknown"]
+  first <- head(c(changed, compared, subjects$title), 1)
   front <- front_pages(both$findings, "Comparison of two runs", reading,
                        paste(c("Change in overhead ratio", first), collapse = ": "),
                        function(where) draw_difference(where, both, first, 8))

@@ -208,6 +208,10 @@ comparison() {
   "$graphs" -d . --compare "$data/multi_raw.dat" "$data/sizes_raw.dat"
   text multi_vs_sizes_compare.pdf
   has text 'cannot be compared.*did not measure ibarrier'
+  awk '$1 == "cell" { series[$2] = $3 } $1 != "visit" || series[$2] == 2' "$data/multi_raw.dat" >last_raw.dat
+  "$graphs" -d . --compare "$data/multi_raw.dat" last_raw.dat
+  text multi_vs_last_compare.pdf 1
+  has text 'Change in overhead ratio: iallreduce'
 }
 check "two runs give maps side by side, and their difference" comparison
 
