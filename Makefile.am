@@ -20,7 +20,8 @@ libanalysis_a_SOURCES = \
   src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/profile.c \
   src/analysis/profile.h src/analysis/ranks.c src/analysis/ranks.h src/analysis/results.c \
   src/analysis/results.h src/analysis/setup.c src/analysis/setup.h src/analysis/stats.c \
-  src/analysis/stats.h src/analysis/verdict.c src/analysis/verdict.h
+  src/analysis/stats.h src/analysis/typical.c src/analysis/typical.h src/analysis/verdict.c \
+  src/analysis/verdict.h
 libreport_a_SOURCES = \
   src/report/changes.c src/report/changes.h src/report/findings.c src/report/findings.h \
   src/report/ranking.c src/report/ranking.h src/report/study.c src/report/study.h \
@@ -28,9 +29,10 @@ libreport_a_SOURCES = \
   src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/warnings.c
 libplan_a_SOURCES = \
   src/plan/campaign.c src/plan/campaign.h src/plan/clockfit.c src/plan/clockfit.h \
-  src/plan/edges.c src/plan/grid.c src/plan/pace.c src/plan/pace.h src/plan/remedies.c src/plan/remedies.h src/plan/rig.h \
-  src/plan/rounds.c src/plan/search.c src/plan/search.h src/plan/settings.c \
-  src/plan/settings.h src/plan/stopping.c src/plan/stopping.h src/plan/survey.c \
+  src/plan/edges.c src/plan/grid.c src/plan/helm.c src/plan/helm.h src/plan/pace.c \
+  src/plan/pace.h src/plan/remedies.c src/plan/remedies.h src/plan/rig.h src/plan/rounds.c \
+  src/plan/search.c src/plan/search.h src/plan/settings.c src/plan/settings.h \
+  src/plan/steering.c src/plan/stopping.c src/plan/stopping.h src/plan/survey.c \
   src/plan/survey.h
 CORE_ARCHIVES = libplan.a libreport.a libanalysis.a libdata.a libbase.a
 PROGRAM_SOURCE = src/cmd/program.c src/cmd/program.h

@@ -37,7 +37,8 @@ static inline struct visit fixture_visit(int64_t round, double comm, double comp
                           .sample_ns = {llround(comm), llround(comp), overlapped, llround(comm)},
                           .compute_ns = llround(comp),
                           .wait_ns = wait,
-                          .in_mpi_ns = wait};
+                          .in_mpi_ns = wait,
+                          .work = 1000};
 }
 
 /* Adds a diagonal cell, stepped by size, with twelve equal visits. */
@@ -50,6 +51,7 @@ static inline void fixture_cell(struct run *run, int64_t bytes, double ns, doubl
         struct visit *visit = LIST_ADD(run->visits);
         *visit = fixture_visit(round, ns, ns, overhead);
         visit->cell = index;
+        visit->bytes = bytes;
     }
 }
 

@@ -9,7 +9,7 @@ AM_CPPFLAGS += -I$(srcdir)/tests
 LDADD = $(CORE_ARCHIVES)
 
 check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/analysis/metrics_test \
-  tests/analysis/decision_test tests/plan/search_test tests/plan/campaign_test
+  tests/analysis/decision_test tests/plan/search_test tests/plan/helm_test tests/plan/campaign_test
 SHELL_TESTS = tests/report_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
   tests/placement_test.sh tests/failure_test.sh tests/advise_test.sh

@@ -18,6 +18,21 @@ version_1_opens_whole() {
   has out 'use poll'
 }
 
+version_1_visits_have_the_size_of_their_cell() {
+  equal "$(values bytes --table samples "$raw" | sort -u)" "$(awk '$1 == "cell" { print $4 }' "$raw" | sort -u)"
+  every 'bytes_min == bytes && bytes_max == bytes && (mpi_impact_ratio - 1) ^ 2 < 0.25' "$raw"
+}
+
+version_2_opens_whole() {
+  local file=$samples/v2_raw.dat
+  exits 0 "$report" "$file"
+  lacks out incomplete
+  equal "$(values bytes --table samples "$file")" \
+    "$(awk '$1 == "visit" { for (i = 0; i < 4; i++) print $17 }' "$file")"
+  every 'bytes_min <= bytes && bytes <= bytes_max' "$file"
+  sed '0,/^visit/ { /^visit/s/ [0-9]*$// }' "$file" >lacking && refuses lacking 'lacks its work'
+}
+
 the_fixed_columns_come_first() {
   exits 0 "$report" --format csv "$raw"
   has out '^collective,kernel,progress,bytes,comm_target_us,comp_target_us,samples,comm_us,comp_us,blocking_us,overlapped_us,call_us,wait_us,overhead_ratio,overhead_low,overhead_high,comm_ratio,comp_ratio,mpi_impact_ratio,core_share,speedup,verdict,cause,'
@@ -53,7 +68,7 @@ bad_files() {
   refuses "$report" 'not a Bench NBC raw file'
   refuses /dev/zero 'not a Bench NBC raw file'
   refuses "$samples/v1_calibration.out" "format is 'calibration'"
-  sed '1s/1/2/' "$raw" >newer && refuses newer 'version 2.*newer Bench NBC'
+  sed '1s/1/3/' "$raw" >newer && refuses newer 'version 3.*newer Bench NBC'
   local line
   line=$(grep -n -m 1 '^visit' "$raw" | cut -d: -f1)
   sed "${line}s/ [0-9]*$/ 1x/" "$raw" >typo && refuses typo "typo:$line: '1x' is not a valid late"
@@ -68,6 +83,19 @@ a_cut_file_is_incomplete() {
   exits 0 "$report" cut_raw.dat
   has out 'cut_raw.dat is incomplete'
   every 'samples > 0' cut_raw.dat
+}
+
+# Every visit takes its cell's target times, but for a factor on communication.
+on_target() {
+  awk -v factor="$1" '$1 == "cell" { comm[$2] = $5; comp[$2] = $6 }
+    $1 == "visit" && comm[$2] != "NA" { $6 = sprintf("%.0f", factor * comm[$2]); $7 = comp[$2] } { print }' "$raw"
+}
+
+missed_targets_are_named() {
+  on_target 1.05 >near_raw.dat && exits 0 "$report" near_raw.dat
+  lacks out 'off their target'
+  on_target 1.5 >far_raw.dat && exits 0 "$report" far_raw.dat
+  has out 'off their target times: communication by 50% and compute by 0%'
 }
 
 wrong_usage() {
@@ -114,6 +142,8 @@ many_ranks() {
   equal "$(values host --table ranks wide_raw.dat | sort -u | wc -l)" 1024
 }
 
-check_each version_1_opens_whole the_fixed_columns_come_first text_stays_text \
-  files_as_users_save_them bad_files a_cut_file_is_incomplete wrong_usage pooling comparing many_ranks
+check_each version_1_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
+  the_fixed_columns_come_first text_stays_text \
+  files_as_users_save_them bad_files a_cut_file_is_incomplete missed_targets_are_named wrong_usage \
+  pooling comparing many_ranks
 finish

@@ -61,14 +61,14 @@ overhead_looks <- function(cells) {
 
 # Labels for the rows at `steps`: what was asked for on the left, and what it came to on the right.
 row_labels <- function(cells, steps, by_time) {
-  typical <- function(values) {
-    vapply(steps, function(step) median(values[row_step(cells) == step]), 0)
-  }
   if (by_time) {
-    list(rows = time_label(steps), notes = size_label(typical(cells$bytes)),
+    nearest <- cells[order(abs(log(cells$comm_target_us / cells$comp_target_us))), ]
+    sizes <- nearest$bytes[match(steps, nearest$comm_target_us)]
+    list(rows = time_label(steps), notes = size_label(sizes),
          titles = c("Communication time", "Compute time", "Message size"))
   } else {
-    list(rows = size_label(steps), notes = time_label(typical(cells$comm_us)),
+    times <- vapply(steps, function(step) median(cells$comm_us[cells$bytes == step]), 0)
+    list(rows = size_label(steps), notes = time_label(times),
          titles = c("Message size", "Compute time", "Communication time"))
   }
 }

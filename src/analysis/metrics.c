@@ -23,8 +23,8 @@ struct sorted {
  * it adds up when noise is skewed. */
 static double relative(const struct visit *visit, int time)
 {
-    const int64_t parts[] = {visit->call_ns, visit->compute_ns, visit->poll_ns, visit->wait_ns,
-                             visit->in_mpi_ns};
+    const int64_t parts[] = {visit->call_ns, visit->compute_ns, visit->poll_ns,
+                             visit->wait_ns, visit->in_mpi_ns,  visit->sample_ns[SAMPLE_COMP]};
     double ns = (double)(time < SAMPLE_KINDS ? visit->sample_ns[time] : parts[time - SAMPLE_KINDS]);
     double comm = fmax(1, (double)visit->sample_ns[SAMPLE_COMM]),
            comp = fmax(1, (double)visit->sample_ns[SAMPLE_COMP]);
@@ -34,23 +34,25 @@ static double relative(const struct visit *visit, int time)
         return ns / 1e3;
     case METRIC_OVERLAPPED:
         return (ns - fmax(comm, comp)) / fmin(comm, comp);
+    case METRIC_IMPACT:
+        return ns / fmax(1, (double)visit->work);
     default:
         return ns / (time == METRIC_COMPUTE ? comp : comm);
     }
 }
 
 /* Turns medians of `relative` into times and ratios. */
-static void derive(double m[METRICS], int64_t calibrated_ns)
+static void derive(double m[METRICS], double calibrated_ns)
 {
     double comm = m[METRIC_COMM], comp = m[METRIC_COMP];
     m[METRIC_OVERHEAD] = m[METRIC_OVERLAPPED];
     m[METRIC_COMM_RATIO] = m[METRIC_IN_MPI];
     m[METRIC_COMP_RATIO] = m[METRIC_COMPUTE];
     m[METRIC_OVERLAPPED] = fmax(comm, comp) + m[METRIC_OVERHEAD] * fmin(comm, comp);
-    for (int time = METRIC_BLOCKING; time < METRIC_TIMES; time++)
+    for (int time = METRIC_BLOCKING; time <= METRIC_IN_MPI; time++)
         m[time] *= time == METRIC_COMPUTE ? comp : comm;
     m[METRIC_SERIAL] = m[METRIC_BLOCKING] + comp;
-    m[METRIC_IMPACT] = calibrated_ns > 0 ? comp * 1e3 / (double)calibrated_ns : NAN;
+    m[METRIC_IMPACT] /= calibrated_ns;
     m[METRIC_SPEEDUP] = m[METRIC_SERIAL] / m[METRIC_OVERLAPPED];
 }
 
@@ -98,7 +100,7 @@ static double weighted_median(const struct point *point, const int64_t *weights,
     return (lower + point->value) / 2;
 }
 
-static void evaluate(const struct sorted *sorted, const int64_t *weights, int64_t calibrated_ns,
+static void evaluate(const struct sorted *sorted, const int64_t *weights, double calibrated_ns,
                      double values[METRICS])
 {
     int64_t total = 0;
@@ -110,7 +112,7 @@ static void evaluate(const struct sorted *sorted, const int64_t *weights, int64_
 }
 
 /* Estimates the metrics from `first` to `last`, which need only the first `times` times. */
-static void estimate(const struct visit *visits, int64_t count, int64_t calibrated_ns, int times,
+static void estimate(const struct visit *visits, int64_t count, double calibrated_ns, int times,
                      int first, int last, struct estimate metrics[METRICS])
 {
     struct sorted sorted = sort_times(visits, count, times);
@@ -131,7 +133,7 @@ static void estimate(const struct visit *visits, int64_t count, int64_t calibrat
     free(sorted.points);
 }
 
-void metrics_estimate(const struct visit *visits, int64_t count, int64_t calibrated_ns,
+void metrics_estimate(const struct visit *visits, int64_t count, double calibrated_ns,
                       struct estimate metrics[METRICS])
 {
     estimate(visits, count, calibrated_ns, METRIC_TIMES, METRIC_COMM, METRIC_SPEEDUP, metrics);
@@ -140,7 +142,7 @@ void metrics_estimate(const struct visit *visits, int64_t count, int64_t calibra
 struct estimate metrics_overhead(const struct visit *visits, int64_t count)
 {
     struct estimate metrics[METRICS];
-    estimate(visits, count, NONE, METRIC_OVERLAPPED + 1, METRIC_OVERHEAD, METRIC_OVERHEAD, metrics);
+    estimate(visits, count, NAN, METRIC_OVERLAPPED + 1, METRIC_OVERHEAD, METRIC_OVERHEAD, metrics);
     return metrics[METRIC_OVERHEAD];
 }
 

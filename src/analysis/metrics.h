@@ -16,19 +16,20 @@ enum metric {
     METRIC_POLL,
     METRIC_WAIT,
     METRIC_IN_MPI,
+    METRIC_IMPACT, /* a ratio, but like the times, a median over the visits */
     METRIC_SERIAL, /* blocking + comp */
     METRIC_OVERHEAD,
     METRIC_COMM_RATIO,
     METRIC_COMP_RATIO,
-    METRIC_IMPACT,
     METRIC_SPEEDUP,
     METRIC_CORE_SHARE,
     METRICS,
     METRIC_TIMES = METRIC_SERIAL,
 };
 
-/* Fills all but the core share. `visits` are in time order; there is at least one. */
-void metrics_estimate(const struct visit *visits, int64_t count, int64_t calibrated_ns,
+/* Fills all but the core share. `visits` are in time order; there is at least one.
+ * `calibrated_ns` is what the calibration expects for each unit of a visit's work, or NaN. */
+void metrics_estimate(const struct visit *visits, int64_t count, double calibrated_ns,
                       struct estimate metrics[METRICS]);
 
 /* The overhead ratio alone, at a fraction of the cost. */

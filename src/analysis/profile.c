@@ -20,8 +20,9 @@ struct profile profile_of(const struct results *results, int64_t series)
 {
     struct profile profile = {0};
     LIST_EACH (result, results->cells)
-        if (result->series.index == series)
-            *LIST_ADD(profile.cells) = result;
+        if (result->series.index == series &&
+            (result == results->cells.at || !results_same_row(result - 1, result)))
+            *LIST_ADD(profile.cells) = results_balanced(results, result);
     if (!profile.cells.at)
         return profile;
     const struct result **cells = profile.cells.at;

@@ -1,6 +1,7 @@
 #include "analysis/ranks.h"
 
 #include "analysis/stats.h"
+#include "analysis/typical.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,9 +34,9 @@ static void merge(struct rank_result *row, const struct rank_result *more)
     row->last_share += weight * (more->last_share - row->last_share);
 }
 
-static struct rank_result means(const struct run *run, int64_t launch, const struct tally *tally)
+static struct rank_result means(const struct run *run, int64_t launch, const struct cell *cell,
+                                const struct tally *tally)
 {
-    const struct cell *cell = &run->cells.at[tally->cell];
     double n = (double)tally->visits;
     return (struct rank_result){
         .launch = launch,
@@ -86,9 +87,10 @@ void ranks_by_cell(const struct run *run, int64_t launch, struct rank_results *r
     for (int64_t i = 0; i < count; i++)
         tallies[i] = run->tallies.at[i];
     qsort(tallies, (size_t)count, sizeof *tallies, by_cell);
+    struct cell *cells = typical_cells(run);
     struct rank_result *row = NULL;
     for (int64_t i = 0; i < count; i++) {
-        struct rank_result more = means(run, launch, &tallies[i]);
+        struct rank_result more = means(run, launch, &cells[tallies[i].cell], &tallies[i]);
         if (row && by_cell(&tallies[i - 1], &tallies[i]) == 0)
             merge(row, &more);
         else
@@ -98,6 +100,7 @@ void ranks_by_cell(const struct run *run, int64_t launch, struct rank_results *r
             first = results->rows.count;
         }
     }
+    free(cells);
     free(tallies);
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/results.h"
 
+#include "analysis/typical.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -15,6 +17,7 @@ struct launch_facts {
     bool shared_cores;
     int64_t series[RUN_SERIES_MAX]; /* as numbered in the results */
     struct estimate shares[RUN_SERIES_MAX];
+    struct cell *cells; /* the typical ones */
 };
 
 static int compare_rows(const struct cell *a, const struct cell *b)
@@ -67,6 +70,14 @@ double results_imbalance(const struct result *result)
     return fmax(comm / result->comp_target_us, result->comp_target_us / comm);
 }
 
+const struct result *results_balanced(const struct results *results, const struct result *first)
+{
+    const struct result *best = first, *end = results->cells.at + results->cells.count;
+    for (const struct result *at = first; at < end && results_same_row(first, at); at++)
+        best = results_imbalance(at) < results_imbalance(best) ? at : best;
+    return best;
+}
+
 double results_clock_error_ns(const struct run *run, double fraction)
 {
     double *errors = NEW(double, run->syncs.count);
@@ -90,6 +101,8 @@ static void add_figures(struct result *result, const struct visit *visits, int64
         overlapped[i] = (double)visits[i].sample_ns[SAMPLE_OVERLAPPED] / 1e3;
         skew[i] = (double)visits[i].skew_ns / 1e3;
         result->late += MIN(visits[i].late, INT32_MAX);
+        result->bytes_min = MIN(result->bytes_min, visits[i].bytes);
+        result->bytes_max = MAX(result->bytes_max, visits[i].bytes);
     }
     double *figures = result->figures, comm_us = result->metrics[METRIC_COMM].value;
     figures[FIGURE_COMM_MIN] = stats_quantile(comm, count, 0);
@@ -133,10 +146,12 @@ static void judge(struct result *result, bool contended)
 static struct result cell_result(const struct run *run, const struct launch_facts *facts,
                                  const struct visit *visits, int64_t count)
 {
-    const struct cell *cell = &run->cells.at[visits->cell];
+    const struct cell *cell = &facts->cells[visits->cell];
     struct result result = {
         .series = run->series.at[cell->series],
         .cell = *cell,
+        .bytes_min = cell->bytes,
+        .bytes_max = cell->bytes,
         .launches = 1,
         .samples = count,
         .comm_target_us = results_us(cell->comm_target_ns),
@@ -144,7 +159,10 @@ static struct result cell_result(const struct run *run, const struct launch_fact
     };
     result.series.index = facts->series[cell->series];
     struct estimate *metrics = result.metrics;
-    metrics_estimate(visits, count, cell->calibrated_ns, metrics);
+    metrics_estimate(
+        visits, count,
+        cell->calibrated_ns > 0 ? (double)cell->calibrated_ns / fmax(1, (double)cell->work) : NAN,
+        metrics);
     metrics[METRIC_CORE_SHARE] = facts->shares[cell->series];
     add_figures(&result, visits, count);
 
@@ -171,7 +189,8 @@ static int64_t series_number(struct results *results, const struct series *serie
 static void add_launch(const struct run *run, struct results *results)
 {
     struct launch_facts facts = {.clock_error_us = results_clock_error_ns(run, 0.5) / 1e3,
-                                 .shared_cores = run_has_note(run, NOTE_SHARED_CORES)};
+                                 .shared_cores = run_has_note(run, NOTE_SHARED_CORES),
+                                 .cells = typical_cells(run)};
     LIST_EACH (series, run->series) {
         facts.series[series->index] = series_number(results, series);
         facts.shares[series->index] = metrics_core_share(run, series->index);
@@ -191,6 +210,7 @@ static void add_launch(const struct run *run, struct results *results)
                 cell_result(run, &facts, visits + first, ends[cell] - first);
     free(visits);
     free(ends);
+    free(facts.cells);
 }
 
 /* Launches differ by more than their own intervals say (memory layout, neighbours), so each
@@ -232,6 +252,8 @@ static struct result pool(const struct result *launches, int64_t count)
         pooled.samples += launches[i].samples;
         pooled.late += launches[i].late;
         bytes += (double)launches[i].cell.bytes;
+        pooled.bytes_min = MIN(pooled.bytes_min, launches[i].bytes_min);
+        pooled.bytes_max = MAX(pooled.bytes_max, launches[i].bytes_max);
         contended |= launches[i].verdict == VERDICT_CONTENDED;
     }
     pooled.cell.bytes = llround(bytes / (double)count);

@@ -23,7 +23,8 @@ enum figure {
 
 struct result {
     struct series series;
-    struct cell cell;
+    struct cell cell; /* with the typical size and work */
+    int64_t bytes_min, bytes_max;
     int64_t launches, samples, late;
     int64_t diagonal; /* communication and compute take about as long */
     struct estimate metrics[METRICS];
@@ -53,6 +54,9 @@ const struct result *results_find(const struct results *results, const struct re
 
 /* How far a cell lies from the diagonal: the longer of its two times over the shorter. */
 double results_imbalance(const struct result *result);
+
+/* Of the row that starts at `first`, the cell nearest the diagonal. */
+const struct result *results_balanced(const struct results *results, const struct result *first);
 
 /* NaN for NONE. */
 double results_us(int64_t ns);

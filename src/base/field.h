@@ -2,6 +2,7 @@
 #ifndef NBC_BASE_FIELD_H
 #define NBC_BASE_FIELD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,18 +19,22 @@ struct field {
     const char *name; /* NULL ends a table */
     enum field_type type;
     size_t offset;
+    bool added; /* a count that lines of an earlier format version lack; it then reads as NONE */
 };
 
-/* A field named after its member. */
-#define FIELD(record, type, member) \
+/* A field with a name of its own. */
+#define FIELD_AS(label, record, kind, member) \
     { \
-#member, FIELD_##type, offsetof(struct record, member) \
+        .name = (label), .type = FIELD_##kind, .offset = offsetof(struct record, member) \
     }
 
-/* A field with a name of its own. */
-#define FIELD_AS(name, record, type, member) \
+/* A field named after its member. */
+#define FIELD(record, kind, member) FIELD_AS(#member, record, kind, member)
+
+#define FIELD_ADDED(record, member) \
     { \
-        name, FIELD_##type, offsetof(struct record, member) \
+        .name = #member, .type = FIELD_COUNT, .offset = offsetof(struct record, member), \
+        .added = true \
     }
 
 #define FIELD_VALUE(type, field, record) (*(__typeof__(type) *)((char *)(record) + (field)->offset))

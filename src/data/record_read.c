@@ -15,6 +15,7 @@ struct reader {
     FILE *file;
     void *document;
     struct pool *pool;
+    long version;
     int64_t line_number, offset;
     bool line_ended;
     char line[RECORD_LINE_MAX + 1];
@@ -109,9 +110,11 @@ static bool parse_record(struct reader *reader, const struct record_type *type, 
     void *record = list_add(list, type->size);
     for (const struct field *field = type->fields; field->name; field++) {
         char *word = next_word(reader);
-        if (!word)
+        if (!word && field->added && reader->version < reader->format->version)
+            FIELD_VALUE(int64_t, field, record) = NONE;
+        else if (!word)
             return error_set(error, "the '%s' line lacks its %s", type->keyword, field->name);
-        if (!parse_field(reader, field, word, record))
+        else if (!parse_field(reader, field, word, record))
             return error_set(error, "'%.40s' is not a valid %s", text_clean(word), field->name);
     }
     if (reader->rest[strspn(reader->rest, " \t")])
@@ -194,7 +197,7 @@ bool record_read(const struct record_format *format, const char *path, void *doc
     if (!reader.file)
         return error_set(error, "cannot read %s: %s. %s", path, strerror(errno), format->remedy);
     int64_t unused;
-    long version = read_version(&reader, error);
+    long version = reader.version = read_version(&reader, error);
     bool read = version > 0 && version <= format->version &&
                 read_records(&reader, length ? length : &unused, error);
     fclose(reader.file);

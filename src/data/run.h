@@ -47,7 +47,8 @@ struct note {
 
 #define NOTE_SHARED_CORES "shared-cores"
 
-/* One message size against one length of compute. */
+/* One message size against one length of compute. In a step by time, size and work are only the
+ * first ones: each visit has its own. */
 struct cell {
     int64_t index, series, bytes;
     int64_t comm_target_ns; /* NONE for a step by size */
@@ -77,6 +78,7 @@ struct visit {
     int64_t call_ns, compute_ns, poll_ns, wait_ns, in_mpi_ns;
     int64_t skew_ns; /* between the first and the last rank to start it */
     int64_t late;    /* attempts that some rank started late */
+    int64_t bytes, work;
 };
 
 struct round {

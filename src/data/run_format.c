@@ -95,6 +95,8 @@ static const struct field visit_fields[] = {
     FIELD(visit, COUNT, in_mpi_ns),
     FIELD(visit, COUNT, skew_ns),
     FIELD(visit, COUNT, late),
+    FIELD_ADDED(visit, bytes),
+    FIELD_ADDED(visit, work),
     {0},
 };
 
@@ -251,7 +253,7 @@ static const struct record_type types[] = {
 
 const struct record_format run_format = {
     .name = "raw",
-    .version = 1,
+    .version = 2,
     .remedy = "Give a NAME_raw.dat as bench_nbc wrote it.",
     .types = types,
 };
@@ -260,7 +262,15 @@ bool run_read(const char *path, struct run *run, struct error *error)
 {
     *run = (struct run){0};
     run->path = run_text(run, path);
-    return record_read(&run_format, path, run, &run->pool, &run->length, error);
+    if (!record_read(&run_format, path, run, &run->pool, &run->length, error))
+        return false;
+    /* In version 1, every visit has its cell's size and work. */
+    LIST_EACH (visit, run->visits) {
+        const struct cell *cell = &run->cells.at[visit->cell];
+        visit->bytes = visit->bytes == NONE ? cell->bytes : visit->bytes;
+        visit->work = visit->work == NONE ? cell->work : visit->work;
+    }
+    return true;
 }
 
 void run_release(struct run *run)

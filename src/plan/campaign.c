@@ -57,6 +57,8 @@ static void release(struct survey *survey)
     LIST_EACH (station, survey->stations)
         free(station->visits.at);
     free(survey->stations.at);
+    free(survey->rows.list.at);
+    free(survey->columns.list.at);
     free(survey->search.known.at);
     free(survey->unit_times.at);
     free(survey->overheads.at);

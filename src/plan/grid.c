@@ -3,16 +3,13 @@
 
 #include "analysis/expectation.h"
 #include "analysis/results.h"
+#include "analysis/typical.h"
 #include "base/clock.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
-
-/* A cheap cell is visited several times in a round, up to about this long. */
-#define REPEAT_NS (4 * MS)
-#define REPEATS_MAX 8
 
 /* A communication step. */
 struct row {
@@ -111,7 +108,7 @@ static struct station *add_station(struct survey *survey, struct cell cell, doub
     *station = (struct station){.cell = cell,
                                 .comm_ns = comm_ns,
                                 .visit_ns = 3 * comm_ns + 2 * comp_ns + 3 * survey->overhead_ns};
-    station->repeats = MAX(1, MIN(REPEATS_MAX, (int64_t)((double)REPEAT_NS / station->visit_ns)));
+    station->repeats = stopping_repeats(station->visit_ns, false);
     station->prospect = (struct prospect){.imbalance = cell.matched ? 1 : fmax(ratio, 1 / ratio),
                                           .half_width = NAN,
                                           .wanted = true,
@@ -165,16 +162,18 @@ static void plan_anew(struct survey *survey)
     }
 }
 
-/* Takes over the cells that `source` has for this collective. */
+/* Takes over the cells that `source` has for this collective. A replay takes their typical size and
+ * work; a resumed run steers again from the first. */
 static void plan_from(struct survey *survey, const struct run *source)
 {
     struct row row = {.point.bytes = NONE};
     bool resumed = source == survey->run;
+    struct cell *typical = typical_cells(source);
     LIST_EACH (old, source->cells) {
         if (!text_equal(source->series.at[old->series].collective,
                         survey->run->series.at[survey->series].collective))
             continue;
-        struct cell cell = *old;
+        struct cell cell = resumed ? *old : typical[old->index];
         cell.series = survey->series;
         if (survey->element_bytes)
             cell.bytes = MAX(1, cell.bytes / survey->element_bytes) * survey->element_bytes;
@@ -186,6 +185,7 @@ static void plan_from(struct survey *survey, const struct run *source)
         if (row.end == SEARCH_FOUND)
             add_station(survey, cell, row.point.ns);
     }
+    free(typical);
 }
 
 static void coarsen(struct survey *survey)

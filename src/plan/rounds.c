@@ -51,6 +51,9 @@ static bool visit(struct survey *survey, struct station *station, struct round *
     taken.cell = order.cell;
     taken.round = survey->round;
     taken.order = order.kinds;
+    taken.bytes = order.bytes;
+    taken.work = station->cell.work;
+    steering_note(survey, station, &taken);
     *LIST_ADD(station->visits) = *LIST_ADD(survey->run->visits) = taken;
     for (int kind = 0; kind < SAMPLE_KINDS; kind++)
         round->sampled_ns += taken.sample_ns[kind];
@@ -58,7 +61,13 @@ static bool visit(struct survey *survey, struct station *station, struct round *
     return survey_going(survey);
 }
 
-/* Sizes come in a shuffled order, and so do the cells of a size. A size's cells stay together,
+static bool in_one_row(const struct station *a, const struct station *b)
+{
+    return a->cell.comm_target_ns == b->cell.comm_target_ns &&
+           (a->cell.comm_target_ns != NONE || a->cell.bytes == b->cell.bytes);
+}
+
+/* Rows come in a shuffled order, and so do the cells of a row. A row's cells stay together,
  * or most samples would start with another size's buffers in the cache. */
 static int64_t *shuffled_stations(struct survey *survey)
 {
@@ -66,13 +75,13 @@ static int64_t *shuffled_stations(struct survey *survey)
     int64_t count = survey->stations.count, rows = 0, placed = 0;
     int64_t *order = NEW(int64_t, 2 * count), *starts = order + count;
     for (int64_t i = 0; i < count; i++)
-        if (i == 0 || stations[i].cell.bytes != stations[i - 1].cell.bytes)
+        if (i == 0 || !in_one_row(&stations[i], &stations[i - 1]))
             starts[rows++] = i;
     random_shuffle(&survey->random, starts, rows);
     for (int64_t row = 0; row < rows; row++) {
         int64_t first = placed;
-        for (int64_t i = starts[row];
-             i < count && stations[i].cell.bytes == stations[starts[row]].cell.bytes; i++)
+        for (int64_t i = starts[row]; i < count && in_one_row(&stations[i], &stations[starts[row]]);
+             i++)
             order[placed++] = i;
         random_shuffle(&survey->random, order + first, placed - first);
     }
@@ -106,6 +115,7 @@ static void end_round(struct survey *survey, struct round round, bool last)
 
 bool rounds_take_one(struct survey *survey)
 {
+    steering_adjust(survey);
     int64_t *order = shuffled_stations(survey);
     struct round round = {0};
     for (int64_t i = 0; i < survey->stations.count && survey_going(survey); i++) {
@@ -127,7 +137,6 @@ static void judge(struct station *station)
     const struct visit *visits = station->visits.at;
     prospect->visits = station->visits.count;
     prospect->rounds = metrics_rounds(visits, prospect->visits);
-    prospect->round_ns = station->visit_ns * (double)station->repeats;
     /* Every look is a chance to stop by luck, and takes time from the samples. */
     if (prospect->rounds < STOPPING_ROUNDS_MIN || 4 * prospect->rounds < 5 * station->rounds_judged)
         return;
@@ -142,8 +151,12 @@ static int64_t choose(struct survey *survey)
     int64_t count = survey->stations.count, left_ns = survey->goal_ns - survey_now_ns(survey);
     struct prospect *prospects = NEW(struct prospect, count);
     for (int64_t i = 0; i < count; i++) {
-        judge(&survey->stations.at[i]);
-        prospects[i] = survey->stations.at[i].prospect;
+        struct station *station = &survey->stations.at[i];
+        judge(station);
+        if (stopping_is_doubtful(&station->prospect, survey->settings->precision))
+            station->repeats = stopping_repeats(station->visit_ns, true);
+        station->prospect.round_ns = station->visit_ns * (double)station->repeats;
+        prospects[i] = station->prospect;
     }
     int64_t wanted =
         stopping_choose(prospects, count, survey->settings->precision, (double)left_ns);

@@ -2,11 +2,31 @@
 
 #include "analysis/results.h"
 
+#include "base/clock.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 /* Forecasts from a few rounds are rough: only a cell that is out by this much is given up. */
 #define DOUBT 2.0
+
+/* A cheap cell is visited several times in a round, up to about this long. With one visit each,
+ * the long cells would take nearly all the time, and a short, noisy one would stay unresolved. */
+#define REPEAT_NS (4 * MS)
+#define DOUBTFUL_REPEAT_NS (48 * MS)
+#define REPEATS_MAX 8
+
+int64_t stopping_repeats(double visit_ns, bool doubtful)
+{
+    double share_ns = doubtful ? DOUBTFUL_REPEAT_NS : REPEAT_NS;
+    return (int64_t)fmax(1, fmin(REPEATS_MAX, share_ns / visit_ns));
+}
+
+bool stopping_is_doubtful(const struct prospect *cell, double precision)
+{
+    return cell->imbalance <= RESULTS_DIAGONAL &&
+           cell->half_width > fmax(precision, VERDICT_WIDTH_MAX / 3);
+}
 
 struct claim {
     struct prospect *cell;

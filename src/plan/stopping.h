@@ -20,6 +20,12 @@ struct prospect {
     bool wanted;      /* the answer */
 };
 
+/* The visits that a cell gets in a round. A cell that was ever doubtful keeps its extra ones. */
+int64_t stopping_repeats(double visit_ns, bool doubtful);
+
+/* Whether a cell should have a verdict, and its interval is too wide to count on one. */
+bool stopping_is_doubtful(const struct prospect *cell, double precision);
+
 /* Returns how many cells are wanted. */
 int64_t stopping_choose(struct prospect *cells, int64_t count, double precision, double left_ns);
 

@@ -3,6 +3,7 @@
 #define NBC_PLAN_SURVEY_H
 
 #include "plan/campaign.h"
+#include "plan/helm.h"
 #include "plan/search.h"
 #include "plan/stopping.h"
 
@@ -10,12 +11,16 @@
 
 /* A cell that is being sampled. */
 struct station {
-    struct cell cell;
+    struct cell cell;         /* with the size and work of its next visit */
     double comm_ns, visit_ns; /* forecasts */
     int64_t repeats;          /* visits in a round */
     int64_t rounds_judged;    /* when its interval was last worked out */
     struct prospect prospect;
     LIST(struct visit) visits;
+};
+
+struct helms {
+    LIST(struct helm) list;
 };
 
 struct survey {
@@ -37,6 +42,7 @@ struct survey {
     LIST(double) overheads;  /* time around a sample */
     double unit_ns, overhead_ns;
     LIST(struct station) stations;
+    struct helms rows, columns;
 
     int64_t round, turn, read_ns, round_end_ns;
     int64_t lost_ns, watched_ns, lost_saved_ns, watched_saved_ns;
@@ -72,6 +78,10 @@ void rounds_sample(struct survey *survey);
 
 /* One round of the cells whose prospect is wanted. False when sampling must end. */
 bool rounds_take_one(struct survey *survey);
+
+/* Take in a visit, and between rounds, move the sizes and work whose times are off target. */
+void steering_note(struct survey *survey, const struct station *station, const struct visit *visit);
+void steering_adjust(struct survey *survey);
 
 /* Narrows down the sizes at which overlap starts or stops. */
 void edges_refine(struct survey *survey);

@@ -94,7 +94,7 @@ void changes_print_summary(FILE *out, const struct findings *findings,
 
 #define OF(side, name, type, member) \
     { \
-        name, FIELD_##type, offsetof(struct pair, side) + offsetof(struct result, member) \
+        name, FIELD_##type, offsetof(struct pair, side) + offsetof(struct result, member), false \
     }
 #define SIDE(prefix, side) \
     OF(side, prefix "bytes", COUNT, cell.bytes), \

@@ -121,7 +121,7 @@ static void print_map(FILE *out, const struct results *results, int64_t series)
             continue;
         if (!previous || !results_same_row(previous, result)) {
             fputc('\n', out);
-            print_row_label(out, result);
+            print_row_label(out, results_balanced(results, result));
             column = 0;
         }
         for (; column < columns.count && columns.at[column] < result->cell.comp_target_ns; column++)

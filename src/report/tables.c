@@ -88,6 +88,8 @@ static const struct field cell_columns[] = {
     TRAIT(TEXT, cache),
     TRAIT(COUNT, communicators),
     TRAIT(TEXT, counts),
+    FIELD(result, COUNT, bytes_min),
+    FIELD(result, COUNT, bytes_max),
     {0},
 };
 
@@ -174,7 +176,7 @@ static void print_samples(struct sink *sink, const struct study *study)
                 int64_t kind = visit->order / digit % 10 - 1;
                 double part = kind == SAMPLE_OVERLAPPED ? 1e-3 : NAN;
                 *LIST_ADD(rows) = (struct row){LAUNCH(study, run),
-                                               cell->bytes,
+                                               visit->bytes,
                                                visit->round,
                                                run->series.at[cell->series].collective,
                                                kinds[kind],

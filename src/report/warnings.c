@@ -12,6 +12,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Steps that are further than this from their target times get a note. */
+#define STEP_MISS_MAX 0.1
+
 static bool already_said(const struct findings *findings, int64_t series, const char *topic)
 {
     LIST_EACH (finding, findings->rows)
@@ -135,6 +138,28 @@ static void add_mixture(struct findings *findings, const struct run *first, cons
     setup_release(&differences);
 }
 
+static void add_step_misses(struct findings *findings, const struct results *results,
+                            int64_t series)
+{
+    double *comm = NEW(double, 2 * results->cells.count), *comp = comm + results->cells.count;
+    int64_t count = 0;
+    LIST_EACH (result, results->cells) {
+        if (result->series.index != series || !result->diagonal || isnan(result->comm_target_us))
+            continue;
+        comm[count] = fabs(result->metrics[METRIC_COMM].value / result->comm_target_us - 1);
+        comp[count++] = fabs(result->metrics[METRIC_COMP].value / result->comp_target_us - 1);
+    }
+    double comm_miss = count ? stats_median(comm, count) : 0,
+           comp_miss = count ? stats_median(comp, count) : 0;
+    if (fmax(comm_miss, comp_miss) > STEP_MISS_MAX)
+        FINDING(
+            findings, "note", series, "off-target",
+            "The steps are off their target times: communication by %.0f%% and compute by "
+            "%.0f%% (medians). Maps are labelled by the targets; ratios use the measured times.",
+            100 * comm_miss, 100 * comp_miss);
+    free(comm);
+}
+
 static void add_quality(struct findings *findings, const struct study *study)
 {
     const struct results *results = &study->results;
@@ -186,5 +211,7 @@ void findings_add_warnings(struct findings *findings, const struct study *study)
         add_troubles(findings, run);
         add_clock(findings, run);
     }
+    LIST_EACH (series, study->results.series)
+        add_step_misses(findings, &study->results, series->index);
     add_quality(findings, study);
 }

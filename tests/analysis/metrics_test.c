@@ -41,6 +41,29 @@ static void every_ratio_by_hand(void)
     CHECK(verdict_cause(VERDICT_PARTIAL, m) == CAUSE_CALL);
 }
 
+static void a_cell_that_moved_has_its_median_size_and_a_true_impact(void)
+{
+    struct run run;
+    struct results results;
+    fixture_start(&run);
+    fixture_cell(&run, 4000, 1e6, 1);
+    run.cells.at->calibrated_ns = 800000;
+    /* After five visits, half the size and half the work take the same time. */
+    for (int i = 5; i < 12; i++) {
+        run.visits.at[i].bytes = 2000;
+        run.visits.at[i].work = 500;
+    }
+    results_build(&run, 1, &results);
+    const struct result *result = results.cells.at;
+    CHECK(result->cell.bytes == 2000 && result->bytes_min == 2000 && result->bytes_max == 4000);
+    CHECK(result->cell.work == 500);
+    CHECK_NEAR(result->figures[FIGURE_BANDWIDTH], 2, 1e-12);
+    CHECK_NEAR(result->metrics[METRIC_IMPACT].value, 2.5, 1e-12);
+    CHECK(result->metrics[METRIC_IMPACT].low < 1.26);
+    results_release(&results);
+    run_release(&run);
+}
+
 static void verdicts_by_hand(void)
 {
     CHECK(verdict_of((struct estimate){0.1, -0.2, 0.24}, false) == VERDICT_OVERLAPPED);
@@ -204,6 +227,7 @@ int main(void)
 {
     RUN(plain_statistics);
     RUN(every_ratio_by_hand);
+    RUN(a_cell_that_moved_has_its_median_size_and_a_true_impact);
     RUN(verdicts_by_hand);
     RUN(intervals_hold_the_truth);
     RUN(a_low_core_share_overrides);

@@ -15,23 +15,35 @@ sections$kernels <- function() {
   wall_time("bench_raw_estim", attr(run(built("bench_raw_estim")), "seconds"), 5)
 }
 
+# Whole default runs, by turns of two collectives. Each target must hold in every one.
+sections$steps <- function() {
+  runs <- lapply(seq_len(launches / 2), function(i) {
+    cells <- bench(paste0("run", i), paste("-C", c("iallreduce", "iallgather")[i %% 2 + 1], "-T"))
+    cells[cells$diagonal == 1, ]
+  })
+  verdicts <- unlist(lapply(runs, `[[`, "verdict"))
+  resolved <- sum(!verdicts %in% c("unresolved", "contended"))
+  target(
+    "diagonal cells resolved", paste(resolved, "of", length(verdicts)), "all",
+    resolved == length(verdicts)
+  )
+  for (axis in c("comm", "comp")) {
+    misses <- vapply(runs, function(cells) {
+      100 * median(abs(cells[[paste0(axis, "_us")]] / cells[[paste0(axis, "_target_us")]] - 1))
+    }, 0)
+    value <- sprintf("%.1f%% to %.1f%% in %d runs", min(misses), max(misses), length(runs))
+    target(paste(axis, "time against its target"), value, "10%", all(misses <= 10))
+  }
+  ranges <- unlist(lapply(runs, function(cells) cells$bytes_max / cells$bytes_min))
+  figure(
+    "largest over smallest size of a diagonal cell",
+    sprintf("median %.2f, at most %.2f", median(ranges), max(ranges))
+  )
+}
+
 default_run <- function(collective) {
   cells <- bench(collective, paste("-C", collective, "-T"))
   wall_time(paste("default run of", collective), attr(cells, "seconds"), 30)
-  diagonal <- cells[cells$diagonal == 1, ]
-  resolved <- sum(!diagonal$verdict %in% c("unresolved", "contended"))
-  target(
-    "diagonal cells resolved", paste(resolved, "of", nrow(diagonal)), "all",
-    resolved == nrow(diagonal)
-  )
-  for (axis in c("comm", "comp")) {
-    miss <- median(
-      abs(diagonal[[paste0(axis, "_us")]] / diagonal[[paste0(axis, "_target_us")]] - 1)
-    )
-    target(
-      paste(axis, "time against its target"), sprintf("%.1f%%", 100 * miss), "10%", miss <= 0.1
-    )
-  }
   skew <- median(cells$skew_us)
   target("start skew", sprintf("%.3f us", skew), "1 us", skew < 1)
   note <- grep("samples took", table_of(attr(cells, "file"), "findings")$text, value = TRUE)
