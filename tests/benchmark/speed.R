@@ -9,9 +9,13 @@ sections$kernels <- function() {
   if (!file.exists(program)) {
     return(unmeasured("kernel ratios", "OpenBLAS"))
   }
-  rows <- read.table(text = run(c("env", "OPENBLAS_NUM_THREADS=1", program)), row.names = 1)
-  target("gemm against OpenBLAS", rows["gemm", 3], 0.8, rows["gemm", 3] >= 0.8)
-  target("triad against STREAM", rows["triad", 3], 0.95, rows["triad", 3] >= 0.95)
+  # Each launch gets other pages of memory, which moves triad's ratio by up to 5%.
+  ratios <- replicate(9, read.table(text = run(c("env", "OPENBLAS_NUM_THREADS=1", program)))[[4]])
+  goals <- c("gemm against OpenBLAS" = 0.8, "triad against STREAM" = 0.95)
+  for (i in 1:2) {
+    value <- sprintf("%.2f (%.2f to %.2f)", median(ratios[i, ]), min(ratios[i, ]), max(ratios[i, ]))
+    target(names(goals)[i], value, goals[i], median(ratios[i, ]) >= goals[i])
+  }
   wall_time("bench_raw_estim", attr(run(built("bench_raw_estim")), "seconds"), 5)
 }
 
@@ -41,6 +45,15 @@ sections$steps <- function() {
   )
 }
 
+# An upper bound: a size that moves is checked between rounds, with the bookkeeping.
+checking_seconds <- function(file) {
+  phases <- table_of(file, "phases")
+  visits <- aggregate(time_us ~ round + time_s, table_of(file, "samples"), sum)
+  pauses <- diff(visits$time_s) - head(visits$time_us, -1) / 1e6
+  diff(phases$time_s[phases$phase %in% c("check", "measure")]) +
+    sum(pauses[diff(visits$round) > 0])
+}
+
 default_run <- function(collective) {
   cells <- bench(collective, paste("-C", collective, "-T"))
   wall_time(paste("default run of", collective), attr(cells, "seconds"), 30)
@@ -49,8 +62,7 @@ default_run <- function(collective) {
   note <- grep("samples took", table_of(attr(cells, "file"), "findings")$text, value = TRUE)
   share <- as.numeric(sub(".*samples took ([0-9]+)%.*", "\\1", note))
   target("time inside samples", paste0(share, "%"), "85%", share >= 85)
-  phases <- table_of(attr(cells, "file"), "phases")
-  checking <- diff(phases$time_s[phases$phase %in% c("check", "measure")]) / attr(cells, "seconds")
+  checking <- checking_seconds(attr(cells, "file")) / attr(cells, "seconds")
   target("time in payload checks", sprintf("%.1f%%", 100 * checking), "5%", checking < 0.05)
   cells
 }
