@@ -36,14 +36,18 @@ persistent() {
     says_once 'no persistent collectives'
     return
   fi
-  local names
-  names=$("$nbc" --list)
-  if [[ $library == "MPICH Version: 4.0"* ]]; then
-    # That library really delivers wrong data in these, which must be caught.
-    exits 1 bench 2 -C igather --persistent "${tiny[@]}"
-    says_once 'igather of 1024 bytes delivered wrong data'
-    names=$(grep -vxE 'igather|iscatter|iallgather' <<<"$names")
-  fi
+  local names name wrong=() crashing=()
+  # These libraries really deliver wrong data, which must be caught (doc/clusters.md).
+  case $library in
+    "MPICH Version: 4.0"*) wrong=(igather iscatter iallgather) ;;
+    "MVAPICH Version: 4.1"*) wrong=(iscatter) ;;
+    "Intel(R) MPI Library 2021.17"*) wrong=(igather iscatter) crashing=(iallgather) ;;
+  esac
+  for name in "${wrong[@]}"; do
+    exits 1 bench 2 -C "$name" --persistent "${tiny[@]}"
+    says_once "$name of 1024 bytes delivered wrong data"
+  done
+  names=$("$nbc" --list | grep -vxFf <(printf '%s\n' "${wrong[@]}" "${crashing[@]}"))
   measures_all 2 "$(wc -l <<<"$names")" -C "$(paste -sd, <<<"$names")" --persistent --communicators 2 --progress poll:5us
   every 'persistent == 1 && setup_us != "NA"' out_raw.dat
 }

@@ -77,8 +77,9 @@ what_does_not_fit_is_skipped() {
   has out '64 MiB.*skipped, as the buffers would not fit'
 }
 
-# A sanitizer cannot start under an address limit.
+# A sanitizer cannot start under an address limit, and nor can Intel MPI's shared memory.
 one_rank_short_of_memory() {
+  export I_MPI_SHM=off
   # shellcheck disable=SC2016
   exits 0 launch 2 bash -c '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && ulimit -v 2000000; exec "$@"' - \
     "$nbc" -C ialltoall -m 1K,512M --comp-times 20us --precision 10

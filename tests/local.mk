@@ -33,7 +33,8 @@ TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS)
 check_DATA = tests/known_answer.so tests/faults.so tests/yield.so
 endif
 
-BUILD_LAYER = $(MKDIR_P) tests && $(MPICC) -std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -pthread
+BUILD_LAYER = $(MKDIR_P) tests && $(MPICC) -std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -pthread \
+  $(LDFLAGS)
 tests/known_answer.so: $(KNOWN_ANSWER_SOURCE) $(LAYER_HEADERS_LIST)
 	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/known_*.c -ldl -lrt
 tests/faults.so: tests/layers/faults.c $(LAYER_HEADERS_LIST)

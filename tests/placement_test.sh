@@ -84,7 +84,7 @@ another_librarys_launcher() {
   is_open_mpi && other=mpiexec.mpich
   MPIEXEC=$other exits nonzero bench 2 -C ibcast
   # MPICH 5 refuses by itself, inside MPI_Init.
-  grep -q 'unsupported PMI' err || says_once "each is alone.*linked to $library"
+  grep -q 'unsupported PMI' err || says_once "each is alone.*linked to ${library//[^[:alnum:] ]/.}"
   test ! -e out_raw.dat
 }
 
