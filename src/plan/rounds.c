@@ -142,7 +142,10 @@ static void judge(struct station *station)
         return;
     station->rounds_judged = prospect->rounds;
     prospect->earlier_half_width = prospect->half_width;
-    prospect->half_width = stats_half_width(metrics_overhead(visits, prospect->visits));
+    struct estimate overhead = metrics_overhead(visits, prospect->visits);
+    prospect->half_width = stats_half_width(overhead);
+    prospect->lopsided = fabs((overhead.low + overhead.high) / 2 - overhead.value) /
+                         fmax(prospect->half_width, 1e-9);
 }
 
 /* Returns how many cells the next round has. */

@@ -10,6 +10,9 @@
 /* Forecasts from a few rounds are rough: only a cell that is out by this much is given up. */
 #define DOUBT 2.0
 
+/* Until about this many rounds, an interval can reach as far as the most extreme sample. */
+#define STRAY_ROUNDS 17
+
 /* A cheap cell is visited several times in a round, up to about this long. With one visit each,
  * the long cells would take nearly all the time, and a short, noisy one would stay unresolved. */
 #define REPEAT_NS (4 * MS)
@@ -62,7 +65,12 @@ static double cost_to_goal_ns(const struct prospect *cell, double precision)
 {
     double resolved = fmax(VERDICT_WIDTH_MAX / 2, precision);
     double goal = cell->half_width > resolved ? resolved : precision;
-    return cell->round_ns * fmax(1, (double)cell->rounds * (pow(cell->half_width / goal, 2) - 1));
+    double rounds = (double)cell->rounds * (pow(cell->half_width / goal, 2) - 1);
+    /* Narrow on one side alone: a stray sample has set the other end, and a few rounds cure that.
+     */
+    if (cell->rounds < STRAY_ROUNDS && cell->half_width * (1 - cell->lopsided) <= goal)
+        rounds = fmin(rounds, (double)(STRAY_ROUNDS - cell->rounds));
+    return cell->round_ns * fmax(1, rounds);
 }
 
 int64_t stopping_choose(struct prospect *cells, int64_t count, double precision, double left_ns)

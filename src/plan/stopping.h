@@ -17,6 +17,7 @@ struct prospect {
     double half_width, earlier_half_width;
     double round_ns;  /* what one more round of this cell costs */
     double imbalance; /* 1 on the diagonal, more away from it */
+    double lopsided;  /* 0 when the value lies in the middle of its interval, 1 at an end */
     bool wanted;      /* the answer */
 };
 

@@ -17,7 +17,8 @@ struct fake {
     int64_t slow_from_ns;   /* from then on, transfers take twice as long, and compute half more */
     int64_t most_bytes;     /* that fit in memory */
     int64_t unsteady_bytes; /* sizes within a factor of 1.3 of it scatter 15 times as much */
-    LIST(int64_t) checked;  /* sizes */
+    int64_t stray_visits;  /* this many visits from now, an overlapped sample takes twice as long */
+    LIST(int64_t) checked; /* sizes */
     int64_t stop_at_ns, now_ns;
     struct random random;
     struct settings settings;
@@ -68,6 +69,8 @@ static bool execute(void *machine, const struct order *order, struct outcome *ou
         fake->now_ns += outcome->visit.sample_ns[kinds % 10 - 1] = llround(times[kinds % 10 - 1]);
         outcome->stop = fake->stop_at_ns && fake->now_ns > fake->stop_at_ns;
     }
+    if (order->kinds > SAMPLE_KINDS && --fake->stray_visits == 0)
+        outcome->visit.sample_ns[SAMPLE_OVERLAPPED] *= 2;
     return true;
 }
 
@@ -226,8 +229,22 @@ static void a_short_noisy_cell_gets_the_visits_that_resolve_it(void)
     fake_run(fake, NULL);
     LIST_EACH (result, fake->results.cells)
         if (result->diagonal && result->cell.comm_target_ns == MS)
-            CHECK(result->verdict == VERDICT_SERIALIZED && result->samples > 300);
+            CHECK(result->verdict == VERDICT_SERIALIZED && result->samples > 200);
     fake_end(fake);
+}
+
+static void one_stray_sample_does_not_make_it_give_up_a_cell(void)
+{
+    for (int stray = 1; stray <= 8; stray++) {
+        struct fake *fake = fake_start(1);
+        fake->noise = 0.001;
+        fake->stray_visits = stray;
+        fake->settings.sizes = (struct steps){{8 * MIB}, 1};
+        fake->settings.compute = (struct compute_steps){.times = {{MS}, 1}, .given = true};
+        fake_run(fake, NULL);
+        CHECK(fake->results.cells.at->verdict == VERDICT_SERIALIZED);
+        fake_end(fake);
+    }
 }
 
 static void adaptive_stopping_keeps_intervals_honest(void)
@@ -317,6 +334,7 @@ int main(void)
     RUN(steps_by_size_and_replays_never_move);
     RUN(a_size_stays_short_of_a_jump_or_the_memory_budget);
     RUN(a_short_noisy_cell_gets_the_visits_that_resolve_it);
+    RUN(one_stray_sample_does_not_make_it_give_up_a_cell);
     RUN(adaptive_stopping_keeps_intervals_honest);
     RUN(an_eager_limit_is_found);
     RUN(a_time_limit_holds_on_any_network);

@@ -99,12 +99,12 @@ static void the_clock_model_follows_offset_and_drift(void)
 static void the_stopping_rule(void)
 {
     struct prospect cells[] = {
-        {7, 7, 0.001, 0.001, 1e6, 1, false}, /* too few rounds */
-        {10, 10, 0.04, 0.06, 1e6, 1, false}, /* narrow at one look only */
-        {10, 10, 0.04, 0.04, 1e6, 1, false}, /* done */
-        {10, 10, 20, 20, 1e6, 128, false},   /* hopeless */
-        {10, 10, 0.3, 0.3, 1e6, 4, false},   /* within reach */
-        {10, 10, 20, 20, 1e6, 1, false},     /* hopeless, but on the diagonal */
+        {7, 7, 0.001, 0.001, 1e6, 1, 0, false}, /* too few rounds */
+        {10, 10, 0.04, 0.06, 1e6, 1, 0, false}, /* narrow at one look only */
+        {10, 10, 0.04, 0.04, 1e6, 1, 0, false}, /* done */
+        {10, 10, 20, 20, 1e6, 128, 0, false},   /* hopeless */
+        {10, 10, 0.3, 0.3, 1e6, 4, 0, false},   /* within reach */
+        {10, 10, 20, 20, 1e6, 1, 0, false},     /* hopeless, but on the diagonal */
     };
     CHECK(stopping_choose(cells, 6, 0.05, 1e9) == 4);
     CHECK(!cells[2].wanted && !cells[3].wanted);
