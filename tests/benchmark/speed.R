@@ -98,12 +98,10 @@ against_osu <- function(collective) {
   cells <- bench(
     collective, paste("-C", collective, "-m 256K:4M --comp-times match --time-limit 2s")
   )
-  samples <- table_of(attr(cells, "file"), "samples")
-  before <- samples[c(1, seq_len(nrow(samples) - 1)), ]
-  warm <- samples[
-    samples$kind == "comm" & before$kind == "blocking" & before$bytes == samples$bytes,
-  ]
-  warm_us <- tapply(warm$time_us, factor(warm$bytes, cells$bytes), median)
+  # With next to no compute, the cells of a size make one transfer after another.
+  steps <- paste0(1:8, "us", collapse = ",")
+  warm <- bench("warm", paste("-C", collective, "-m 256K:4M --time-limit 2s --comp-times", steps))
+  warm_us <- tapply(warm$comm_us, factor(warm$bytes, cells$bytes), median)
   type <- if (collective == "iallreduce") "mpi_float" else "mpi_char"
   output <- run(
     c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", "262144:4194304")
@@ -133,6 +131,6 @@ sections$osu <- function() {
       paste("comm_us over OSU's slowest rank, 256 KiB to 4 MiB,", collective),
       shown[1], "0.8 to 1.2", all(abs(ratios[1, ] - 1) <= 0.2)
     )
-    figure("only samples that directly follow a transfer, as all of OSU's do", shown[2])
+    figure("with no compute between the transfers, as in OSU's", shown[2])
   }
 }
