@@ -59,6 +59,15 @@ a_killed_run_resumes() {
   cmp whole out_raw.dat
 }
 
+a_file_of_version_1_resumes() {
+  exits 0 bench 2 "${endless[@]}" --time-limit 2s -o new
+  sed -E '1s/2/1/; /^visit/s/( [0-9]+){2}$//; /^phase 0 done/,$d' new_raw.dat >out_raw.dat
+  local before
+  before=$(values samples out_raw.dat)
+  exits 0 bench 2 "${endless[@]}" --resume --time-limit 2s
+  every "samples > $before && bytes_min == 16777216 && bytes_max == bytes_min" out_raw.dat
+}
+
 a_time_limit_says_what_it_cost() {
   LIMIT=20 exits 0 bench 2 -C iallreduce -T --time-limit 2s
   has out 'time limit made the grid coarser'
@@ -102,7 +111,8 @@ a_full_disk_is_an_error() {
   is_kept
 }
 
-check_each usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes a_time_limit_says_what_it_cost \
+check_each usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes a_file_of_version_1_resumes \
+  a_time_limit_says_what_it_cost \
   a_hang_is_named what_does_not_fit_is_skipped counts_never_wrap
 [[ $(preload faults) == *libasan* ]] || check_each one_rank_short_of_memory
 need "a mount namespace" unshare --map-root-user --mount true

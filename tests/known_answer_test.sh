@@ -12,8 +12,12 @@ known() {
     --comp-times 2ms --threads 1 --time-limit 8s "$@"
 }
 
+# Compute starts slowly on a core that has only spun. That adds to a serialized sample, so there the
+# compute is long enough to dwarf it.
 gives() {
-  known "KNOWN_MODE=$1" "${@:4}"
+  local longer=()
+  [[ $2 == serialized ]] && longer=(--comp-times 8ms --precision 0.1)
+  known "KNOWN_MODE=$1" "${longer[@]}" "${@:4}"
   every "verdict == \"$2\" && cause == \"$3\"" out_raw.dat
 }
 

@@ -10,6 +10,9 @@
 /* Forecasts from a few rounds are rough: only a cell that is out by this much is given up. */
 #define DOUBT 2.0
 
+/* An interval this narrow gives a verdict with room to spare. */
+#define SAFE_HALF_WIDTH (VERDICT_WIDTH_MAX / 3)
+
 /* Until about this many rounds, an interval can reach as far as the most extreme sample. */
 #define STRAY_ROUNDS 17
 
@@ -28,7 +31,7 @@ int64_t stopping_repeats(double visit_ns, bool doubtful)
 bool stopping_is_doubtful(const struct prospect *cell, double precision)
 {
     return cell->imbalance <= RESULTS_DIAGONAL &&
-           cell->half_width > fmax(precision, VERDICT_WIDTH_MAX / 3);
+           cell->half_width > fmax(precision, SAFE_HALF_WIDTH);
 }
 
 struct claim {
@@ -59,15 +62,16 @@ static int64_t grant(struct claim *claims, int64_t count, double budget_ns)
     return granted;
 }
 
-/* An interval narrows as the root of the rounds. A cell aims first at a verdict, then at the
- * precision. */
+/* An interval narrows as the root of the rounds. A cell aims first at a verdict, then at one with
+ * room to spare, since the report widens intervals a little, and last at the precision. */
 static double cost_to_goal_ns(const struct prospect *cell, double precision)
 {
-    double resolved = fmax(VERDICT_WIDTH_MAX / 2, precision);
-    double goal = cell->half_width > resolved ? resolved : precision;
+    double resolved = VERDICT_WIDTH_MAX / 2;
+    double goal = fmax(precision, cell->half_width > resolved          ? resolved
+                                  : cell->half_width > SAFE_HALF_WIDTH ? SAFE_HALF_WIDTH
+                                                                       : 0);
     double rounds = (double)cell->rounds * (pow(cell->half_width / goal, 2) - 1);
-    /* Narrow on one side alone: a stray sample has set the other end, and a few rounds cure that.
-     */
+    /* Narrow on one side alone: a stray sample set the other end, and a few rounds cure that. */
     if (cell->rounds < STRAY_ROUNDS && cell->half_width * (1 - cell->lopsided) <= goal)
         rounds = fmin(rounds, (double)(STRAY_ROUNDS - cell->rounds));
     return cell->round_ns * fmax(1, rounds);

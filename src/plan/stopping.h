@@ -21,7 +21,7 @@ struct prospect {
     bool wanted;      /* the answer */
 };
 
-/* The visits that a cell gets in a round. A cell that was ever doubtful keeps its extra ones. */
+/* The visits that a cell gets in a round. */
 int64_t stopping_repeats(double visit_ns, bool doubtful);
 
 /* Whether a cell should have a verdict, and its interval is too wide to count on one. */

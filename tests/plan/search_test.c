@@ -96,6 +96,14 @@ static void the_clock_model_follows_offset_and_drift(void)
     }
 }
 
+static void a_verdict_by_a_hair_is_sampled_on(void)
+{
+    struct prospect cell = {50, 50, 0.14, 0.14, 1e6, 4, 0, false};
+    CHECK(stopping_choose(&cell, 1, 0.05, 50e6) == 1);
+    cell.half_width = 0.099;
+    CHECK(stopping_choose(&cell, 1, 0.05, 50e6) == 0);
+}
+
 static void the_stopping_rule(void)
 {
     struct prospect cells[] = {
@@ -135,5 +143,6 @@ int main(void)
     RUN(unreachable_targets_have_a_reason);
     RUN(the_clock_model_follows_offset_and_drift);
     RUN(the_stopping_rule);
+    RUN(a_verdict_by_a_hair_is_sampled_on);
     return check_done();
 }
