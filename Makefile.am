@@ -14,8 +14,8 @@ libdata_a_SOURCES = \
   src/data/record_write.c src/data/run.c src/data/run.h src/data/run_format.c src/data/store.c \
   src/data/store.h src/data/trial.c src/data/trial.h
 libanalysis_a_SOURCES = \
-  src/analysis/advice.c src/analysis/advice.h src/analysis/bootstrap.c \
-  src/analysis/bootstrap.h src/analysis/compare.c src/analysis/compare.h \
+  src/analysis/advice.c src/analysis/advice.h src/analysis/axes.c src/analysis/axes.h \
+  src/analysis/compare.c src/analysis/compare.h \
   src/analysis/expectation.c src/analysis/expectation.h src/analysis/metrics.c \
   src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/profile.c \
   src/analysis/profile.h src/analysis/ranks.c src/analysis/ranks.h src/analysis/results.c \
@@ -28,12 +28,11 @@ libreport_a_SOURCES = \
   src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
   src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/warnings.c
 libplan_a_SOURCES = \
-  src/plan/campaign.c src/plan/campaign.h src/plan/clockfit.c src/plan/clockfit.h \
-  src/plan/edges.c src/plan/grid.c src/plan/helm.c src/plan/helm.h src/plan/pace.c \
-  src/plan/pace.h src/plan/remedies.c src/plan/remedies.h src/plan/rig.h src/plan/rounds.c \
-  src/plan/search.c src/plan/search.h src/plan/settings.c src/plan/settings.h \
-  src/plan/steering.c src/plan/stopping.c src/plan/stopping.h src/plan/survey.c \
-  src/plan/survey.h
+  src/plan/clockfit.c src/plan/clockfit.h src/plan/executor.h src/plan/grid.c src/plan/grid.h \
+  src/plan/planner.c src/plan/planner.h src/plan/remedies.c src/plan/remedies.h \
+  src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h \
+  src/plan/series_state.c src/plan/series_state.h src/plan/settings.c src/plan/settings.h \
+  src/plan/stopping.c src/plan/stopping.h src/plan/threshold_search.c src/plan/threshold_search.h
 CORE_ARCHIVES = libplan.a libreport.a libanalysis.a libdata.a libbase.a
 PROGRAM_SOURCE = src/cmd/program.c src/cmd/program.h
 RUN_OPTIONS_SOURCE = src/cmd/run_options.c src/cmd/run_options.h
@@ -55,7 +54,7 @@ libcompute_a_SOURCES = \
   src/compute/calibrate.c src/compute/calibrate.h src/compute/gemm.c src/compute/kernel.c \
   src/compute/kernel.h src/compute/kernel_isa.h src/compute/kernel_sweep.h src/compute/rates.c \
   src/compute/rates.h src/compute/stencil.c src/compute/team.c src/compute/team.h \
-  src/compute/triad.c
+  src/compute/triad.c src/compute/work.c src/compute/work.h
 libcomm_a_SOURCES = \
   src/comm/arena.c src/comm/catalog.c src/comm/catalog.h src/comm/collective.c \
   src/comm/collective.h src/comm/engine.c src/comm/engine.h src/comm/exchange.c \
@@ -63,7 +62,7 @@ libcomm_a_SOURCES = \
   src/comm/layout.h src/comm/ledger.c src/comm/ledger.h src/comm/payload.c src/comm/payload.h \
   src/comm/progress.c src/comm/progress.h src/comm/sampler.c src/comm/sampler.h \
   src/comm/seats.c src/comm/seats.h src/comm/watchdog.c src/comm/watchdog.h src/comm/world.c \
-  src/comm/world.h src/comm/world_mpi.h
+  src/comm/world.h src/comm/world_mpi.h src/comm/visit.c src/comm/visit.h
 NODE_ARCHIVES = libcompute.a libnode.a $(CORE_ARCHIVES)
 
 bin_PROGRAMS += bench_raw_estim bench_nbc bench_nbc_advise

@@ -40,7 +40,6 @@ change_looks <- function(pairs) {
 draw_difference <- function(where, both, collective, size = 9) {
   pairs <- both$cells[both$cells$collective %in% collective & both$cells$probe == 0, ]
   pairs$bytes <- pairs$new_bytes
-  pairs$comm_us <- pairs$new_comm_us
   map_with_key(where, cells_map(pairs, change_looks(pairs)), change_scale, size, change_states)
 }
 

@@ -5,12 +5,18 @@ if (sys.nframe() == 0) {
   source(file.path(dirname(script), "lib", "start.R"))
 }
 
-# A progress thread that takes the workers' cores is such a cost, so contended cells keep a figure.
-impact_looks <- function(cells) {
-  looks <- ratio_looks(cells, "mpi_impact_ratio", "mpi_impact")
-  shown <- looks$state == "contended" & !is.na(looks$value)
-  looks$detail[shown] <- looks$label[shown]
-  looks
+# One ratio with its interval, along a scale on which `band` is shaded.
+draw_ratio <- function(frame, title, figures, band, ends, ticks_title) {
+  axis <- axis_pad(axis_linear(c(ends, figures), ticks_title, ratio_label, 8))
+  place <- axis_placer(axis, frame$left, frame$right)
+  rect(place(band[1]), frame$top, place(band[2]), frame$bottom, col = ink[["band"]], border = NA)
+  chart_x_axis(frame, axis)
+  rect(frame$left, frame$top, frame$right, frame$bottom, border = ink[["rule"]])
+  segments(place(figures[2]), frame$y, place(figures[3]), col = hue[["blue"]], lwd = 3)
+  points(place(figures[1]), frame$y, pch = 19, cex = 1.3, col = hue[["blue"]])
+  interval <- interval_label(figures[2], figures[3])
+  chart_heading(frame, paste0(title, ": ", ratio_label(figures[1])),
+                if (nzchar(interval)) paste("95% interval", interval) else "", 11)
 }
 
 draw_impact <- function(body, run, subject) {
@@ -26,8 +32,13 @@ draw_impact <- function(body, run, subject) {
     return(page_message(body, c(said, advice)[1]))
   }
   top <- text_paragraph(body$left, body$top - 0.1, paste(said, collapse = " "), body$width)
-  map_with_key(area_inset(body, top = top + 0.15 - body$top),
-               series_map(run, subject, impact_looks), slowdown_scale("MPI impact"))
+  # Every cell of a collective has the same figures.
+  figures <- function(column, bounds) unlist(cells[1, c(column, paste0(bounds, c("_low", "_high")))])
+  frame <- function(down) area(body$left + 0.3, top + down, body$right - 0.3, top + down + 0.9)
+  draw_ratio(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"), c(0.9, 1.1),
+             c(0.6, 2), "Compute time over the calibrated time (shaded: little or no impact)")
+  draw_ratio(frame(2.8), "Core share", figures("core_share", "core_share"), c(0.9, 1), c(0, 1),
+             "CPU time over wall time (shaded: the workers had their cores)")
 }
 
 pages <- function(run) {

@@ -12,9 +12,20 @@ calibrate_measure_and_report() {
   "$builddir/bench_nbc_report" out_raw.dat | diff - out
   every 'comm_us > 0 && comp_us > 0 && core_share > 0' out_raw.dat
   lacks out incomplete
+  equal "$(cat out err | grep -c 'All ranks are on one node')" 1
+  every 'bytes_min == bytes_max' out_raw.dat
   exits 0 bench 1 -C ibarrier --comp-times 1ms --threads 1
   every 'mpi_impact_ratio > 0.1 && mpi_impact_ratio < 10' out_raw.dat
   has out 'nothing is communicated'
+}
+
+earlier_versions_replay() {
+  local version old
+  for version in 1 2; do
+    old=$srcdir/tests/data/samples/v${version}_raw.dat
+    exits 0 bench 2 -C "$(values collective "$old" | sort -u | paste -sd,)" --replay "$old" --precision 10
+    equal "$(values bytes out_raw.dat | sort -n | xargs)" "$(values bytes "$old" | sort -n | xargs)"
+  done
 }
 
 only_bench_nbc_links_mpi() {
@@ -127,7 +138,7 @@ a_replay_keeps_sizes_and_work() {
   says_once 'no cells of igather'
 }
 
-check_each calibrate_measure_and_report only_bench_nbc_links_mpi \
+check_each calibrate_measure_and_report earlier_versions_replay only_bench_nbc_links_mpi \
   help_needs_no_launcher_and_matches_the_manual mistyped_options bad_calibrations_lose_nothing \
   another_machines_calibration_is_flagged outputs_are_opened_first_and_kept \
   the_setup_is_recorded_without_secrets every_kernel_and_way_of_progress a_replay_keeps_sizes_and_work

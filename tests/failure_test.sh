@@ -59,13 +59,14 @@ a_killed_run_resumes() {
   cmp whole out_raw.dat
 }
 
-a_file_of_version_1_resumes() {
-  exits 0 bench 2 "${endless[@]}" --time-limit 2s -o new
-  sed -E '1s/2/1/; /^visit/s/( [0-9]+){2}$//; /^phase 0 done/,$d' new_raw.dat >out_raw.dat
-  local before
-  before=$(values samples out_raw.dat)
-  exits 0 bench 2 "${endless[@]}" --resume --time-limit 2s
-  every "samples > $before && bytes_min == 16777216 && bytes_max == bytes_min" out_raw.dat
+an_earlier_version_is_not_resumed_but_left_as_it_is() {
+  exits 0 bench 2 "${endless[@]}" --time-limit 1s -o new
+  sed -E '1s/3/2/; /^series/s/ 1$//; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
+    new_raw.dat >out_raw.dat
+  cp out_raw.dat before
+  exits 1 bench 2 "${endless[@]}" --resume --time-limit 2s
+  says_once 'cannot resume out_raw.dat: an earlier release.*--replay'
+  cmp before out_raw.dat
 }
 
 a_time_limit_says_what_it_cost() {
@@ -111,7 +112,7 @@ a_full_disk_is_an_error() {
   is_kept
 }
 
-check_each usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes a_file_of_version_1_resumes \
+check_each usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes an_earlier_version_is_not_resumed_but_left_as_it_is \
   a_time_limit_says_what_it_cost \
   a_hang_is_named what_does_not_fit_is_skipped counts_never_wrap
 [[ $(preload faults) == *libasan* ]] || check_each one_rank_short_of_memory

@@ -16,7 +16,8 @@ static inline void fixture_start(struct run *run)
         *LIST_ADD(run->ranks) = (struct rank){rank, 0, 1, rank ? "1" : "0", NONE, "0", NAN};
     *LIST_ADD(run->series) =
         (struct series){0, "iallreduce", "gemm", "none", 0,      "float", "sum", "none",
-                        0, "contiguous", "warm", 1,      "even", 1};
+                        0, "contiguous", "warm", 1,      "even", 1,       1};
+    *LIST_ADD(run->syncs) = (struct sync){.clocks = 1, .read_ns = 0};
     *LIST_ADD(run->phases) = (struct phase){NONE, "start", 0, 1};
     *LIST_ADD(run->marks) = (struct mark){0, "running"};
 }
@@ -38,7 +39,10 @@ static inline struct visit fixture_visit(int64_t round, double comm, double comp
                           .compute_ns = llround(comp),
                           .wait_ns = wait,
                           .in_mpi_ns = wait,
-                          .work = 1000};
+                          .work = 1000,
+                          .first_part_ns = llround(comp),
+                          .first_part_alone_ns = llround(comp),
+                          .full_work_ns = llround(comp)};
 }
 
 /* Adds a diagonal cell, stepped by size, with twelve equal visits. */

@@ -122,8 +122,10 @@ states() {
   text unreachable_overhead_ratio.pdf
   has text '100 ns'
   equal "$(marks ×)" $((8 + 1))
-  equal "$(marks '?')" $((1 + $("$builddir/bench_nbc_report" --format csv \
-    "$data/unreachable_raw.dat" | grep -c unresolved)))
+  local small
+  small=$(values at_most_percent "$data/unreachable_raw.dat" | grep -vc NA)
+  equal "$(marks most)" $((1 + small))
+  equal "$(marks '?')" $((1 + $(values verdict "$data/unreachable_raw.dat" | grep -c unresolved) - small))
   "$graphs" -d . "$data/contended_raw.dat"
   text contended_overhead_ratio.pdf
   (($(marks C) > 1))
@@ -134,7 +136,7 @@ check "unreachable, unresolved and contended cells have their own marks" states
 small_grids() {
   "$graphs" -d . "$data/single_raw.dat"
   text single_overhead_ratio.pdf
-  has text '2 ms 6.62 MiB'
+  has text "$(values comm_us "$data/single_raw.dat" | awk '{ printf "%.3g", $1 / 1000 }') ms 6.62 MiB"
   "$graphs" -d . "$data/sizes_raw.dat"
   text sizes_overhead_ratio.pdf
   has text '4 B 1 KiB 64 KiB 1 MiB.*matched to communication'
@@ -162,6 +164,14 @@ uncalibrated() {
   text out_mpi_impact.pdf
   has text 'not measured.*bench_raw_estim'
 }
+one_impact() {
+  local impact
+  impact=$("$builddir/bench_nbc_report" "$data/grid_raw.dat" | sed -n 's/^MPI impact is \([0-9.]*\) .*/\1/p')
+  alone mpi_impact --output-dir=. "$data/grid_raw.dat"
+  text grid_mpi_impact.pdf
+  has text "MPI impact is $impact .*MPI impact: $impact 95% interval"
+}
+check "the impact graph has the summary's figure" one_impact
 check "without a calibration, the impact graph says what to do" uncalibrated
 
 pooled() {

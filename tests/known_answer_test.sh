@@ -53,6 +53,32 @@ steps_by_time_find_the_modelled_size() {
   has out '10 us: unreachable, as the smallest message takes longer'
 }
 
+# The transfer is a sixteenth of the compute, and its cost is all that tells the two modes apart.
+long_compute() {
+  known "KNOWN_MODE=$1" -m 2K --comp-times 16ms --precision 0.2
+  every "$2" out_raw.dat
+}
+
+a_late_theft_is_no_overlap() {
+  known 'KNOWN_MODE=steal KNOWN_STEAL_DELAY_US=12000' -m 8K --comp-times 20ms --precision 0.2
+  every 'verdict != "overlapped" && overhead_high > 0.6' out_raw.dat
+}
+
+a_slow_clock_is_no_overlap() {
+  known KNOWN_CLOCK_READ_US=1.2 -m 8 --comp-times match
+  every 'verdict != "overlapped" && verdict != "partial"' out_raw.dat
+  every 'read_us > 1.1' --table clock out_raw.dat
+  has out 'Warning: The clock is slow'
+}
+
+times_of_a_loop_are_for_one_step() {
+  gives offload overlapped none --loop 4
+  every 'comm_us > 8000 && comm_us < 12000 && blocking_us > 6000 && blocking_us < 12000 && comp_us < 6000' out_raw.dat
+  has out 'iallreduce \(loop of 4\)'
+}
+
+check "off the CPU, under long compute" long_compute offload 'overhead_ratio < 0.4'
+check "on the compute core, under long compute" long_compute steal 'overhead_ratio > 0.6'
 check "off the CPU" gives offload overlapped none
 check "in the posting call" gives call serialized call
 check "in the wait" gives wait serialized wait
@@ -60,5 +86,6 @@ check "on the compute core" gives steal serialized compute
 check "poll-only, not polled" gives poll serialized wait
 check "poll-only, polled" gives poll overlapped none --progress poll
 check_each a_fraction an_idle_thread_is_contention the_slowest_rank_counts_and_is_named \
-  clocks_that_differ_change_nothing steps_by_time_find_the_modelled_size
+  clocks_that_differ_change_nothing steps_by_time_find_the_modelled_size \
+  a_late_theft_is_no_overlap a_slow_clock_is_no_overlap times_of_a_loop_are_for_one_step
 finish

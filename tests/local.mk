@@ -9,7 +9,8 @@ AM_CPPFLAGS += -I$(srcdir)/tests
 LDADD = $(CORE_ARCHIVES)
 
 check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/analysis/metrics_test \
-  tests/analysis/decision_test tests/plan/search_test tests/plan/helm_test tests/plan/campaign_test
+  tests/analysis/decision_test tests/analysis/stats_test tests/plan/search_test \
+  tests/plan/stopping_test tests/plan/planner_test
 SHELL_TESTS = tests/report_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
   tests/placement_test.sh tests/failure_test.sh tests/advise_test.sh
@@ -24,13 +25,16 @@ LAYER_HEADERS_LIST = tests/layers/collectives.h tests/layers/environment.h tests
   tests/layers/notes.h
 
 if WITH_MPI
-check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test
+check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test \
+  tests/compute/work_test tests/compute/rates_test
 tests_node_placement_test_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
 tests_node_placement_test_LDFLAGS = $(OPENMP_CFLAGS)
 tests_node_system_test_LDADD = $(NODE_ARCHIVES)
 tests_compute_kernel_test_LDADD = $(NODE_ARCHIVES)
+tests_compute_work_test_LDADD = $(NODE_ARCHIVES)
+tests_compute_rates_test_LDADD = $(NODE_ARCHIVES)
 TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS)
-check_DATA = tests/known_answer.so tests/faults.so tests/yield.so
+check_DATA = tests/known_answer.so tests/faults.so tests/yield.so tests/free_running
 endif
 
 BUILD_LAYER = $(MKDIR_P) tests && $(MPICC) -std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -pthread \
@@ -42,6 +46,9 @@ tests/faults.so: tests/layers/faults.c $(LAYER_HEADERS_LIST)
 
 tests/yield.so: tests/layers/yield.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(CC) -O2 -shared -fPIC -o $@ $(srcdir)/tests/layers/yield.c -ldl
+
+tests/free_running: tests/beds/free_running.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -O2 -o $@ $(srcdir)/tests/beds/free_running.c
 
 # The real program, built by SimGrid's wrapper as the shared object that the simulator loads.
 smpi/bench_nbc: bench_nbc
@@ -56,7 +63,7 @@ tests/benchmark/kernel_ratios: tests/benchmark/kernel_ratios.c libcompute.a
 	  $(srcdir)/tests/benchmark/kernel_ratios.c libcompute.a -lopenblas -lm
 
 # make benchmark [SECTIONS='error osu'] [PEERS=FOLDER] [MPICH_BUILD=FOLDER] [LAUNCHES=20]
-benchmark: all tests/known_answer.so
+benchmark: all tests/known_answer.so tests/free_running
 	-$(MAKE) $(AM_MAKEFLAGS) -k tests/benchmark/kernel_ratios smpi/bench_nbc
 	MPIEXEC='$(MPIEXEC)' Rscript --vanilla $(srcdir)/tests/benchmark/run.R $(srcdir) . $(SECTIONS)
 
@@ -64,8 +71,10 @@ clean-local:
 	rm -rf smpi benchmark doc/html
 
 .PHONY: benchmark
-CLEANFILES += tests/known_answer.so tests/faults.so tests/yield.so tests/benchmark/kernel_ratios
+CLEANFILES += tests/known_answer.so tests/faults.so tests/yield.so tests/free_running \
+  tests/benchmark/kernel_ratios
 EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) tests/check.h tests/fixture.h \
+  tests/plan/fake_machine.h \
   tests/tap.sh tests/mpi.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
   tests/layers tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \

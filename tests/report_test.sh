@@ -68,7 +68,7 @@ bad_files() {
   refuses "$report" 'not a Bench NBC raw file'
   refuses /dev/zero 'not a Bench NBC raw file'
   refuses "$samples/v1_calibration.out" "format is 'calibration'"
-  sed '1s/1/3/' "$raw" >newer && refuses newer 'version 3.*newer Bench NBC'
+  sed '1s/1/99/' "$raw" >newer && refuses newer 'version 99.*newer Bench NBC'
   local line
   line=$(grep -n -m 1 '^visit' "$raw" | cut -d: -f1)
   sed "${line}s/ [0-9]*$/ 1x/" "$raw" >typo && refuses typo "typo:$line: '1x' is not a valid late"
@@ -91,11 +91,64 @@ on_target() {
     $1 == "visit" && comm[$2] != "NA" { $6 = sprintf("%.0f", factor * comm[$2]); $7 = comp[$2] } { print }' "$raw"
 }
 
-missed_targets_are_named() {
-  on_target 1.05 >near_raw.dat && exits 0 "$report" near_raw.dat
-  lacks out 'off their target'
+axes_show_measured_times_and_a_wide_miss_is_named() {
+  on_target 1.2 >near_raw.dat && exits 0 "$report" near_raw.dat
+  lacks out 'furthest from its target'
+  has out ' 1.2 ms '
   on_target 1.5 >far_raw.dat && exits 0 "$report" far_raw.dat
-  has out 'off their target times: communication by 50% and compute by 0%'
+  has out 'furthest from its target is the transfer of 1 ms, which took 1.5 ms'
+}
+
+# with_ratios LOW HIGH COMM COMP: the stored cell, whose visits by turns have these overhead ratios.
+with_ratios() {
+  awk -v low="$1" -v high="$2" -v comm="$3" -v comp="$4" '$1 == "visit" {
+      if (++visits > 8) next
+      $6 = $9 = comm; $7 = $11 = comp; $10 = $12 = $15 = 0
+      $8 = sprintf("%.0f", comm + (visits % 2 ? low : high) * comp)
+      $13 = $14 = $8 > $7 ? $8 - $7 : 0
+    }
+    { print }' "$srcdir/tests/data/graphs/single_raw.dat" >cell_raw.dat
+  exits 0 "$report" cell_raw.dat
+}
+
+an_unresolved_cell_says_what_it_can() {
+  with_ratios 0.69 1.08 2000000 2000000
+  has out 'at most 31% is hidden'
+  with_ratios 0.2 0.6 2000000 2000000
+  has out '40% to 80% is hidden'
+  with_ratios -0.1 0.6 2000000 2000000
+  has out 'at least 40% is hidden'
+  with_ratios -0.1 1.2 2000000 2000000
+  has out 'cannot tell whether'
+  with_ratios -2 3 4000000 120000
+  has out 'at most 3% to win.*could save at most 3% of a step'
+  every 'verdict == "unresolved" && (stake_percent - 2.913) ^ 2 < 1e-5' cell_raw.dat
+}
+
+# impact FACTOR LOST: the stored cell, calibrated that much faster, with that share of CPU lost.
+impact() {
+  awk -v factor="$1" -v lost="$2" '$1 == "cell" { $10 = sprintf("%.0f", 2e6 / factor) }
+    $1 == "visit" { $7 = 2000000 } $1 == "round" { $6 = sprintf("%.0f", lost * $7) } { print }' \
+    "$srcdir/tests/data/graphs/single_raw.dat" >cell_raw.dat
+  exits 0 "$report" cell_raw.dat
+}
+
+mpi_impact_is_told_from_a_change_of_speed() {
+  impact 1.08 0.06
+  has out 'MPI impact is 1.08 \(95% interval 1.08 to 1.08\).*little or nothing'
+  impact 1.15 0.02
+  has out 'speed has changed'
+  impact 1.05 0.5
+  has out 'takes the workers. cores'
+}
+
+version_3_opens_whole() {
+  local file=$samples/v3_raw.dat
+  exits 0 "$report" "$file"
+  lacks out incomplete
+  equal "$(values time_us --table samples "$file" | wc -l)" $((4 * $(grep -c '^visit ' "$file")))
+  every 'bytes_min == bytes_max && verdict == "serialized" && loop == 1' "$file"
+  equal "$(values mpi_impact_ratio "$file" | sort -u | wc -l)" 2
 }
 
 wrong_usage() {
@@ -144,6 +197,7 @@ many_ranks() {
 
 check_each version_1_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
   the_fixed_columns_come_first text_stays_text \
-  files_as_users_save_them bad_files a_cut_file_is_incomplete missed_targets_are_named wrong_usage \
+  files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
+  an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole wrong_usage \
   pooling comparing many_ranks
 finish

@@ -28,6 +28,14 @@ a_size_too_slow_for_the_limit_is_not_started() {
   has out '1 GiB: skipped, as it would not fit in the time limit'
 }
 
+# The margin is far wider than that of `make benchmark`, for a busy machine.
+a_loop_gains_what_a_free_running_program_does() {
+  local fast=("${bed[@]}" -r 1gbit --) gain
+  gain=$("${fast[@]}" "$builddir/tests/free_running" halo 262144 5000)
+  exits 0 "${fast[@]}" "$nbc" -C halo -m 256K --comp-times 5ms --loop 8 --time-limit 5s
+  every "loop == 8 && (speedup - $gain) ^ 2 < 0.3 ^ 2 && overlapped_us < 25000" out_raw.dat
+}
+
 uneven_nodes() {
   exits 0 "${bed[@]}" -n 3 -- "$nbc" --show-placement
   has err 'spread unevenly.*(ppr:|-ppn)'
@@ -39,6 +47,7 @@ advice_reaches_remote_ranks() {
   has out 'try1 failed.*wrong data to rank 1'
 }
 
-check_each clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes
+check_each clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
+  a_loop_gains_what_a_free_running_program_does
 is_open_mpi && check_each overlap_ends_at_the_eager_limit advice_reaches_remote_ranks
 finish

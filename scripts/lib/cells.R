@@ -51,24 +51,32 @@ ratio_looks <- function(cells, column, bounds = column) {
   } else {
     ratio_state(cells, value, low, high)
   }
-  list(state = state, value = value, label = ratio_label(value),
-       detail = ifelse(state == "result", interval_label(low, high), ""))
+  small <- state == "unresolved" & !is.na(cells$at_most_percent)
+  list(state = ifelse(small, "small", state), value = value, label = ratio_label(value),
+       detail = ifelse(small, paste0(cells$at_most_percent, "%"),
+                       ifelse(state == "contended", "", interval_label(low, high))))
 }
 
 overhead_looks <- function(cells) {
   ratio_looks(cells, "overhead_ratio", "overhead")
 }
 
-# Labels for the rows at `steps`: what was asked for on the left, and what it came to on the right.
+# The time that each step took, or its target where nothing was measured.
+measured_label <- function(steps, cell_steps, times) {
+  measured <- times[match(steps, cell_steps)]
+  time_label(ifelse(is.na(measured), steps, measured))
+}
+
+# Labels for the rows at `steps`: what they are stepped by on the left, and the other on the right.
 row_labels <- function(cells, steps, by_time) {
   if (by_time) {
     nearest <- cells[order(abs(log(cells$comm_target_us / cells$comp_target_us))), ]
     sizes <- nearest$bytes[match(steps, nearest$comm_target_us)]
-    list(rows = time_label(steps), notes = size_label(sizes),
+    list(rows = measured_label(steps, cells$comm_target_us, cells$row_comm_us),
+         notes = size_label(sizes),
          titles = c("Communication time", "Compute time", "Message size"))
   } else {
-    times <- vapply(steps, function(step) median(cells$comm_us[cells$bytes == step]), 0)
-    list(rows = size_label(steps), notes = time_label(times),
+    list(rows = size_label(steps), notes = time_label(cells$row_comm_us[match(steps, cells$bytes)]),
          titles = c("Message size", "Compute time", "Communication time"))
   }
 }
@@ -98,7 +106,8 @@ cells_map <- function(cells, looks, gaps = cells[0, ]) {
   }
   tiles$row <- match(tiles$row, rows)
   tiles$column <- match(tiles$column, columns)
-  labels <- ifelse(columns == 0, "matched to communication", time_label(columns))
+  labels <- ifelse(columns == 0, "matched to communication",
+                   measured_label(columns, column_step(cells), cells$column_comp_us))
   c(row_labels(cells[kept, ], rows, by_time),
     list(columns = ifelse(is.finite(columns), labels, "any"),
          tiles = rbind(tiles, gap_tiles(gaps, rows, columns))))

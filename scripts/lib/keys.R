@@ -2,10 +2,10 @@
 
 # None of these fills is on a ramp, and each state has a mark too, for print in black and white.
 tile_states <- data.frame(
-  row.names = c("unresolved", "contended", "unreachable", "missing"),
-  fill = c("white", "#DADADA", "#6E6E6E", "#F2F2F2"),
-  mark = c("?", "C", "\u00d7", "\u2013"),
-  words = c("unresolved: too noisy", "contended: cores shared", "unreachable", "not measured")
+  row.names = c("small", "unresolved", "contended", "unreachable", "missing"),
+  fill = c("#ECE6F5", "white", "#DADADA", "#6E6E6E", "#F2F2F2"),
+  mark = c("%", "?", "C", "\u00d7", "\u2013"),
+  words = c("the most to win", "unresolved", "contended", "unreachable", "not measured")
 )
 
 hatch <- function(left, top, right, bottom) {

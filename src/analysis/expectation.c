@@ -9,6 +9,9 @@
 /* Rates alone and with all cores busy that are this close serve for any load between. */
 #define SAME_RATE 1.05
 
+/* With this share of its cores at work, a node is about as busy as with all. */
+#define BUSY_SHARE 0.75
+
 struct rates {
     LIST(struct rate) by_cpu; /* of one kernel */
     int64_t cores;
@@ -22,7 +25,7 @@ static int by_cpu(const void *left, const void *right)
 
 static double unit_ns(const struct rates *rates, const struct rate *rate, int64_t host_threads)
 {
-    if (4 * host_threads >= 3 * rates->cores)
+    if ((double)host_threads >= BUSY_SHARE * (double)rates->cores)
         return rate->busy_ns;
     if (host_threads == 1)
         return rate->alone_ns;

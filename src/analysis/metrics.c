@@ -1,182 +1,233 @@
 #include "analysis/metrics.h"
 
-#include "analysis/bootstrap.h"
-
 #include <math.h>
 #include <stdlib.h>
 
-struct point {
-    double value;
-    int64_t block;
+/* A slowdown of the compute after its first part is the machine's own drift up to this share. */
+#define LASTING_SLOWDOWN 0.02
+
+/* Noise disturbs the compute now and then. A transfer spares no more than this share of visits. */
+#define UNDISTURBED_SHARE 0.25
+
+/* In fewer visits than this, noise alone can make the rest of the compute seem disturbed, and would
+ * then make a short transfer seem harmful. */
+#define DISTURBED_VISITS_MIN 18
+
+/* An overlapped sample reads the clock this many times more than its compute does. */
+#define CLOCK_READINGS 2
+
+/* What one visit gives besides the metrics. */
+enum {
+    IMBALANCE = METRICS_OF_CELL, /* one rank in MPI while another computes, over the shorter time */
+    LATER_SLOWDOWN,              /* of the compute after its first part, over the compute alone */
+    PAUSES,
+    PAUSES_ALONE,
+    SKEW,
+    QUANTITIES
 };
 
-/* A cell's times, sorted once, so that each draw's median is one walk along them. */
-struct sorted {
-    int64_t count, blocks, block_size[BOOTSTRAP_BLOCKS_MAX];
-    int times;
-    struct point *points; /* `count` for each time */
-};
-
-/* A machine's speed drifts between visits far more than within one. So each time is first set
- * against the references of its own visit. The median of that, put back on the median references,
- * is the typical time. It scatters half as much as a plain median does, and unlike plain medians,
- * it adds up when noise is skewed. */
-static double relative(const struct visit *visit, int time)
+/* Each time is set against the references of its own visit, because a machine's speed drifts far
+ * more between visits than within one.
+ *
+ * The overlapped compute runs to a deadline. It stands for as much compute alone as its length,
+ * less the time that the first part lost. With `whole`, all of its work is counted instead. */
+static void evaluate(const struct visit *visit, bool whole, double out[QUANTITIES])
 {
-    const int64_t parts[] = {visit->call_ns, visit->compute_ns, visit->poll_ns,
-                             visit->wait_ns, visit->in_mpi_ns,  visit->sample_ns[SAMPLE_COMP]};
-    double ns = (double)(time < SAMPLE_KINDS ? visit->sample_ns[time] : parts[time - SAMPLE_KINDS]);
-    double comm = fmax(1, (double)visit->sample_ns[SAMPLE_COMM]),
-           comp = fmax(1, (double)visit->sample_ns[SAMPLE_COMP]);
-    switch (time) {
-    case METRIC_COMM:
-    case METRIC_COMP:
-        return ns / 1e3;
-    case METRIC_OVERLAPPED:
-        return (ns - fmax(comm, comp)) / fmin(comm, comp);
-    case METRIC_IMPACT:
-        return ns / fmax(1, (double)visit->work);
+    const int64_t *ns = visit->sample_ns;
+    double comm = fmax(1, (double)ns[SAMPLE_COMM]), alone = fmax(1, (double)ns[SAMPLE_COMP]),
+           blocking = (double)ns[SAMPLE_BLOCKING],
+           lost = (double)(visit->first_part_ns - visit->first_part_alone_ns),
+           compute = (double)(whole ? visit->full_work_ns : visit->compute_ns),
+           comp = whole ? alone : fmax(1, compute - lost), shorter = fmin(comm, comp);
+    /* A rank that is in MPI for longer than this is waiting for another rank's compute. */
+    double exposed = (double)(ns[SAMPLE_OVERLAPPED] - visit->compute_ns),
+           overlapped = compute + exposed;
+
+    out[METRIC_COMM] = comm / 1e3;
+    out[METRIC_COMP] = alone / 1e3;
+    out[METRIC_OVERLAPPED] = (overlapped + alone - comp) / 1e3;
+    out[METRIC_BLOCKING] = blocking / 1e3;
+    out[METRIC_CALL] = (double)visit->call_ns / 1e3;
+    out[METRIC_COMPUTE] = compute / 1e3;
+    out[METRIC_POLL] = (double)visit->poll_ns / 1e3;
+    out[METRIC_WAIT] = fmin((double)visit->wait_ns, exposed) / 1e3;
+    out[METRIC_SERIAL] = (blocking + alone) / 1e3;
+    out[METRIC_OVERHEAD] = (overlapped - fmax(comm, comp)) / shorter;
+    out[METRIC_COMM_RATIO] = fmin((double)visit->in_mpi_ns, exposed) / comm;
+    out[METRIC_COMP_RATIO] = compute / comp;
+    out[METRIC_BLOCKING_RATIO] = blocking / comm;
+    out[METRIC_SPEEDUP] = (blocking + comp) / fmax(1, overlapped);
+    out[IMBALANCE] = ((double)visit->in_mpi_ns - exposed) / shorter;
+    out[LATER_SLOWDOWN] = ((double)visit->full_work_ns - lost) / alone - 1;
+    out[PAUSES] = (double)visit->pauses_ns;
+    out[PAUSES_ALONE] = (double)visit->pauses_alone_ns;
+    out[SKEW] = (double)visit->skew_ns / 1e3;
+}
+
+/* `count` values of each quantity, one quantity after another. */
+static double *tabulate(const struct visit *visits, int64_t count, bool whole)
+{
+    double *table = NEW(double, QUANTITIES *count), row[QUANTITIES];
+    for (int64_t i = 0; i < count; i++) {
+        evaluate(&visits[i], whole, row);
+        for (int quantity = 0; quantity < QUANTITIES; quantity++)
+            table[quantity * count + i] = row[quantity];
+    }
+    return table;
+}
+
+/* Whether the transfer also takes from the compute after its first part, by slowing it or by
+ * pausing it. */
+static bool rest_is_disturbed(double *table, int64_t count)
+{
+    return stats_quantile(table + LATER_SLOWDOWN * count, count, UNDISTURBED_SHARE) >
+               LASTING_SLOWDOWN ||
+           stats_quantile(table + PAUSES * count, count, UNDISTURBED_SHARE) >
+               stats_median(table + PAUSES_ALONE * count, count);
+}
+
+static void take_medians(double *table, int64_t count, struct estimate metrics[METRICS])
+{
+    for (int metric = 0; metric < METRICS_OF_CELL; metric++)
+        metrics[metric] = stats_series_median(table + metric * count, count);
+}
+
+static void move_to(struct estimate *estimate, double value)
+{
+    double shift = value - estimate->value;
+    *estimate = (struct estimate){value, estimate->low + shift, estimate->high + shift};
+}
+
+/* Medians do not add up. The times follow from the median references and ratios, so that they do.
+ */
+static void make_consistent(struct estimate m[METRICS])
+{
+    double comm = m[METRIC_COMM].value, comp = m[METRIC_COMP].value;
+    move_to(&m[METRIC_OVERLAPPED], fmax(comm, comp) + m[METRIC_OVERHEAD].value * fmin(comm, comp));
+    move_to(&m[METRIC_BLOCKING], m[METRIC_BLOCKING_RATIO].value * comm);
+    move_to(&m[METRIC_COMPUTE], m[METRIC_COMP_RATIO].value * comp);
+    move_to(&m[METRIC_SERIAL], m[METRIC_BLOCKING].value + comp);
+    move_to(&m[METRIC_SPEEDUP], m[METRIC_SERIAL].value / m[METRIC_OVERLAPPED].value);
+}
+
+/* The time that a metric is in units of. */
+static double unit_us(const struct estimate m[METRICS], enum metric metric)
+{
+    switch (metric) {
+    case METRIC_OVERHEAD:
+        return fmin(m[METRIC_COMM].value, m[METRIC_COMP].value);
+    case METRIC_COMM_RATIO:
+    case METRIC_BLOCKING_RATIO:
+        return m[METRIC_COMM].value;
+    case METRIC_COMP_RATIO:
+        return m[METRIC_COMP].value;
+    case METRIC_SPEEDUP:
+        return fabs(m[METRIC_OVERLAPPED].value);
     default:
-        return ns / (time == METRIC_COMPUTE ? comp : comm);
+        return 1;
     }
 }
 
-/* Turns medians of `relative` into times and ratios. */
-static void derive(double m[METRICS], double calibrated_ns)
+/* How much of the overhead ratio may be missing though nothing ran in the background. One rank can
+ * do its part of the transfer while another still computes. And a transfer's time depends on what
+ * comes before it, by about as much as it scatters; where it outlasts the compute, a shorter one
+ * looks like overlap. Neither can explain a ratio past 1. */
+static double seeming_overlap(double *table, int64_t count, const struct estimate m[METRICS])
 {
-    double comm = m[METRIC_COMM], comp = m[METRIC_COMP];
-    m[METRIC_OVERHEAD] = m[METRIC_OVERLAPPED];
-    m[METRIC_COMM_RATIO] = m[METRIC_IN_MPI];
-    m[METRIC_COMP_RATIO] = m[METRIC_COMPUTE];
-    m[METRIC_OVERLAPPED] = fmax(comm, comp) + m[METRIC_OVERHEAD] * fmin(comm, comp);
-    for (int time = METRIC_BLOCKING; time <= METRIC_IN_MPI; time++)
-        m[time] *= time == METRIC_COMPUTE ? comp : comm;
-    m[METRIC_SERIAL] = m[METRIC_BLOCKING] + comp;
-    m[METRIC_IMPACT] /= calibrated_ns;
-    m[METRIC_SPEEDUP] = m[METRIC_SERIAL] / m[METRIC_OVERLAPPED];
+    double comm = m[METRIC_COMM].value, comp = m[METRIC_COMP].value,
+           imbalance = fmax(0, stats_median(table + IMBALANCE * count, count)),
+           scatter = stats_deviation(table + METRIC_COMM * count, count) / comm;
+    return fmax(0,
+                fmin(imbalance + scatter * fmax(0, comm / comp - 1), 1 - m[METRIC_OVERHEAD].value));
 }
 
-static int by_time(const void *a, const void *b)
+void metrics_estimate(const struct visit *visits, int64_t count, double clock_us,
+                      struct estimate metrics[METRICS], struct systematic_error systematic[METRICS])
 {
-    double x = ((const struct point *)a)->value, y = ((const struct point *)b)->value;
-    return (x > y) - (x < y);
-}
-
-int64_t metrics_rounds(const struct visit *visits, int64_t count)
-{
-    int64_t rounds = count > 0;
-    for (int64_t i = 1; i < count; i++)
-        rounds += visits[i].round != visits[i - 1].round;
-    return rounds;
-}
-
-static struct sorted sort_times(const struct visit *visits, int64_t count, int times)
-{
-    int64_t rounds = metrics_rounds(visits, count);
-    struct sorted sorted = {.count = count,
-                            .blocks = bootstrap_blocks(rounds),
-                            .times = times,
-                            .points = NEW(struct point, count * times)};
-    for (int64_t i = 0, round = 0; i < count; i++) {
-        round += i > 0 && visits[i].round != visits[i - 1].round;
-        int64_t block = round * sorted.blocks / rounds;
-        sorted.block_size[block]++;
-        for (int time = 0; time < times; time++)
-            sorted.points[time * count + i] = (struct point){relative(&visits[i], time), block};
+    double *table = tabulate(visits, count, false);
+    take_medians(table, count, metrics);
+    if (rest_is_disturbed(table, count)) {
+        double least = metrics[METRIC_OVERHEAD].low;
+        free(table);
+        table = tabulate(visits, count, true);
+        take_medians(table, count, metrics);
+        if (count < DISTURBED_VISITS_MIN && least < metrics[METRIC_OVERHEAD].low)
+            metrics[METRIC_OVERHEAD].low = least;
     }
-    for (int time = 0; time < times; time++)
-        qsort(sorted.points + time * count, (size_t)count, sizeof(struct point), by_time);
-    return sorted;
-}
+    make_consistent(metrics);
 
-static double weighted_median(const struct point *point, const int64_t *weights, int64_t total)
-{
-    int64_t seen = weights[point->block];
-    while (2 * seen < total)
-        seen += weights[(++point)->block];
-    double lower = point->value;
-    while (2 * seen <= total)
-        seen += weights[(++point)->block];
-    return (lower + point->value) / 2;
-}
-
-static void evaluate(const struct sorted *sorted, const int64_t *weights, double calibrated_ns,
-                     double values[METRICS])
-{
-    int64_t total = 0;
-    for (int64_t block = 0; block < sorted->blocks; block++)
-        total += weights[block] * sorted->block_size[block];
-    for (int time = 0; time < sorted->times; time++)
-        values[time] = weighted_median(sorted->points + time * sorted->count, weights, total);
-    derive(values, calibrated_ns);
-}
-
-/* Estimates the metrics from `first` to `last`, which need only the first `times` times. */
-static void estimate(const struct visit *visits, int64_t count, double calibrated_ns, int times,
-                     int first, int last, struct estimate metrics[METRICS])
-{
-    struct sorted sorted = sort_times(visits, count, times);
-    int64_t weights[BOOTSTRAP_BLOCKS_MAX];
-    for (int block = 0; block < BOOTSTRAP_BLOCKS_MAX; block++)
-        weights[block] = 1;
-    double values[METRICS] = {0}, drawn[METRICS] = {0}, draws[METRICS][BOOTSTRAP_DRAWS];
-    evaluate(&sorted, weights, calibrated_ns, values);
-    struct random random = {1};
-    for (int draw = 0; draw < BOOTSTRAP_DRAWS && sorted.blocks >= BOOTSTRAP_BLOCKS_MIN; draw++) {
-        bootstrap_draw(&random, sorted.blocks, weights);
-        evaluate(&sorted, weights, calibrated_ns, drawn);
-        for (int metric = first; metric <= last; metric++)
-            draws[metric][draw] = drawn[metric];
+    clock_us += stats_median(table + SKEW * count, count);
+    for (enum metric metric = 0; metric < METRICS_OF_CELL; metric++)
+        systematic[metric].below = systematic[metric].above = clock_us / unit_us(metrics, metric);
+    systematic[METRIC_OVERHEAD].above += seeming_overlap(table, count, metrics);
+    for (int metric = 0; metric < METRICS_OF_CELL; metric++) {
+        metrics[metric].low -= systematic[metric].below;
+        metrics[metric].high += systematic[metric].above;
     }
-    for (int metric = first; metric <= last; metric++)
-        metrics[metric] = bootstrap_interval(values[metric], draws[metric], sorted.blocks);
-    free(sorted.points);
+    free(table);
 }
 
-void metrics_estimate(const struct visit *visits, int64_t count, double calibrated_ns,
-                      struct estimate metrics[METRICS])
+double metrics_visits_needed(const struct visit *visits, int64_t count, double half_width)
 {
-    estimate(visits, count, calibrated_ns, METRIC_TIMES, METRIC_COMM, METRIC_SPEEDUP, metrics);
+    double *table = tabulate(visits, count, false);
+    /* With normal noise, sigma is 1.48 deviations, and a median's error 1.25 sigma / sqrt(n). */
+    double reach =
+        STATS_NORMAL_95 * 1.25 * 1.48 * stats_deviation(table + METRIC_OVERHEAD * count, count);
+    free(table);
+    return pow(reach / half_width, 2);
 }
 
-struct estimate metrics_overhead(const struct visit *visits, int64_t count)
+double metrics_stake_percent(double comm, double comp)
 {
-    struct estimate metrics[METRICS];
-    estimate(visits, count, NAN, METRIC_OVERLAPPED + 1, METRIC_OVERHEAD, METRIC_OVERHEAD, metrics);
-    return metrics[METRIC_OVERHEAD];
+    return 100 * fmin(comm, comp) / (comm + comp);
 }
 
-static double share(const double *lost, const double *watched, const int64_t *weights,
-                    int64_t blocks)
+double metrics_sync_quantile(const struct run *run, size_t offset, double fraction)
 {
-    double all_lost = 0, all_watched = 0;
-    for (int64_t block = 0; block < blocks; block++) {
-        double weight = weights ? (double)weights[block] : 1;
-        all_lost += weight * lost[block];
-        all_watched += weight * watched[block];
-    }
-    return all_watched > 0 ? 1 - all_lost / all_watched : NAN;
+    double *values = NEW(double, run->syncs.count);
+    for (int64_t i = 0; i < run->syncs.count; i++)
+        values[i] = (double)*(const int64_t *)((const char *)&run->syncs.at[i] + offset);
+    double quantile = run->syncs.count ? stats_quantile(values, run->syncs.count, fraction) : 0;
+    free(values);
+    return quantile;
 }
 
+double metrics_clock_us(const struct run *run)
+{
+    return (CLOCK_READINGS * METRICS_SYNC(run, read_ns, 0.5) +
+            METRICS_SYNC(run, resolution_ns, 0.5) + METRICS_SYNC(run, error_ns, 0.5)) /
+           1e3;
+}
+
+/* Both figures come from sums: a thread that takes whole time slices leaves most short samples,
+ * and so their median, untouched. */
 struct estimate metrics_core_share(const struct run *run, int64_t series)
 {
-    int64_t rounds = 0, seen = 0, weights[BOOTSTRAP_BLOCKS_MAX];
+    double *kept = NEW(double, 2 * run->rounds.count), *watched = kept + run->rounds.count;
+    int64_t count = 0;
     LIST_EACH (round, run->rounds)
-        rounds += round->series == series;
-    int64_t blocks = bootstrap_blocks(rounds);
-    double lost[BOOTSTRAP_BLOCKS_MAX] = {0}, watched[BOOTSTRAP_BLOCKS_MAX] = {0},
-           draws[BOOTSTRAP_DRAWS];
-    for (const struct round *round = run->rounds.at; seen < rounds; round++) {
-        if (round->series != series)
-            continue;
-        int64_t block = seen++ * blocks / rounds;
-        lost[block] += (double)round->lost_ns;
-        watched[block] += (double)round->watched_ns;
+        if (round->series == series) {
+            kept[count] = (double)(round->watched_ns - round->lost_ns);
+            watched[count++] = (double)round->watched_ns;
+        }
+    struct estimate share = stats_series_ratio(kept, watched, count);
+    free(kept);
+    return share;
+}
+
+struct estimate metrics_impact(const struct run *run, int64_t series)
+{
+    double *taken = NEW(double, 2 * run->visits.count), *calibrated = taken + run->visits.count;
+    int64_t count = 0;
+    LIST_EACH (visit, run->visits) {
+        const struct cell *cell = &run->cells.at[visit->cell];
+        if (cell->series == series && cell->calibrated_ns > 0 && cell->work > 0) {
+            taken[count] = (double)visit->sample_ns[SAMPLE_COMP];
+            calibrated[count++] =
+                (double)cell->calibrated_ns * (double)visit->work / (double)cell->work;
+        }
     }
-    struct random random = {1};
-    for (int draw = 0; draw < BOOTSTRAP_DRAWS; draw++) {
-        bootstrap_draw(&random, blocks, weights);
-        draws[draw] = share(lost, watched, weights, blocks);
-    }
-    return bootstrap_interval(share(lost, watched, NULL, blocks), draws, blocks);
+    struct estimate impact = stats_series_ratio(taken, calibrated, count);
+    free(taken);
+    return impact;
 }

@@ -57,7 +57,7 @@ static struct rank_result means(const struct run *run, int64_t launch, const str
     };
 }
 
-/* Faster ranks are given more work, so speed shows only in the time of a unit. */
+/* Up to format version 2, ranks did different amounts of work. */
 static double unit_ns(const struct rank_result *row)
 {
     return 1e3 * row->comp_us / fmax(row->work_units, 1);

@@ -1,22 +1,20 @@
 #include "analysis/results.h"
 
+#include "analysis/axes.h"
 #include "analysis/typical.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* The clock readings inside a sample take about this long. */
-#define TIMER_US 0.1
-
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* What the cells of one launch have in common. */
 struct launch_facts {
-    double clock_error_us;
+    double clock_us;
     bool shared_cores;
     int64_t series[RUN_SERIES_MAX]; /* as numbered in the results */
-    struct estimate shares[RUN_SERIES_MAX];
+    struct estimate shares[RUN_SERIES_MAX], impacts[RUN_SERIES_MAX];
     struct cell *cells; /* the typical ones */
 };
 
@@ -78,16 +76,6 @@ const struct result *results_balanced(const struct results *results, const struc
     return best;
 }
 
-double results_clock_error_ns(const struct run *run, double fraction)
-{
-    double *errors = NEW(double, run->syncs.count);
-    for (int64_t i = 0; i < run->syncs.count; i++)
-        errors[i] = (double)run->syncs.at[i].error_ns;
-    double error = run->syncs.count ? stats_quantile(errors, run->syncs.count, fraction) : 0;
-    free(errors);
-    return error;
-}
-
 double results_us(int64_t ns)
 {
     return ns == NONE ? NAN : (double)ns / 1e3;
@@ -118,26 +106,16 @@ static void add_figures(struct result *result, const struct visit *visits, int64
     free(comm);
 }
 
-/* The longest compute and the longest time in MPI outlast the sample when one rank was in MPI while
- * another still computed. That much may have been hidden by the ranks' imbalance, and not by the
- * library, so the interval reaches up by it, though not on that ground past serialized. */
-static void allow_for_imbalance(struct estimate *overhead, const struct visit *visits,
-                                int64_t count)
-{
-    double *slack = NEW(double, count);
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t *ns = visits[i].sample_ns;
-        slack[i] = (double)(visits[i].compute_ns + visits[i].in_mpi_ns - ns[SAMPLE_OVERLAPPED]) /
-                   fmax(1, (double)MIN(ns[SAMPLE_COMM], ns[SAMPLE_COMP]));
-    }
-    overhead->high += fmax(0, fmin(stats_median(slack, count), 1 - overhead->value));
-    free(slack);
-}
-
 static void judge(struct result *result, bool contended)
 {
+    result->figures[FIGURE_STAKE_PERCENT] = metrics_stake_percent(
+        result->metrics[METRIC_COMM].value, result->metrics[METRIC_COMP].value);
     result->diagonal = results_imbalance(result) <= RESULTS_DIAGONAL;
     result->verdict = verdict_of(result->metrics[METRIC_OVERHEAD], contended);
+    double stake = result->figures[FIGURE_STAKE_PERCENT];
+    result->at_most_percent =
+        result->verdict == VERDICT_UNRESOLVED && stake < VERDICT_STAKE_MIN_PERCENT ? ceil(stake)
+                                                                                   : NAN;
     result->cause = verdict_cause(result->verdict, result->metrics);
     result->verdict_name = verdict_name(result->verdict);
     result->cause_name = verdict_cause_name(result->cause);
@@ -159,19 +137,10 @@ static struct result cell_result(const struct run *run, const struct launch_fact
     };
     result.series.index = facts->series[cell->series];
     struct estimate *metrics = result.metrics;
-    metrics_estimate(
-        visits, count,
-        cell->calibrated_ns > 0 ? (double)cell->calibrated_ns / fmax(1, (double)cell->work) : NAN,
-        metrics);
+    metrics_estimate(visits, count, facts->clock_us, metrics, result.systematic);
+    metrics[METRIC_IMPACT] = facts->impacts[cell->series];
     metrics[METRIC_CORE_SHARE] = facts->shares[cell->series];
     add_figures(&result, visits, count);
-
-    /* What the clocks cannot tell apart does not average out over samples. */
-    double blur = (TIMER_US + result.figures[FIGURE_SKEW] + facts->clock_error_us) /
-                  fmin(metrics[METRIC_COMM].value, metrics[METRIC_COMP].value);
-    metrics[METRIC_OVERHEAD].low -= blur;
-    metrics[METRIC_OVERHEAD].high += blur;
-    allow_for_imbalance(&metrics[METRIC_OVERHEAD], visits, count);
     judge(&result, facts->shared_cores || metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN);
     return result;
 }
@@ -188,12 +157,13 @@ static int64_t series_number(struct results *results, const struct series *serie
 
 static void add_launch(const struct run *run, struct results *results)
 {
-    struct launch_facts facts = {.clock_error_us = results_clock_error_ns(run, 0.5) / 1e3,
+    struct launch_facts facts = {.clock_us = metrics_clock_us(run),
                                  .shared_cores = run_has_note(run, NOTE_SHARED_CORES),
                                  .cells = typical_cells(run)};
     LIST_EACH (series, run->series) {
         facts.series[series->index] = series_number(results, series);
         facts.shares[series->index] = metrics_core_share(run, series->index);
+        facts.impacts[series->index] = metrics_impact(run, series->index);
     }
     /* A counting sort by cell, which keeps each cell's visits in time order. */
     int64_t *ends = NEW(int64_t, run->cells.count + 1);
@@ -213,24 +183,29 @@ static void add_launch(const struct run *run, struct results *results)
     free(facts.cells);
 }
 
-/* Launches differ by more than their own intervals say (memory layout, neighbours), so each
- * counts once. The interval is Student's over the launches, and never narrower than theirs allow.
- */
-static struct estimate pool_metric(const struct result *launches, int64_t count, int metric,
-                                   double *scratch)
+/* Launches differ by more than their own intervals say (memory layout, neighbours), so each counts
+ * once. The statistical error is Student's over the launches, and never less than theirs allow.
+ * The systematic error is their mean: more launches do not shrink it. */
+static void pool_metric(const struct result *launches, int64_t count, int metric, double *scratch,
+                        struct result *pooled)
 {
     int64_t known = 0;
-    double squares = 0;
+    double squares = 0, below = 0, above = 0;
     for (int64_t i = 0; i < count; i++) {
         struct estimate own = launches[i].metrics[metric];
+        struct systematic_error error = launches[i].systematic[metric];
         if (isfinite(own.value)) {
             scratch[known++] = own.value;
-            squares += pow(stats_half_width(own), 2);
+            squares += pow(stats_half_width(own) - (error.below + error.above) / 2, 2);
+            below += error.below;
+            above += error.above;
         }
     }
     struct estimate mean = stats_mean(scratch, known);
-    double half = fmax(stats_half_width(mean), sqrt(squares) / (double)known);
-    return (struct estimate){mean.value, mean.value - half, mean.value + half};
+    double n = (double)known, half = fmax(stats_half_width(mean), sqrt(squares) / n);
+    pooled->systematic[metric] = (struct systematic_error){below / n, above / n};
+    pooled->metrics[metric] =
+        (struct estimate){mean.value, mean.value - half - below / n, mean.value + half + above / n};
 }
 
 static struct result pool(const struct result *launches, int64_t count)
@@ -238,7 +213,7 @@ static struct result pool(const struct result *launches, int64_t count)
     struct result pooled = launches[0];
     double *scratch = NEW(double, count), bytes = 0;
     for (int metric = 0; metric < METRICS; metric++)
-        pooled.metrics[metric] = pool_metric(launches, count, metric, scratch);
+        pool_metric(launches, count, metric, scratch, &pooled);
     for (int figure = 0; figure < FIGURES; figure++) {
         for (int64_t i = 0; i < count; i++)
             scratch[i] = launches[i].figures[figure];
@@ -277,6 +252,7 @@ void results_build(const struct run *runs, int64_t count, struct results *result
         cells[kept++] = end - first > 1 ? pool(cells + first, end - first) : cells[first];
     }
     results->cells.count = kept;
+    axes_measure(results);
 }
 
 void results_release(struct results *results)

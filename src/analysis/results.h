@@ -18,6 +18,7 @@ enum figure {
     FIGURE_BANDWIDTH,
     FIGURE_OVERLAP_PERCENT,
     FIGURE_IDEAL, /* the longer of comm and comp: the time with perfect overlap */
+    FIGURE_STAKE_PERCENT,
     FIGURES,
 };
 
@@ -28,8 +29,11 @@ struct result {
     int64_t launches, samples, late;
     int64_t diagonal; /* communication and compute take about as long */
     struct estimate metrics[METRICS];
+    struct systematic_error systematic[METRICS]; /* the part of each interval that is */
     double figures[FIGURES];
     double comm_target_us, comp_target_us;
+    double row_comm_us, column_comp_us; /* medians over its row and its column, for the axes */
+    double at_most_percent; /* the stake, rounded up, if it is small and the ratio unresolved */
     enum verdict verdict;
     const char *verdict_name, *cause_name;
     enum cause cause;
@@ -60,8 +64,5 @@ const struct result *results_balanced(const struct results *results, const struc
 
 /* NaN for NONE. */
 double results_us(int64_t ns);
-
-/* A quantile of the corrections that the global clock needed; 0 with one clock. */
-double results_clock_error_ns(const struct run *run, double fraction);
 
 #endif

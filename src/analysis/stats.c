@@ -2,6 +2,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+/* Values close in time are alike, so a long series is cut into this many batches, and each batch
+ * counts as one value. */
+enum { BATCHES = 24 };
 
 static int ascending(const void *a, const void *b)
 {
@@ -45,7 +50,7 @@ double stats_student(int64_t freedom)
         return few[freedom < 0 ? 0 : freedom];
     /* Fisher's expansion about the normal quantile, good to 0.001 from here on. */
     double n = (double)freedom;
-    return 1.959964 + (2.372271 + (2.822499 + (2.555850 + 1.589534 / n) / n) / n) / n;
+    return STATS_NORMAL_95 + (2.372271 + (2.822499 + (2.555850 + 1.589534 / n) / n) / n) / n;
 }
 
 struct estimate stats_mean(const double *values, int64_t count)
@@ -57,6 +62,53 @@ struct estimate stats_mean(const double *values, int64_t count)
         squares += (values[i] - mean) * (values[i] - mean);
     double half = stats_student(count - 1) * sqrt(squares / (n - 1) / n);
     return (struct estimate){mean, mean - half, mean + half};
+}
+
+struct estimate stats_series_median(double *values, int64_t count)
+{
+    double medians[BATCHES];
+    int64_t batches = MIN(count, BATCHES);
+    for (int64_t batch = 0; batch < batches; batch++) {
+        int64_t first = batch * count / batches, end = (batch + 1) * count / batches;
+        medians[batch] = stats_median(values + first, end - first);
+    }
+    double median = stats_median(values, count), n = (double)batches;
+    if (count < STATS_VALUES_MIN)
+        return (struct estimate){median, NAN, NAN};
+    /* The number of batches below the true median is binomial, with a deviation of sqrt(n) / 2. */
+    double reach = fmin(0.5, STATS_NORMAL_95 * sqrt(n) / 2 / (n - 1));
+    return (struct estimate){median, fmin(median, stats_quantile(medians, batches, 0.5 - reach)),
+                             fmax(median, stats_quantile(medians, batches, 0.5 + reach))};
+}
+
+struct estimate stats_series_ratio(const double *parts, const double *wholes, int64_t count)
+{
+    double all_parts = 0, all_wholes = 0, part = 0, whole = 0, ratios[BATCHES];
+    for (int64_t i = 0; i < count; i++) {
+        all_parts += parts[i];
+        all_wholes += wholes[i];
+    }
+    if (!(all_wholes > 0))
+        return (struct estimate){NAN, NAN, NAN};
+    int64_t batches = 0;
+    for (int64_t i = 0; i < count && batches < BATCHES; i++) {
+        part += parts[i];
+        whole += wholes[i];
+        if (whole >= all_wholes / BATCHES) {
+            ratios[batches++] = part / whole;
+            part = whole = 0;
+        }
+    }
+    double ratio = all_parts / all_wholes, half = stats_half_width(stats_mean(ratios, batches));
+    return (struct estimate){ratio, ratio - half, ratio + half};
+}
+
+double stats_deviation(double *values, int64_t count)
+{
+    double median = stats_median(values, count);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = fabs(values[i] - median);
+    return stats_median(values, count);
 }
 
 double stats_half_width(struct estimate estimate)

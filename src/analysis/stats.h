@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* A normal distribution has 95% of its mass within this many sigma. */
+#define STATS_NORMAL_95 1.959964
+
 /* A value with its 95% interval. The bounds are NaN when the data give none. */
 struct estimate {
     double value, low, high;
@@ -23,6 +26,19 @@ double stats_student(int64_t freedom);
 
 /* The mean of independent values, with Student's interval. */
 struct estimate stats_mean(const double *values, int64_t count);
+
+/* The range of fewer than six values does not hold their median 95 times in 100. */
+enum { STATS_VALUES_MIN = 6 };
+
+/* The median of values in time order, with an interval that assumes no distribution. Reorders
+ * `values`. */
+struct estimate stats_series_median(double *values, int64_t count);
+
+/* The sum of `parts` over the sum of `wholes`, both in time order. */
+struct estimate stats_series_ratio(const double *parts, const double *wholes, int64_t count);
+
+/* The median distance from the median; overwrites `values`. */
+double stats_deviation(double *values, int64_t count);
 
 /* NaN when there is no interval. */
 double stats_half_width(struct estimate estimate);

@@ -2,12 +2,33 @@
 
 #include <math.h>
 
+/* Between overlapped and partial, partial and serialized, and serialized and harmful. */
+static const double boundaries[] = {0.25, 0.75, 1.25};
+
 static enum verdict class_of(double overhead)
 {
-    return overhead < 0.25    ? VERDICT_OVERLAPPED
-           : overhead <= 0.75 ? VERDICT_PARTIAL
-           : overhead <= 1.25 ? VERDICT_SERIALIZED
-                              : VERDICT_HARMFUL;
+    return overhead < boundaries[0]    ? VERDICT_OVERLAPPED
+           : overhead <= boundaries[1] ? VERDICT_PARTIAL
+           : overhead <= boundaries[2] ? VERDICT_SERIALIZED
+                                       : VERDICT_HARMFUL;
+}
+
+/* The width under which an interval may cross a boundary. Overlap that is not there is the worst
+ * error, so it is half as much for a ratio that only just counts as partial. */
+static double width_max(double overhead)
+{
+    bool just_partial =
+        overhead <= boundaries[1] && overhead > boundaries[1] - VERDICT_WIDTH_MAX / 2;
+    return just_partial ? VERDICT_WIDTH_MAX / 2 : VERDICT_WIDTH_MAX;
+}
+
+double verdict_half_width(double overhead)
+{
+    double nearest = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(boundaries); i++)
+        nearest = fmin(nearest, fabs(overhead - boundaries[i]));
+    /* Far outside the classes, an early value is more likely noise than room to spare. */
+    return fmin(fmax(nearest, width_max(overhead) / 2), (boundaries[1] - boundaries[0]) / 2);
 }
 
 enum verdict verdict_of(struct estimate overhead, bool contended)
@@ -19,7 +40,8 @@ enum verdict verdict_of(struct estimate overhead, bool contended)
      * references were slow, not that anything was hidden. */
     if (!isfinite(width) || overhead.value < -VERDICT_WIDTH_MAX)
         return VERDICT_UNRESOLVED;
-    bool resolved = width < VERDICT_WIDTH_MAX || class_of(overhead.low) == class_of(overhead.high);
+    bool resolved =
+        width < width_max(overhead.value) || class_of(overhead.low) == class_of(overhead.high);
     return resolved ? class_of(overhead.value) : VERDICT_UNRESOLVED;
 }
 

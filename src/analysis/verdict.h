@@ -23,7 +23,13 @@ enum cause { CAUSE_NONE, CAUSE_CALL, CAUSE_WAIT, CAUSE_COMPUTE, CAUSE_POLL, CAUS
 /* An interval narrower than this gives a verdict even across a class boundary. */
 #define VERDICT_WIDTH_MAX 0.3
 
+/* Where overlap could save less than this share of a step, its ratio hardly matters. */
+#define VERDICT_STAKE_MIN_PERCENT 10
+
 enum verdict verdict_of(struct estimate overhead, bool contended);
+
+/* The half-width at which an interval around that ratio gives a verdict. */
+double verdict_half_width(double overhead);
 
 /* Where most of the time that was not hidden went. */
 enum cause verdict_cause(enum verdict verdict, const struct estimate metrics[METRICS]);

@@ -2,7 +2,6 @@
 #ifndef NBC_BASE_FIELD_H
 #define NBC_BASE_FIELD_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,7 +18,7 @@ struct field {
     const char *name; /* NULL ends a table */
     enum field_type type;
     size_t offset;
-    bool added; /* a count that lines of an earlier format version lack; it then reads as NONE */
+    int since; /* the format version that added this count; in older files it reads as NONE */
 };
 
 /* A field with a name of its own. */
@@ -31,10 +30,10 @@ struct field {
 /* A field named after its member. */
 #define FIELD(record, kind, member) FIELD_AS(#member, record, kind, member)
 
-#define FIELD_ADDED(record, member) \
+#define FIELD_SINCE(version, record, member) \
     { \
         .name = #member, .type = FIELD_COUNT, .offset = offsetof(struct record, member), \
-        .added = true \
+        .since = (version) \
     }
 
 #define FIELD_VALUE(type, field, record) (*(__typeof__(type) *)((char *)(record) + (field)->offset))

@@ -9,7 +9,7 @@
 #include "comm/seats.h"
 #include "node/environment.h"
 #include "node/launch_mask.h"
-#include "plan/campaign.h"
+#include "plan/planner.h"
 #include "report/summary.h"
 
 #include <sys/param.h>
@@ -93,10 +93,11 @@ static bool measure(struct job *job, struct team *team)
         return false;
     bool ok = true;
     if (leader && !run_is_complete(&job->run)) {
-        struct rig rig = engine_rig(engine);
-        journal_listen(&job->journal, &rig);
-        ok = campaign_run(&job->settings, &rig, job->settings.replay ? &job->journal.replay : NULL,
-                          &job->run, &job->error);
+        struct executor executor = engine_executor(engine);
+        journal_listen(&job->journal, &executor);
+        ok =
+            planner_run(&job->settings, &executor,
+                        job->settings.replay ? &job->journal.replay : NULL, &job->run, &job->error);
     }
     engine_finish(engine);
     return world_agree(job->world, ok, &job->error);

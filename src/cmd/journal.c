@@ -98,13 +98,21 @@ static bool resume(struct journal *journal, int64_t unix_ns, struct error *error
     *run = earlier;
     if (run_is_complete(run))
         return true;
+    if (run->source.version != run_format.version)
+        return error_set(error,
+                         "cannot resume %s: an earlier release measured it in another way (format "
+                         "version %" PRId64
+                         "). It is unchanged, and can be reported. To measure the "
+                         "same cells anew, give it to --replay, with another -o.",
+                         run->path, run->source.version);
     /* The run's clock goes on through the break, so that it still lines up with wall-clock time. */
     int64_t time_ns =
         MAX(unix_ns - run->phases.at->unix_ns, run->marks.at[run->marks.count - 1].time_ns);
     journal->origin_ns -= time_ns;
     journal->cursor = record_cursor_at_end(&run_format, run);
     enter_launch(journal, "resume", time_ns, unix_ns);
-    return store_reopen(&journal->store, journal->path, run->length, error) && save(journal, error);
+    return store_reopen(&journal->store, journal->path, run->source.length, error) &&
+           save(journal, error);
 }
 
 static bool begin(struct journal *journal, int64_t unix_ns, struct error *error)
@@ -132,7 +140,7 @@ bool journal_open(struct journal *journal, const struct settings *settings, stru
     bool resuming = settings->resume && access(journal->path, F_OK) == 0;
     if (!(resuming ? resume : begin)(journal, unix_ns, error))
         return false;
-    summary_print_start(stdout, stderr, run);
+    summary_print_start(stdout, run);
     return true;
 }
 
@@ -158,11 +166,11 @@ static void tell(void *listener, const struct status *status)
                 (status->left_ns + SECOND - 1) / SECOND);
 }
 
-void journal_listen(struct journal *journal, struct rig *rig)
+void journal_listen(struct journal *journal, struct executor *executor)
 {
-    rig->listener = journal;
-    rig->save = save;
-    rig->tell = tell;
+    executor->listener = journal;
+    executor->save = save;
+    executor->tell = tell;
 }
 
 bool journal_summarize(const struct journal *journal, struct error *error)

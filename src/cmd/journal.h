@@ -3,7 +3,7 @@
 #define NBC_CMD_JOURNAL_H
 
 #include "data/store.h"
-#include "plan/rig.h"
+#include "plan/executor.h"
 #include "plan/settings.h"
 
 struct journal {
@@ -22,8 +22,8 @@ struct journal {
 bool journal_open(struct journal *journal, const struct settings *settings, struct run *run,
                   int64_t launch_ns, struct error *error);
 
-/* Makes the journal save the rig's rounds and print its progress. */
-void journal_listen(struct journal *journal, struct rig *rig);
+/* Makes the journal save the executor's rounds and print its progress. */
+void journal_listen(struct journal *journal, struct executor *executor);
 
 /* Prints the results, as read back from the file. */
 bool journal_summarize(const struct journal *journal, struct error *error);

@@ -103,6 +103,8 @@ const struct option_row run_options[] = {
     {"progress", 0, "MODE", "none (default), poll, poll:100us or thread", AT(CUSTOM, progress),
      .parse = parse_progress},
     {"persistent", 0, NULL, "use persistent requests", AT(FLAG, persistent)},
+    {"loop", 0, "N", "run N steps back to back in each sample, as a program would (1)",
+     AT(COUNT, loop), .least = 1, .most = LOOP_MAX},
 
     {"datatype", 0, SETTINGS_DATATYPES, "auto is byte, or float in a reduction",
      AT(CHOICE, datatype), .heading = "What is sent:"},

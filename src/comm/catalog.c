@@ -94,6 +94,7 @@ static void add_series(struct run *run, const struct collective *collective,
         .layout = data && settings->strided ? "strided" : "contiguous",
         .cache = data && settings->cold ? "cold" : "warm",
         .communicators = settings->communicators,
+        .loop = settings->loop,
         .counts = traits & VECTOR && settings->uneven ? "uneven" : "even",
     };
     series.symmetric = !(traits & (ROOTED | PREFIX)) && text_equal(series.counts, "even");

@@ -76,33 +76,40 @@ static void issue_Barrier(const struct call *c, enum form form, MPI_Request *req
     FORMS(Barrier, Ibarrier, , c->comm);
 }
 
-/* Block `to` goes out one way along an axis while block `from` comes in from the other. */
+enum direction { RECEIVING, SENDING };
+
+/* Block `to` goes out one way along an axis while block `from` comes in from the other. A blocking
+ * shift does both at once. */
 #define SHIFT(suffix) \
     char *out = (char *)c->send + c->extent * c->wide.send_at[to]; \
     char *in = (char *)c->receive + c->extent * c->wide.receive_at[from]; \
     int target = c->neighbours[to], source = c->neighbours[from]; \
-    if (form == FORM_BLOCKING) { \
+    if (form == FORM_BLOCKING) \
         MPI_Sendrecv##suffix(out, n->block, c->type, target, to, in, n->block, c->type, source, \
                              to, c->comm, MPI_STATUS_IGNORE); \
-    } else if (form == FORM_NONBLOCKING) { \
-        MPI_Irecv##suffix(in, n->block, c->type, source, to, c->comm, &requests[0]); \
-        MPI_Isend##suffix(out, n->block, c->type, target, to, c->comm, &requests[1]); \
-    } else { \
-        MPI_Recv_init##suffix(in, n->block, c->type, source, to, c->comm, &requests[0]); \
-        MPI_Send_init##suffix(out, n->block, c->type, target, to, c->comm, &requests[1]); \
-    }
+    else if (direction == RECEIVING) \
+        (form == FORM_NONBLOCKING ? MPI_Irecv##suffix : MPI_Recv_init##suffix)( \
+            in, n->block, c->type, source, to, c->comm, request); \
+    else \
+        (form == FORM_NONBLOCKING ? MPI_Isend##suffix : MPI_Send_init##suffix)( \
+            out, n->block, c->type, target, to, c->comm, request)
 
-static void shift(const struct call *c, enum form form, int to, int from, MPI_Request *requests)
+static void shift(const struct call *c, enum form form, enum direction direction, int to,
+                  MPI_Request *request)
 {
+    int from = to ^ 1;
     IF_LARGE(SHIFT(_c))
     const __typeof__(c->narrow) *n = &c->narrow;
-    SHIFT()
+    SHIFT();
 }
 
+/* All receives are posted first, as programs do, so that no message arrives unexpected. */
 static void issue_halo(const struct call *c, enum form form, MPI_Request *requests)
 {
-    for (int side = 0; side < c->peers; side++, requests += 2)
-        shift(c, form, side, side ^ 1, requests);
+    for (int side = 0; side < c->peers && form != FORM_BLOCKING; side++)
+        shift(c, form, RECEIVING, side, &requests[side]);
+    for (int side = 0; side < c->peers; side++)
+        shift(c, form, SENDING, side, &requests[c->peers + side]);
 }
 
 #define BOTH_EACH (SENDS_EACH | RECEIVES_EACH)

@@ -3,7 +3,7 @@
 #include "analysis/stats.h"
 #include "comm/ledger.h"
 #include "comm/payload.h"
-#include "comm/sampler.h"
+#include "comm/visit.h"
 #include "node/memory.h"
 
 #include <stdlib.h>
@@ -71,7 +71,9 @@ struct engine *engine_start(const struct world *world, const struct settings *se
     struct sampler *sampler = &engine->sampler;
     sampler->world = world;
     sampler->team = team;
-    sampler->polls = settings->progress.mode == PROGRESS_POLL;
+    sampler->poll_ns =
+        settings->progress.mode == PROGRESS_POLL ? settings->progress.interval_ns : 0;
+    sampler->steps = settings->loop;
     sampler->yields = plan->yield;
     bool ready = team_load(team, kernel_find(settings->kernel), error) &&
                  watchdog_start(&sampler->watchdog, world->rank, error) &&
@@ -89,15 +91,15 @@ struct engine *engine_start(const struct world *world, const struct settings *se
     return engine;
 }
 
-static void open_series(struct engine *engine, const struct order *order, struct outcome *outcome)
+static void open_series(struct engine *engine, const struct command *command, struct reply *reply)
 {
     struct exchange *exchange = &engine->sampler.exchange;
     const struct collective *collective =
-        collective_find(engine->run->series.at[order->series].collective);
+        collective_find(engine->run->series.at[command->series].collective);
     exchange_close(exchange);
     exchange_open(exchange, engine->sampler.world, collective, engine->settings, &engine->arena);
     team_forget_usage(engine->sampler.team);
-    outcome->element_bytes = collective->traits & NO_DATA ? 0 : exchange->shape.element_bytes;
+    reply->element_bytes = collective->traits & NO_DATA ? 0 : exchange->shape.element_bytes;
 }
 
 static int64_t time_setup(struct sampler *sampler)
@@ -112,62 +114,58 @@ static int64_t time_setup(struct sampler *sampler)
     return (int64_t)stats_median(times, COUNT_OF(times));
 }
 
-static bool check_size(struct engine *engine, const struct order *order, struct outcome *outcome,
+static bool check_size(struct engine *engine, const struct command *command, struct reply *reply,
                        struct error *error)
 {
     struct sampler *sampler = &engine->sampler;
     watchdog_mark(&sampler->watchdog, true);
-    exchange_select(&sampler->exchange, order->bytes, order->turn);
+    exchange_select(&sampler->exchange, command->bytes, command->turn);
     if (engine->settings->persistent)
-        outcome->setup_ns = time_setup(sampler);
+        reply->setup_ns = time_setup(sampler);
     bool right = engine->settings->no_check || payload_check(&sampler->exchange, error);
     watchdog_mark(&sampler->watchdog, false);
     return world_agree(sampler->world, right, error);
 }
 
-static void visit(struct engine *engine, const struct order *order, struct outcome *outcome)
+static void take_samples(struct engine *engine, const struct command *command, struct reply *reply)
 {
     struct sampler *sampler = &engine->sampler;
     watchdog_mark(&sampler->watchdog, true);
-    if (order->kinds != SAMPLE_COMP + 1)
-        exchange_select(&sampler->exchange, order->bytes, order->turn);
+    if (command->action != ACTION_TIME_COMP)
+        exchange_select(&sampler->exchange, command->bytes, command->turn);
     watchdog_mark(&sampler->watchdog, false);
-    struct tally unused = {0}, *tally = order->cell == NONE
-                                            ? &unused
-                                            : ledger_tally(&engine->ledger, order->cell);
-    if (sampler_agree(sampler) >= sampler->clock.due_ns) {
+    if (sampler->agreed_ns >= sampler->clock.due_ns)
         keep_sync(engine, global_clock_refresh(&sampler->clock));
-        sampler_agree(sampler);
-    }
-    struct order own = *order;
-    if (order->cell != NONE && !sampler->crowded)
-        own.units = pace_units(&sampler->pace, sampler->slowest_unit_ps, order->units);
-    sampler_visit(sampler, &own, outcome, tally);
+    visit_take(sampler, command, reply,
+               command->action == ACTION_VISIT ? ledger_tally(&engine->ledger, command->cell)
+                                               : NULL);
 }
 
-static bool obey(struct engine *engine, const struct order *order, struct outcome *outcome,
-                 struct error *error)
+static bool carry_out(struct engine *engine, const struct command *command, struct reply *reply,
+                      struct error *error)
 {
     struct sampler *sampler = &engine->sampler;
-    switch (order->action) {
+    switch (command->action) {
     case ACTION_OPEN:
-        open_series(engine, order, outcome);
+        open_series(engine, command, reply);
         return true;
     case ACTION_WEIGH:
     case ACTION_FIT:
-        outcome->refusal = exchange_fit(&sampler->exchange, order->bytes,
-                                        order->action == ACTION_FIT, &outcome->moved_bytes);
+        reply->refusal = exchange_fit(&sampler->exchange, command->bytes,
+                                      command->action == ACTION_FIT, &reply->moved_bytes);
         return true;
     case ACTION_CHECK:
-        return check_size(engine, order, outcome, error);
+        return check_size(engine, command, reply, error);
+    case ACTION_TIME_COMM:
+    case ACTION_TIME_COMP:
     case ACTION_VISIT:
-        visit(engine, order, outcome);
+        take_samples(engine, command, reply);
         return true;
     case ACTION_TALLY:
         ledger_gather_tallies(&engine->ledger);
         return true;
     case ACTION_READ:
-        ledger_gather_readings(&engine->ledger, order->series,
+        ledger_gather_readings(&engine->ledger, command->series,
                                global_clock_now_ns(&sampler->clock));
         return true;
     default:
@@ -175,39 +173,41 @@ static bool obey(struct engine *engine, const struct order *order, struct outcom
     }
 }
 
-static void arm(struct engine *engine, const struct order *order)
+static void arm(struct engine *engine, const struct command *command)
 {
-    double memory_ns = order->action == ACTION_FIT || order->action == ACTION_CHECK
-                           ? MIN((double)order->bytes * engine->sampler.world->ranks *
+    double memory_ns = command->action == ACTION_FIT || command->action == ACTION_CHECK
+                           ? MIN((double)command->bytes * engine->sampler.world->ranks *
                                      (double)engine->settings->communicators,
                                  (double)engine->arena.node_budget_bytes) /
                                  WATCHDOG_BYTES_PER_NS
                            : 0;
     double limit_ns = (double)engine->settings->watchdog_ns +
-                      WATCHDOG_SAMPLES * (double)order->expected_ns + memory_ns;
-    watchdog_arm(&engine->sampler.watchdog, engine->run->series.at[order->series].collective,
-                 order->bytes, (int64_t)MIN(limit_ns, 1e18));
+                      WATCHDOG_SAMPLES * (double)engine->settings->loop *
+                          (double)(command->comm_ns + command->comp_ns) +
+                      memory_ns;
+    watchdog_arm(&engine->sampler.watchdog, engine->run->series.at[command->series].collective,
+                 command->bytes, (int64_t)MIN(limit_ns, 1e18));
 }
 
-/* Between orders the watchdog is off: rank 0 may be waiting for a slow file system. */
-static bool take_order(struct engine *engine, struct order *order, struct outcome *outcome,
-                       struct error *error)
+/* Between commands the watchdog is off: rank 0 may be waiting for a slow file system. */
+static bool take_command(struct engine *engine, struct command *command, struct reply *reply,
+                         struct error *error)
 {
-    MPI_Bcast(order, sizeof *order / sizeof(int64_t), MPI_INT64_T, 0,
+    MPI_Bcast(command, sizeof *command / sizeof(int64_t), MPI_INT64_T, 0,
               engine->sampler.world->control);
-    if (order->action == ACTION_QUIT)
+    if (command->action == ACTION_QUIT)
         return true;
-    arm(engine, order);
-    bool obeyed = obey(engine, order, outcome, error);
+    arm(engine, command);
+    bool done = carry_out(engine, command, reply, error);
     watchdog_arm(&engine->sampler.watchdog, "", 0, 0);
-    return obeyed;
+    return done;
 }
 
-static bool execute(void *machine, const struct order *order, struct outcome *outcome,
+static bool execute(void *machine, const struct command *command, struct reply *reply,
                     struct error *error)
 {
-    struct order copy = *order;
-    return take_order(machine, &copy, outcome, error);
+    struct command copy = *command;
+    return take_command(machine, &copy, reply, error);
 }
 
 static int64_t now_ns(void *machine)
@@ -215,17 +215,17 @@ static int64_t now_ns(void *machine)
     return global_clock_now_ns(&((struct engine *)machine)->sampler.clock);
 }
 
-struct rig engine_rig(struct engine *engine)
+struct executor engine_executor(struct engine *engine)
 {
-    return (struct rig){.machine = engine, .execute = execute, .now_ns = now_ns};
+    return (struct executor){.machine = engine, .execute = execute, .now_ns = now_ns};
 }
 
 void engine_finish(struct engine *engine)
 {
-    struct order order = {.action = ACTION_QUIT};
+    struct command command = {.action = ACTION_QUIT};
     struct error told_to_rank_0;
     do
-        take_order(engine, &order, &(struct outcome){0}, &told_to_rank_0);
-    while (order.action != ACTION_QUIT);
+        take_command(engine, &command, &(struct reply){0}, &told_to_rank_0);
+    while (command.action != ACTION_QUIT);
     release(engine);
 }

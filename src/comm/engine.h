@@ -1,10 +1,10 @@
-/* Carries out the planner's orders on every rank. */
+/* Carries out the planner's commands on every rank. */
 #ifndef NBC_COMM_ENGINE_H
 #define NBC_COMM_ENGINE_H
 
 #include "comm/world.h"
 #include "compute/team.h"
-#include "plan/rig.h"
+#include "plan/executor.h"
 #include "plan/settings.h"
 
 struct engine;
@@ -15,10 +15,11 @@ struct engine *engine_start(const struct world *world, const struct settings *se
                             struct team *team, const struct team_plan *plan, struct run *run,
                             int64_t origin_ns, struct error *error);
 
-/* Rank 0 gives orders through this, which still lacks its listener. */
-struct rig engine_rig(struct engine *engine);
+/* Rank 0 gives commands through this, which still lacks its listener. */
+struct executor engine_executor(struct engine *engine);
 
-/* On rank 0, tells the others to quit; on the others, follows orders until then. Frees the engine.
+/* On rank 0, tells the others to quit; on the others, follows commands until then. Frees the
+ * engine.
  */
 void engine_finish(struct engine *engine);
 

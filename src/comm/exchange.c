@@ -96,7 +96,7 @@ void exchange_forget_size(struct exchange *exchange)
 {
     for (int i = 0; exchange->initiated && i < exchange->request_count; i++)
         MPI_Request_free(&exchange->requests[i]);
-    exchange->initiated = false;
+    exchange->initiated = exchange->settled = false;
     exchange->bytes = NONE;
 }
 
@@ -195,9 +195,20 @@ void exchange_select(struct exchange *exchange, int64_t bytes, int64_t turn)
     spread_side(&layout->receive, scale, call->wide.receive, call->wide.receive_at,
                 call->narrow.receive, call->narrow.receive_at);
     exchange->buffers = exchange->arena->start;
-    if (exchange->settings->persistent) {
-        /* A library may put off some of its set-up until the first start. */
+    if (exchange->settings->persistent)
         exchange_initiate(exchange);
+}
+
+void exchange_settle(struct exchange *exchange, bool blocking)
+{
+    enum form form = blocking ? FORM_BLOCKING : FORM_NONBLOCKING;
+    if (exchange->settled && exchange->settled_form == form)
+        return;
+    exchange->settled = true;
+    exchange->settled_form = form;
+    if (blocking) {
+        exchange_block(exchange);
+    } else {
         exchange_post(exchange);
         exchange_wait(exchange);
     }

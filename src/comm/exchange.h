@@ -4,7 +4,7 @@
 
 #include "comm/layout.h"
 #include "comm/world_mpi.h"
-#include "plan/rig.h"
+#include "plan/executor.h"
 
 /* Message memory. It only grows, and all of it has been touched, so no sample meets a page fault.
  */
@@ -34,6 +34,8 @@ struct exchange {
     int requests_per_lane, request_count;
     int completed;  /* requests, since the post */
     bool initiated; /* persistent requests exist */
+    bool settled;
+    enum form settled_form;
 };
 
 /* All of these but exchange_send_buffer and exchange_receive_buffer are collective. */
@@ -53,10 +55,15 @@ void exchange_forget_size(struct exchange *exchange);
 /* Turns to a size that fits, and to the root for that turn. */
 void exchange_select(struct exchange *exchange, int64_t bytes, int64_t turn);
 
+/* Makes one transfer, unless the last was of this size and form. The first opens connections and
+ * registers memory, and one that follows the other form finds the caches otherwise: on shared
+ * memory it takes up to 40% longer than in a program that repeats it. */
+void exchange_settle(struct exchange *exchange, bool blocking);
+
 /* Makes the persistent requests anew, and returns how long that took on this rank. */
 int64_t exchange_initiate(struct exchange *exchange);
 
-/* Before each sample: moves on to cold buffers, if that was asked for. */
+/* Before each step: moves on to cold buffers, if that was asked for. */
 void exchange_advance(struct exchange *exchange);
 
 /* Timed code: these only call MPI. */

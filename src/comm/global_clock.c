@@ -69,6 +69,23 @@ static void spread(struct global_clock *clock, MPI_Comm comm, struct sync *sync)
     }
 }
 
+/* A node that has left the TSC reads its clock through the kernel, and may do so from one moment to
+ * the next. Of several tries the least counts: an interrupt only adds time. */
+static void measure_own_clock(struct sync *sync)
+{
+    enum { TRIES = 4, READINGS = 16 };
+    sync->read_ns = INT64_MAX;
+    for (int try = 0; try < TRIES; try++) {
+        int64_t start_ns = clock_now_ns(), end_ns = start_ns;
+        for (int i = 0; i < READINGS; i++)
+            end_ns = clock_now_ns();
+        sync->read_ns = MIN(sync->read_ns, (end_ns - start_ns) / READINGS);
+    }
+    struct timespec step;
+    clock_getres(CLOCK_MONOTONIC, &step);
+    sync->resolution_ns = step.tv_sec * SECOND + step.tv_nsec;
+}
+
 struct sync global_clock_refresh(struct global_clock *clock)
 {
     const struct world *world = clock->world;
@@ -80,10 +97,11 @@ struct sync global_clock_refresh(struct global_clock *clock)
     if (clock->by_node)
         MPI_Bcast(&clock->model, sizeof clock->model, MPI_BYTE, 0, world->node);
 
-    int64_t most[] = {global_clock_now_ns(clock), sync.clocks, sync.error_ns, sync.round_trip_ns,
-                      clock_now_ns() - start_ns};
-    world_max(world, most, COUNT_OF(most));
-    sync = (struct sync){most[0], most[1], most[2], most[3], most[4]};
+    measure_own_clock(&sync);
+    sync.time_ns = global_clock_now_ns(clock);
+    sync.cost_ns = clock_now_ns() - start_ns;
+    world_max(world, (int64_t *)&sync, sizeof sync / sizeof(int64_t));
+    clock->read_ns = sync.read_ns;
     /* A line is carried no further ahead than the span that it was fitted over. */
     int64_t interval_ns = MIN(sync.time_ns - clock->born_ns, INTERVAL_MAX_NS);
     clock->due_ns = sync.time_ns + MAX(interval_ns, MIN(COST_SHARE * sync.cost_ns,

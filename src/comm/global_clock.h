@@ -13,6 +13,7 @@ struct global_clock {
     struct clockfit fit;
     bool by_node; /* a node's ranks share one clock */
     int64_t born_ns, due_ns;
+    int64_t read_ns; /* the time that a reading takes, on the rank where it takes longest */
 };
 
 /* Collective, like global_clock_refresh. `origin_ns` is rank 0's reading at global time 0. */

@@ -9,76 +9,101 @@
 #define LEAD_MIN_NS US
 #define LEAD_MAX_NS SECOND
 
-/* One rank's readings of its own clock during one sample. */
+/* One rank's readings of its own clock during one sample, and its sums over the steps. */
 struct stamps {
-    int64_t ready, start, posted, computed, end;
-    int64_t polled; /* time in MPI_Test */
+    int64_t ready, start, end;
+    int64_t call_ns, compute_ns, poll_ns, wait_ns;
 };
 
-/* What the ranks reduce after a sample, each to its largest. */
-enum {
-    NOW,
-    DELAY,
-    MINUS_START,
-    START,
-    END,
-    CALL,
-    COMPUTE,
-    POLL,
-    WAIT,
-    IN_MPI,
-    LOST,
-    WATCHED,
-    PACE,
-    STOP,
-    SHARED
+/* What the ranks reduce after a sample, each to its largest. Instants are on the global clock. */
+struct shared {
+    int64_t now, delay_ns, start, minus_start, end, stop;
+    struct team_usage usage;
+    struct step_times times;
+    int64_t first_part_end_ns, compute_end_ns, full_work_end_ns; /* each with the calls before it */
 };
 
-/* The work is fixed, whatever time it takes. Polling only cuts it in pieces. */
-static void compute(struct sampler *sampler, const struct order *order, bool poll,
-                    struct stamps *stamps)
+static bool test(void *exchange)
 {
-    int64_t left = order->units;
-    team_start(sampler->team, left);
-    while (poll && left > order->poll_units) {
-        team_work(sampler->team, order->poll_units);
-        left -= order->poll_units;
-        stamps->polled -= clock_now_ns();
-        poll = !exchange_test(&sampler->exchange);
-        stamps->polled += clock_now_ns();
-    }
-    team_work(sampler->team, left);
-    team_join(sampler->team);
+    return exchange_test(exchange);
+}
+
+/* Adds the time since the last reading to `sum_ns`. */
+static void lap(struct stamps *stamps, int64_t *sum_ns)
+{
+    *sum_ns -= stamps->end;
+    *sum_ns += stamps->end = clock_now_ns();
 }
 
 /* The timed code. It allocates nothing, prints nothing and opens nothing. */
-static struct stamps time_sample(struct sampler *sampler, const struct order *order,
-                                 enum sample_kind kind, int64_t start_ns)
+static struct stamps time_sample(struct sampler *sampler, const struct sample_request *request,
+                                 int64_t start_ns)
 {
-    bool overlapped = kind == SAMPLE_OVERLAPPED, posts = overlapped || kind == SAMPLE_COMM;
+    enum sample_kind kind = request->kind;
+    bool overlapped = kind == SAMPLE_OVERLAPPED, posts = overlapped || kind == SAMPLE_COMM,
+         computes = kind == SAMPLE_COMP || request->length_ns > 0;
+    struct work_poll poll = {test, &sampler->exchange, 0};
     struct stamps stamps = {.ready = clock_now_ns()};
-    while ((stamps.start = clock_now_ns()) < start_ns)
+    while ((stamps.end = stamps.start = clock_now_ns()) < start_ns)
         if (sampler->yields)
             sched_yield();
 
-    if (kind == SAMPLE_BLOCKING)
-        exchange_block(&sampler->exchange);
-    if (posts)
-        exchange_post(&sampler->exchange);
-    if (overlapped && sampler->progress)
-        progress_hand_over(sampler->progress);
-    stamps.posted = clock_now_ns();
+    for (int64_t step = 0; step < sampler->steps; step++) {
+        if (kind != SAMPLE_COMP)
+            exchange_advance(&sampler->exchange);
+        if (kind == SAMPLE_BLOCKING)
+            exchange_block(&sampler->exchange);
+        if (posts)
+            exchange_post(&sampler->exchange);
+        if (overlapped && sampler->progress)
+            progress_hand_over(sampler->progress);
+        lap(&stamps, &stamps.call_ns);
 
-    if (overlapped || kind == SAMPLE_COMP)
-        compute(sampler, order, overlapped && sampler->polls, &stamps);
-    stamps.computed = clock_now_ns();
+        if (computes) {
+            team_compute(sampler->team, request->length_ns,
+                         overlapped && sampler->poll_ns ? &poll : NULL);
+            lap(&stamps, &stamps.compute_ns);
+        }
 
-    if (overlapped && sampler->progress)
-        progress_take_back(sampler->progress);
-    if (posts)
-        exchange_wait(&sampler->exchange);
-    stamps.end = clock_now_ns();
+        if (overlapped && sampler->progress)
+            progress_take_back(sampler->progress);
+        if (posts) {
+            exchange_wait(&sampler->exchange);
+            lap(&stamps, &stamps.wait_ns);
+        }
+    }
+    stamps.poll_ns = poll.spent_ns;
     return stamps;
+}
+
+static struct step_times step_times(const struct stamps *stamps, struct work_times work,
+                                    int64_t steps)
+{
+    int64_t compute_ns = stamps->compute_ns - stamps->poll_ns;
+    return (struct step_times){
+        .total_ns = (stamps->end - stamps->start) / steps,
+        .call_ns = stamps->call_ns / steps,
+        .compute_ns = compute_ns / steps,
+        .poll_ns = stamps->poll_ns / steps,
+        .wait_ns = stamps->wait_ns / steps,
+        .in_mpi_ns = (stamps->call_ns + stamps->poll_ns + stamps->wait_ns) / steps,
+        .threads_ns = work.elapsed_ns / steps,
+        .first_part_ns = work.first_part_ns / steps,
+        .pauses_ns = work.pauses_ns / steps,
+        /* Starting and joining the threads is part of the work's time. */
+        .full_work_ns = MAX(0, work.full_work_ns + compute_ns - work.elapsed_ns) / steps,
+    };
+}
+
+/* What one rank loses in the post and another in its compute does not add up. So the first part and
+ * the full work count by when they end on the last rank. */
+static struct step_times longest_times(const struct shared *most)
+{
+    struct step_times times = most->times;
+    int64_t calls_ns = most->compute_end_ns - times.compute_ns;
+    times.first_part_ns = most->first_part_end_ns - calls_ns;
+    times.full_work_ns = most->full_work_end_ns - calls_ns;
+    return times;
 }
 
 /* Half as much again as the second longest of the recent delays: one hiccup does not slow the run.
@@ -95,91 +120,53 @@ static int64_t lead_ns(const struct sampler *sampler)
 
 /* One sample from an agreed instant. A single reduction both gathers its result and sets the next
  * start. Returns whether every rank was on time. */
-static bool attempt(struct sampler *sampler, const struct order *order, enum sample_kind kind,
-                    struct stamps *stamps, int64_t most[SHARED])
+static bool attempt(struct sampler *sampler, const struct sample_request *request,
+                    struct sample *sample)
 {
     const struct clock_model *model = &sampler->clock.model;
     int64_t start_ns = sampler->agreed_ns + lead_ns(sampler);
-    struct team_usage usage = {0};
-    if (kind == SAMPLE_COMP)
+    if (request->kind == SAMPLE_COMP)
         team_watch(sampler->team);
-    else
-        exchange_advance(&sampler->exchange);
     watchdog_mark(&sampler->watchdog, true);
-    *stamps = time_sample(sampler, order, kind, clockfit_local_ns(model, start_ns));
+    struct stamps stamps = time_sample(sampler, request, clockfit_local_ns(model, start_ns));
     watchdog_mark(&sampler->watchdog, false);
-    if (kind == SAMPLE_COMP) {
-        usage = team_unwatch(sampler->team);
-        pace_note(&sampler->pace, order->units, stamps->end - stamps->start);
-    }
 
-    most[DELAY] = clockfit_global_ns(model, stamps->ready) - sampler->agreed_ns;
-    most[START] = clockfit_global_ns(model, stamps->start);
-    most[MINUS_START] = -most[START];
-    most[END] = clockfit_global_ns(model, stamps->end);
-    most[CALL] = stamps->posted - stamps->start;
-    most[COMPUTE] = stamps->computed - stamps->posted - stamps->polled;
-    most[POLL] = stamps->polled;
-    most[WAIT] = stamps->end - stamps->computed;
-    most[IN_MPI] = most[CALL] + most[POLL] + most[WAIT];
-    most[LOST] = usage.lost_ns;
-    most[WATCHED] = usage.watched_ns;
-    most[PACE] = pace_unit_ps(&sampler->pace);
-    most[STOP] = interrupt_requested();
-    most[NOW] = global_clock_now_ns(&sampler->clock);
-    world_max(sampler->world, most, SHARED);
-    sampler->agreed_ns = most[NOW];
-    sampler->slowest_unit_ps = most[PACE];
-    sampler->delays_ns[sampler->delay_count++ % SAMPLER_DELAYS] = most[DELAY];
-    return most[START] - start_ns <= order->tolerance_ns;
+    struct shared most = {
+        .delay_ns = clockfit_global_ns(model, stamps.ready) - sampler->agreed_ns,
+        .start = clockfit_global_ns(model, stamps.start),
+        .minus_start = -clockfit_global_ns(model, stamps.start),
+        .end = clockfit_global_ns(model, stamps.end),
+        .stop = interrupt_requested(),
+    };
+    if (request->kind == SAMPLE_COMP)
+        most.usage = team_unwatch(sampler->team);
+    most.times = sample->own = step_times(&stamps, team_take_times(sampler->team), sampler->steps);
+    int64_t calls_ns = most.times.call_ns + most.times.poll_ns;
+    most.first_part_end_ns = calls_ns + most.times.first_part_ns;
+    most.compute_end_ns = calls_ns + most.times.compute_ns;
+    most.full_work_end_ns = calls_ns + most.times.full_work_ns;
+    most.now = global_clock_now_ns(&sampler->clock);
+    world_max(sampler->world, (int64_t *)&most, sizeof most / sizeof(int64_t));
+
+    sampler->agreed_ns = most.now;
+    sampler->delays_ns[sampler->delay_count++ % SAMPLER_DELAYS] = most.delay_ns;
+    sample->longest = longest_times(&most);
+    sample->time_ns = (most.end + most.minus_start) / sampler->steps;
+    sample->skew_ns = (most.start + most.minus_start) / sampler->steps;
+    sample->usage = most.usage;
+    sample->ended_last = clockfit_global_ns(model, stamps.end) == most.end;
+    sample->stop = most.stop;
+    return most.start - start_ns <= request->tolerance_ns;
 }
 
-static void keep_overlapped(const struct sampler *sampler, const struct stamps *stamps,
-                            const int64_t most[SHARED], struct visit *visit, struct tally *tally)
+struct sample sampler_take(struct sampler *sampler, const struct sample_request *request)
 {
-    visit->call_ns = most[CALL];
-    visit->compute_ns = most[COMPUTE];
-    visit->poll_ns = most[POLL];
-    visit->wait_ns = most[WAIT];
-    visit->in_mpi_ns = most[IN_MPI];
-    tally->overlapped_ns += stamps->end - stamps->start;
-    tally->call_ns += stamps->posted - stamps->start;
-    tally->wait_ns += stamps->end - stamps->computed;
-    tally->last += clockfit_global_ns(&sampler->clock.model, stamps->end) == most[END];
-}
-
-void sampler_visit(struct sampler *sampler, const struct order *order, struct outcome *outcome,
-                   struct tally *tally)
-{
-    struct visit *visit = &outcome->visit;
-    visit->time_ns = sampler->agreed_ns;
-    for (int64_t digit = 1000; digit > 0; digit /= 10) {
-        if (order->kinds < digit)
-            continue;
-        enum sample_kind kind = (enum sample_kind)(order->kinds / digit % 10 - 1);
-        struct stamps stamps;
-        int64_t most[SHARED];
-        /* A late attempt is dropped. The last is kept all the same, and its skew widens the
-         * interval. */
-        for (int tries = 1; !attempt(sampler, order, kind, &stamps, most); tries++) {
-            visit->late++;
-            if (tries == ATTEMPTS || sampler->crowded || most[NOW] > order->retry_until_ns)
-                break;
-        }
-        /* From the earliest start to the latest end. */
-        visit->sample_ns[kind] = most[END] + most[MINUS_START];
-        if (kind == SAMPLE_OVERLAPPED || order->kinds < 10)
-            visit->skew_ns = most[START] + most[MINUS_START];
-        if (kind == SAMPLE_OVERLAPPED)
-            keep_overlapped(sampler, &stamps, most, visit, tally);
-        tally->comm_ns += kind == SAMPLE_COMM ? stamps.end - stamps.start : 0;
-        tally->comp_ns += kind == SAMPLE_COMP ? stamps.end - stamps.start : 0;
-        outcome->lost_ns = MAX(outcome->lost_ns, most[LOST]);
-        outcome->watched_ns = MAX(outcome->watched_ns, most[WATCHED]);
-        outcome->stop |= most[STOP];
-    }
-    tally->visits++;
-    tally->units += order->units;
+    struct sample sample = {0};
+    /* The last attempt is kept even if it is late, and its skew widens the interval. */
+    while (!attempt(sampler, request, &sample) && ++sample.late < ATTEMPTS && !sampler->crowded &&
+           sampler->agreed_ns <= request->retry_until_ns)
+        continue;
+    return sample;
 }
 
 int64_t sampler_agree(struct sampler *sampler)

@@ -4,34 +4,42 @@
 #include "compute/kernel.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
-#define SLOW 1.1      /* times the median core */
-#define UNSTEADY 0.15 /* interquartile range over the median */
+/* A core is slow when most kernels take this many times as long as on the median core, both alone
+ * and with all cores busy. A neighbour's noise seldom lasts through all of that. */
+#define SLOW 1.25
 
-/* Returns how many cores it named. */
-static int print_remarks(FILE *out, const struct rate *rates, int64_t cores)
+/* How many kernels find each core slow. */
+static void count_slow(const struct rate *rates, int64_t cores, int64_t *counts)
 {
-    double *times = NEW(double, cores);
-    for (int64_t core = 0; core < cores; core++)
-        times[core] = rates[core].alone_ns;
-    stats_sort(times, cores);
-    double typical = times[(cores - 1) / 2];
-    free(times);
-    int named = 0;
-    for (const struct rate *rate = rates; rate < rates + cores; rate++) {
-        double spread = fmax(rate->alone_spread, rate->busy_spread);
-        if (rate->alone_ns > SLOW * typical)
-            fprintf(out,
-                    "CPU %" PRId64 " is slow: %s takes %.0f%% longer than on the median core.\n",
-                    rate->cpu, rate->kernel, 100 * (rate->alone_ns / typical - 1));
-        if (spread > UNSTEADY)
-            fprintf(out, "CPU %" PRId64 " is unsteady: its %s times spread over %.0f%%.\n",
-                    rate->cpu, rate->kernel, 100 * spread);
-        named += rate->alone_ns > SLOW * typical || spread > UNSTEADY;
+    double *alone = NEW(double, 2 * cores), *busy = alone + cores;
+    for (int64_t core = 0; core < cores; core++) {
+        alone[core] = rates[core].alone_ns;
+        busy[core] = rates[core].busy_ns;
     }
-    return named;
+    stats_sort(alone, cores);
+    stats_sort(busy, cores);
+    for (int64_t core = 0, middle = (cores - 1) / 2; core < cores; core++)
+        counts[core] += rates[core].alone_ns > SLOW * alone[middle] &&
+                        rates[core].busy_ns > SLOW * busy[middle];
+    free(alone);
+}
+
+static void print_slow_cores(FILE *out, const struct rate *rates, int64_t cores, int64_t kernels)
+{
+    int64_t *counts = NEW(int64_t, cores), slow = 0;
+    for (int64_t kernel = 0; kernel < kernels; kernel++)
+        count_slow(rates + kernel * cores, cores, counts);
+    for (int64_t core = 0; core < cores; core++)
+        if (2 * counts[core] > kernels)
+            fprintf(out, "%s CPU %" PRId64,
+                    slow++ ? "," : "Slower than the other cores:", rates[core].cpu);
+    fputs(slow ? ".\nAnother process, a power cap or a different kind of core may be the cause. "
+                 "Try an idle node.\n"
+               : "No core is slow.\n",
+          out);
+    free(counts);
 }
 
 void rates_print(FILE *out, const struct calibration *calibration)
@@ -54,11 +62,5 @@ void rates_print(FILE *out, const struct calibration *calibration)
         }
     }
     fputs("\n\n", out);
-    int named = 0;
-    for (const struct rate *rate = rates; rate < end; rate += cores)
-        named += print_remarks(out, rate, cores);
-    fputs(named ? "Another process, a power cap or a different kind of core may be the cause. Try "
-                  "an idle node.\n"
-                : "No core is slow or unsteady.\n",
-          out);
+    print_slow_cores(out, rates, cores, calibration->rates.count / cores);
 }

@@ -12,7 +12,8 @@
 
 struct worker {
     atomic_llong finished; /* the last job done */
-    void *state;
+    struct work_thread work;
+    struct work_times times;
     int64_t cpu_ns, wall_ns; /* sums, with a watch's start subtracted */
     bool failed;
     struct error error; /* also keeps neighbours' counters on other cache lines */
@@ -26,7 +27,10 @@ struct team {
     atomic_llong started; /* the last job given */
     team_job *job;        /* NULL sends the workers home */
     void *context;
-    int64_t units;
+    struct work_plan work_plan;
+    bool learns;
+    int64_t length_ns;
+    struct work_poll *poll;
 };
 
 static void relax(const struct team *team)
@@ -46,7 +50,7 @@ static void serve(struct team *team, int thread)
             relax(team);
         if (!team->job)
             return;
-        team->job(thread, self->state, team->context);
+        team->job(thread, self->work.state, team->context);
         atomic_store_explicit(&self->finished, job, memory_order_release);
     }
 }
@@ -60,7 +64,7 @@ static void give(struct team *team, team_job *job, void *context)
                           memory_order_release);
 }
 
-void team_join(struct team *team)
+static void join(struct team *team)
 {
     long long job = atomic_load_explicit(&team->started, memory_order_relaxed);
     for (int thread = 1; thread < team->size; thread++)
@@ -71,26 +75,54 @@ void team_join(struct team *team)
 void team_each(struct team *team, team_job *job, void *context)
 {
     give(team, job, context);
-    job(0, team->workers->state, context);
-    team_join(team);
+    job(0, team->workers->work.state, context);
+    join(team);
 }
 
-static void work_job(int thread, void *state, void *context)
+static void warm_up_job(int thread, void *state, void *context)
 {
-    (void)thread;
+    (void)state;
     const struct team *team = context;
-    team->kernel->run(state, team->units);
+    struct work_thread *work = &team->workers[thread].work;
+    double unit_ns = work_warm_up(work, &team->work_plan);
+    if (team->learns)
+        work->unit_ns = unit_ns;
 }
 
-void team_start(struct team *team, int64_t units)
+void team_warm_up(struct team *team, const struct work_plan *plan, bool learn)
 {
-    team->units = units;
-    give(team, work_job, team);
+    team->learns = learn;
+    team->work_plan = *plan;
+    team_each(team, warm_up_job, team);
 }
 
-void team_work(struct team *team, int64_t units)
+static void compute_job(int thread, void *state, void *context)
 {
-    team->kernel->run(team->workers->state, units);
+    (void)state;
+    const struct team *team = context;
+    struct worker *self = &team->workers[thread];
+    work_run(&self->work, &team->work_plan, team->length_ns, thread == 0 ? team->poll : NULL,
+             &self->times);
+}
+
+void team_compute(struct team *team, int64_t length_ns, struct work_poll *poll)
+{
+    team->length_ns = length_ns;
+    team->poll = poll;
+    team_each(team, compute_job, team);
+}
+
+struct work_times team_take_times(struct team *team)
+{
+    struct work_times most = {0};
+    for (struct worker *worker = team->workers; worker < team->workers + team->size; worker++) {
+        most.elapsed_ns = MAX(most.elapsed_ns, worker->times.elapsed_ns);
+        most.first_part_ns = MAX(most.first_part_ns, worker->times.first_part_ns);
+        most.pauses_ns = MAX(most.pauses_ns, worker->times.pauses_ns);
+        most.full_work_ns = MAX(most.full_work_ns, worker->times.full_work_ns);
+        worker->times = (struct work_times){0};
+    }
+    return most;
 }
 
 static void pin(struct team *team, int thread)
@@ -130,7 +162,7 @@ void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void
         }
     }
     for (int thread = 0; thread < threads; thread++)
-        free(team.workers[thread].state);
+        free(team.workers[thread].work.state);
     free(team.workers);
 }
 
@@ -155,8 +187,9 @@ static void load_job(int thread, void *state, void *context)
         team->plan->topology, team->plan->placement->cpus[thread], &team->plan->busy);
     struct kernel_caches caches = {sizes.private_bytes, sizes.last_share_bytes};
     free(state);
-    self->state = team->kernel->create(&caches, kernel_isa_best());
-    self->failed = !self->state;
+    self->work.kernel = team->kernel;
+    self->work.state = team->kernel->create(&caches, kernel_isa_best());
+    self->failed = !self->work.state;
     if (self->failed)
         error_set(&self->error,
                   "no memory for the %s kernel, which needs %s for each thread. Raise the memory "

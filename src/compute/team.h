@@ -5,7 +5,7 @@
 #ifndef NBC_COMPUTE_TEAM_H
 #define NBC_COMPUTE_TEAM_H
 
-#include "compute/kernel.h"
+#include "compute/work.h"
 #include "node/placement.h"
 
 struct team;
@@ -31,11 +31,15 @@ bool team_load(struct team *team, const struct kernel *kernel, struct error *err
 /* Fails when some thread's results are not what its work must give. */
 bool team_check(struct team *team, struct error *error);
 
-/* Sets the other threads to do `units` each. The leader does its own with team_work, in as many
- * pieces as it likes, and then waits for them with team_join. Safe in timed code. */
-void team_start(struct team *team, int64_t units);
-void team_work(struct team *team, int64_t units);
-void team_join(struct team *team);
+/* work_warm_up on every thread. The plan holds until the next warm-up. With `learn`, each thread
+ * keeps its speed, which decides how much work its first part is. */
+void team_warm_up(struct team *team, const struct work_plan *plan, bool learn);
+
+/* work_run on every thread; only the leader polls. Timed code. */
+void team_compute(struct team *team, int64_t length_ns, struct work_poll *poll);
+
+/* The longest of the threads' sums since the last call. */
+struct work_times team_take_times(struct team *team);
 
 /* Runs a job on every thread, the leader too, and waits. */
 typedef void team_job(int thread, void *kernel_state, void *context);

@@ -55,7 +55,8 @@ const struct record_format calibration_format = {
 bool calibration_read(const char *path, struct calibration *calibration, struct error *error)
 {
     *calibration = (struct calibration){0};
-    return record_read(&calibration_format, path, calibration, &calibration->pool, NULL, error);
+    return record_read(&calibration_format, path, calibration, &calibration->pool,
+                       &(struct record_source){0}, error);
 }
 
 void calibration_release(struct calibration *calibration)

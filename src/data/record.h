@@ -42,10 +42,15 @@ struct record_cursor {
     int64_t written[RECORD_TYPES_MAX];
 };
 
-/* Fills a zeroed document, with its texts in `pool`. `length`, unless NULL, gets the bytes up to
- * the end of the last mark. Release the document even after a failure. */
+/* The file that a document was read from. */
+struct record_source {
+    int64_t version;
+    int64_t length; /* in bytes, up to the end of the last mark */
+};
+
+/* Fills a zeroed document, with its texts in `pool`. Release the document even after a failure. */
 bool record_read(const struct record_format *format, const char *path, void *document,
-                 struct pool *pool, int64_t *length, struct error *error);
+                 struct pool *pool, struct record_source *source, struct error *error);
 
 /* Whether the file's first line names this format, whatever its version. */
 bool record_is(const struct record_format *format, const char *path);

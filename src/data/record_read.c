@@ -110,7 +110,7 @@ static bool parse_record(struct reader *reader, const struct record_type *type, 
     void *record = list_add(list, type->size);
     for (const struct field *field = type->fields; field->name; field++) {
         char *word = next_word(reader);
-        if (!word && field->added && reader->version < reader->format->version)
+        if (!word && reader->version < field->since)
             FIELD_VALUE(int64_t, field, record) = NONE;
         else if (!word)
             return error_set(error, "the '%s' line lacks its %s", type->keyword, field->name);
@@ -190,16 +190,16 @@ static bool add_remedy(const struct record_format *format, struct error *error)
 }
 
 bool record_read(const struct record_format *format, const char *path, void *document,
-                 struct pool *pool, int64_t *length, struct error *error)
+                 struct pool *pool, struct record_source *source, struct error *error)
 {
     struct reader reader = {
         .format = format, .file = fopen(path, "re"), .document = document, .pool = pool};
     if (!reader.file)
         return error_set(error, "cannot read %s: %s. %s", path, strerror(errno), format->remedy);
-    int64_t unused;
     long version = reader.version = read_version(&reader, error);
-    bool read = version > 0 && version <= format->version &&
-                read_records(&reader, length ? length : &unused, error);
+    source->version = version;
+    bool read =
+        version > 0 && version <= format->version && read_records(&reader, &source->length, error);
     fclose(reader.file);
     if (read)
         return true;

@@ -56,6 +56,21 @@ int64_t run_threads(const struct run *run)
     return threads;
 }
 
+int64_t run_order_of(const enum sample_kind kinds[SAMPLE_KINDS])
+{
+    int64_t order = 0;
+    for (int place = 0; place < SAMPLE_KINDS; place++)
+        order = 10 * order + kinds[place] + 1;
+    return order;
+}
+
+enum sample_kind run_kind_at(int64_t order, int place)
+{
+    for (; place < SAMPLE_KINDS - 1; place++)
+        order /= 10;
+    return (enum sample_kind)(order % 10 - 1);
+}
+
 int64_t run_next_cpu(const char **cpus)
 {
     char *end;

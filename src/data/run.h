@@ -37,6 +37,7 @@ struct series {
     int64_t communicators;
     const char *counts;
     int64_t symmetric; /* all ranks have the same part to play */
+    int64_t loop;      /* steps in a sample */
 };
 
 /* A warning, for one series or (NONE) the whole run. Programs go by the code. */
@@ -47,8 +48,8 @@ struct note {
 
 #define NOTE_SHARED_CORES "shared-cores"
 
-/* One message size against one length of compute. In a step by time, size and work are only the
- * first ones: each visit has its own. */
+/* One message size against one length of compute. In a file of version 2, size and work are
+ * only the first ones: each visit has its own. */
 struct cell {
     int64_t index, series, bytes;
     int64_t comm_target_ns; /* NONE for a step by size */
@@ -69,7 +70,7 @@ struct gap {
 
 enum sample_kind { SAMPLE_COMM, SAMPLE_COMP, SAMPLE_OVERLAPPED, SAMPLE_BLOCKING, SAMPLE_KINDS };
 
-/* One sample of each kind, taken back to back. */
+/* One sample of each kind, taken back to back. Times are those of one step. */
 struct visit {
     int64_t cell, round, time_ns;
     int64_t order; /* the kinds as taken, one decimal digit each, counted from 1 */
@@ -79,6 +80,9 @@ struct visit {
     int64_t skew_ns; /* between the first and the last rank to start it */
     int64_t late;    /* attempts that some rank started late */
     int64_t bytes, work;
+    /* The first part of the compute, and the long pauses after it: overlapped, and alone. */
+    int64_t first_part_ns, first_part_alone_ns, pauses_ns, pauses_alone_ns;
+    int64_t full_work_ns; /* what the cell's work would have taken in the overlapped sample */
 };
 
 struct round {
@@ -117,12 +121,14 @@ struct reading {
     int64_t counter[COUNTERS];
 };
 
-/* One refresh of the global clock. */
+/* One refresh of the global clock. All int64_t: the ranks reduce it as an array. */
 struct sync {
     int64_t time_ns, clocks;
     int64_t error_ns;      /* the largest correction that any clock needed */
     int64_t round_trip_ns; /* the shortest, on the link where that was longest */
     int64_t cost_ns;
+    int64_t read_ns,
+        resolution_ns; /* of the worst clock: the time to read it, and its least step */
 };
 
 /* Names: "start", "resume", and for each series "search", "check", "measure" and "done". */
@@ -156,7 +162,7 @@ struct run {
     LIST(struct mark) marks;
     struct pool pool;
     const char *path;
-    int64_t length; /* of the file, up to its last mark */
+    struct record_source source;
 };
 
 extern const struct record_format run_format;
@@ -176,6 +182,10 @@ bool run_has_note(const struct run *run, const char *code);
 bool run_has_phase(const struct run *run, int64_t series, const char *name);
 bool run_is_complete(const struct run *run);
 int64_t run_threads(const struct run *run);
+
+/* A visit's order, as the file holds it, and the kind of its sample number `place`, from 0. */
+int64_t run_order_of(const enum sample_kind kinds[SAMPLE_KINDS]);
+enum sample_kind run_kind_at(int64_t order, int place);
 
 /* Takes the next number off a rank's list of CPUs. */
 int64_t run_next_cpu(const char **cpus);

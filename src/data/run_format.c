@@ -30,21 +30,14 @@ static const struct field rank_fields[] = {
 };
 
 const struct field series_fields[] = {
-    FIELD(series, COUNT, index),
-    FIELD(series, TEXT, collective),
-    FIELD(series, TEXT, kernel),
-    FIELD(series, TEXT, progress),
-    FIELD(series, COUNT, persistent),
-    FIELD(series, TEXT, datatype),
-    FIELD(series, TEXT, reduction),
-    FIELD(series, TEXT, root),
-    FIELD(series, COUNT, in_place),
-    FIELD(series, TEXT, layout),
-    FIELD(series, TEXT, cache),
-    FIELD(series, COUNT, communicators),
-    FIELD(series, TEXT, counts),
-    FIELD(series, COUNT, symmetric),
-    {0},
+    FIELD(series, COUNT, index),      FIELD(series, TEXT, collective),
+    FIELD(series, TEXT, kernel),      FIELD(series, TEXT, progress),
+    FIELD(series, COUNT, persistent), FIELD(series, TEXT, datatype),
+    FIELD(series, TEXT, reduction),   FIELD(series, TEXT, root),
+    FIELD(series, COUNT, in_place),   FIELD(series, TEXT, layout),
+    FIELD(series, TEXT, cache),       FIELD(series, COUNT, communicators),
+    FIELD(series, TEXT, counts),      FIELD(series, COUNT, symmetric),
+    FIELD_SINCE(3, series, loop),     {0},
 };
 
 static const struct field note_fields[] = {
@@ -95,8 +88,13 @@ static const struct field visit_fields[] = {
     FIELD(visit, COUNT, in_mpi_ns),
     FIELD(visit, COUNT, skew_ns),
     FIELD(visit, COUNT, late),
-    FIELD_ADDED(visit, bytes),
-    FIELD_ADDED(visit, work),
+    FIELD_SINCE(2, visit, bytes),
+    FIELD_SINCE(2, visit, work),
+    FIELD_SINCE(3, visit, first_part_ns),
+    FIELD_SINCE(3, visit, first_part_alone_ns),
+    FIELD_SINCE(3, visit, pauses_ns),
+    FIELD_SINCE(3, visit, pauses_alone_ns),
+    FIELD_SINCE(3, visit, full_work_ns),
     {0},
 };
 
@@ -147,8 +145,10 @@ static const struct field reading_fields[] = {
 };
 
 static const struct field sync_fields[] = {
-    FIELD(sync, COUNT, time_ns),       FIELD(sync, COUNT, clocks),  FIELD(sync, COUNT, error_ns),
-    FIELD(sync, COUNT, round_trip_ns), FIELD(sync, COUNT, cost_ns), {0},
+    FIELD(sync, COUNT, time_ns),         FIELD(sync, COUNT, clocks),
+    FIELD(sync, COUNT, error_ns),        FIELD(sync, COUNT, round_trip_ns),
+    FIELD(sync, COUNT, cost_ns),         FIELD_SINCE(3, sync, read_ns),
+    FIELD_SINCE(3, sync, resolution_ns), {0},
 };
 
 static const struct field phase_fields[] = {
@@ -253,23 +253,47 @@ static const struct record_type types[] = {
 
 const struct record_format run_format = {
     .name = "raw",
-    .version = 2,
+    .version = 3,
     .remedy = "Give a NAME_raw.dat as bench_nbc wrote it.",
     .types = types,
 };
+
+/* In version 1, every visit has its cell's size and work. */
+static void upgrade_from_1(struct run *run)
+{
+    LIST_EACH (visit, run->visits) {
+        visit->bytes = run->cells.at[visit->cell].bytes;
+        visit->work = run->cells.at[visit->cell].work;
+    }
+}
+
+/* Up to version 2, a sample is one step, and its compute is the cell's work in one part. The clock
+ * was taken to be as fast as one that is read without a system call. */
+static void upgrade_from_2(struct run *run)
+{
+    LIST_EACH (series, run->series)
+        series->loop = 1;
+    LIST_EACH (visit, run->visits) {
+        visit->first_part_ns = visit->full_work_ns = visit->compute_ns;
+        visit->first_part_alone_ns = visit->sample_ns[SAMPLE_COMP];
+        visit->pauses_ns = visit->pauses_alone_ns = 0;
+    }
+    LIST_EACH (sync, run->syncs) {
+        sync->read_ns = 50;
+        sync->resolution_ns = 1;
+    }
+}
 
 bool run_read(const char *path, struct run *run, struct error *error)
 {
     *run = (struct run){0};
     run->path = run_text(run, path);
-    if (!record_read(&run_format, path, run, &run->pool, &run->length, error))
+    if (!record_read(&run_format, path, run, &run->pool, &run->source, error))
         return false;
-    /* In version 1, every visit has its cell's size and work. */
-    LIST_EACH (visit, run->visits) {
-        const struct cell *cell = &run->cells.at[visit->cell];
-        visit->bytes = visit->bytes == NONE ? cell->bytes : visit->bytes;
-        visit->work = visit->work == NONE ? cell->work : visit->work;
-    }
+    if (run->source.version <= 1)
+        upgrade_from_1(run);
+    if (run->source.version <= 2)
+        upgrade_from_2(run);
     return true;
 }
 

@@ -48,7 +48,7 @@ const struct record_format trial_format = {
 bool trial_read(const char *path, struct trial *trial, struct error *error)
 {
     *trial = (struct trial){0};
-    return record_read(&trial_format, path, trial, &trial->pool, NULL, error);
+    return record_read(&trial_format, path, trial, &trial->pool, &(struct record_source){0}, error);
 }
 
 void trial_release(struct trial *trial)

@@ -28,7 +28,7 @@ struct clock_model clockfit_add(struct clockfit *fit, struct clock_bounds bounds
     double sum = 0, sum_x = 0, sum_y = 0, sum_xx = 0, sum_xy = 0;
     for (const struct clock_bounds *point = fit->points;
          point < fit->points + MIN(fit->count, CLOCKFIT_POINTS); point++) {
-        double width = (double)(point->high_ns - point->low_ns), weight = 1 / (1e4 + width * width);
+        double width = (double)(point->high_ns - point->low_ns), weight = 1 / (1 + width * width);
         double x = (double)(point->local_ns - bounds.local_ns),
                y = (double)(point->low_ns - bounds.low_ns) + width / 2;
         sum += weight;

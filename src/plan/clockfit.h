@@ -15,6 +15,7 @@ struct clock_bounds {
     int64_t local_ns, low_ns, high_ns;
 };
 
+/* Enough bursts to outvote a bad one, and few enough to follow a drift that changes. */
 enum { CLOCKFIT_POINTS = 6 };
 
 /* Starts zeroed. */

@@ -1,15 +1,17 @@
-/* Lays out a series' cells: a size for each communication step, work for each compute step. */
-#include "plan/survey.h"
+#include "plan/grid.h"
 
 #include "analysis/expectation.h"
 #include "analysis/results.h"
 #include "analysis/typical.h"
-#include "base/clock.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
+
+/* Compute is probed this often before the search, and again after it. Their median gives the length
+ * of a unit, which a noisy moment at either end then does not set. */
+#define COMPUTE_PROBES 3
 
 /* A communication step. */
 struct row {
@@ -18,7 +20,7 @@ struct row {
     enum search_end end;
 };
 
-static void add_gap(struct survey *survey, const struct cell *cell, enum search_end end)
+static void add_gap(struct series_state *state, const struct cell *cell, enum search_end end)
 {
     static const char *const words[][2] = {
         [SEARCH_LATENCY] = {"latency", "the smallest message takes longer"},
@@ -32,95 +34,95 @@ static void add_gap(struct survey *survey, const struct cell *cell, enum search_
         [SEARCH_NO_TIME] = {"time-limit", "it would not fit in the time limit"},
     };
     if (end != SEARCH_ABORTED && !cell->probe)
-        *LIST_ADD(survey->run->gaps) =
-            (struct gap){survey->series,       cell->bytes,   cell->comm_target_ns,
+        *LIST_ADD(state->run->gaps) =
+            (struct gap){state->series,        cell->bytes,   cell->comm_target_ns,
                          cell->comp_target_ns, words[end][0], words[end][1]};
 }
 
-static void add_row_gap(struct survey *survey, const struct row *row)
+static void add_row_gap(struct series_state *state, const struct row *row)
 {
     struct cell cell = {.bytes = row->target_ns == NONE ? row->point.bytes : NONE,
                         .comm_target_ns = row->target_ns,
                         .comp_target_ns = NONE};
-    add_gap(survey, &cell, row->end);
+    add_gap(state, &cell, row->end);
 }
 
-static struct row row_of_size(struct survey *survey, int64_t bytes)
+static struct row row_of_size(struct series_state *state, int64_t bytes)
 {
     struct row row = {.target_ns = NONE};
-    struct outcome outcome;
+    struct reply reply;
     /* Asked first, so that a size that can never be had is not climbed toward. */
-    if (!survey_order(survey, (struct order){.action = ACTION_WEIGH, .bytes = bytes}, &outcome))
+    if (!state_execute(state, (struct command){.action = ACTION_WEIGH, .bytes = bytes}, &reply))
         row.end = SEARCH_ABORTED;
-    else if (outcome.refusal)
-        row.end = outcome.refusal == REFUSAL_MEMORY ? SEARCH_MEMORY : SEARCH_COUNT;
+    else if (reply.refusal)
+        row.end = reply.refusal == REFUSAL_MEMORY ? SEARCH_MEMORY : SEARCH_COUNT;
     else if (bytes == 0)
-        row.end = survey_time_size(survey, 0, 0, &row.point.ns);
+        row.end = state_time_size(state, 0, 0, &row.point.ns);
     else
-        row.end = search_time(&survey->search, bytes, &row.point);
+        row.end = search_time(&state->search, bytes, &row.point);
     row.point.bytes = bytes;
     return row;
 }
 
-static int rows_by_size(struct survey *survey, struct row *rows)
+static int rows_by_size(struct series_state *state, struct row *rows)
 {
-    const struct steps *sizes = &survey->settings->sizes;
+    const struct steps *sizes = &state->settings->sizes;
     int count = 0;
     for (int i = 0; i < sizes->count; i++) {
-        int64_t bytes = MAX(1, sizes->at[i] / survey->element_bytes) * survey->element_bytes;
+        int64_t bytes = MAX(1, sizes->at[i] / state->element_bytes) * state->element_bytes;
         if (count == 0 || bytes != rows[count - 1].point.bytes)
-            rows[count++] = row_of_size(survey, bytes);
+            rows[count++] = row_of_size(state, bytes);
     }
     return count;
 }
 
-static int rows_by_time(struct survey *survey, struct row *rows)
+static int rows_by_time(struct series_state *state, struct row *rows)
 {
-    const struct steps *times = &survey->settings->comm_times;
+    const struct steps *times = &state->settings->comm_times;
     int count = times->count, found = 0;
     for (int i = 0; i < count; i++) {
         rows[i].target_ns = times->at[i];
-        rows[i].end = search_size(&survey->search, (double)times->at[i], &rows[i].point);
-        survey_probe_compute(survey, 2 * MS);
+        rows[i].end = search_size(&state->search, (double)times->at[i], &rows[i].point);
+        found += rows[i].end == SEARCH_FOUND;
+        state_probe_compute(state);
     }
-    for (struct row *row = rows; row < rows + count; row++)
-        if (row->end == SEARCH_FOUND) {
-            row->end = search_confirm(&survey->search, (double)row->target_ns, &row->point);
-            found++;
-        }
     /* With every step out of reach, the smallest message still gives an answer. */
-    if (found == 0 && survey->search.known.count > 0)
-        rows[count++] = (struct row){NONE, survey->search.known.at[0], SEARCH_FOUND};
+    if (found == 0 && state->search.known.count > 0)
+        rows[count++] = (struct row){NONE, state->search.known.at[0], SEARCH_FOUND};
     return count;
 }
 
-int64_t grid_units(const struct survey *survey, const struct cell *cell)
+int64_t grid_units(const struct series_state *state, const struct cell *cell)
 {
-    return MAX(1, (cell->work + survey->threads / 2) / survey->threads);
+    return MAX(1, (cell->work + state->threads / 2) / state->threads);
 }
 
-static struct station *add_station(struct survey *survey, struct cell cell, double comm_ns)
+static struct active_cell *activate(struct series_state *state, struct cell cell, double comm_ns)
 {
-    double comp_ns = (double)grid_units(survey, &cell) * survey->unit_ns;
+    double comp_ns = (double)grid_units(state, &cell) * state->unit_ns;
     double nominal_ns = cell.comm_target_ns == NONE ? comm_ns : (double)cell.comm_target_ns,
            ratio = nominal_ns / (double)cell.comp_target_ns;
-    struct station *station = LIST_ADD(survey->stations);
-    *station = (struct station){.cell = cell,
-                                .comm_ns = comm_ns,
-                                .visit_ns = 3 * comm_ns + 2 * comp_ns + 3 * survey->overhead_ns};
-    station->repeats = stopping_repeats(station->visit_ns, false);
-    station->prospect = (struct prospect){.imbalance = cell.matched ? 1 : fmax(ratio, 1 / ratio),
-                                          .half_width = NAN,
-                                          .wanted = true,
-                                          .round_ns = station->visit_ns * (double)station->repeats};
-    return station;
+    /* Three transfers and two computes, and one more of each to settle and warm up. */
+    double steps = (double)state->settings->loop,
+           visit_ns =
+               (3 * steps + 1) * comm_ns + (2 * steps + 1) * comp_ns + 4 * state->overhead_ns;
+    struct active_cell *active = LIST_ADD(state->cells);
+    *active =
+        (struct active_cell){.cell = cell,
+                             .precision = {.comm_ns = comm_ns,
+                                           .comp_ns = comp_ns,
+                                           .need = NEED_VISITS,
+                                           .visits_needed = STATS_VALUES_MIN,
+                                           .visit_ns = visit_ns,
+                                           .imbalance = cell.matched ? 1 : fmax(ratio, 1 / ratio)}};
+    return active;
 }
 
 /* A compute target of NONE matches the row. */
-static const struct station *add_cell(struct survey *survey, const struct row *row,
-                                      int64_t comp_target_ns, bool probe)
+static const struct active_cell *add_cell(struct series_state *state, const struct row *row,
+                                          int64_t comp_target_ns, bool probe)
 {
-    struct cell cell = {.series = survey->series,
+    struct cell cell = {.series = state->series,
                         .bytes = row->point.bytes,
                         .comm_target_ns = row->target_ns,
                         .comp_target_ns = comp_target_ns,
@@ -128,161 +130,176 @@ static const struct station *add_cell(struct survey *survey, const struct row *r
                         .probe = probe};
     if (cell.matched)
         cell.comp_target_ns = row->target_ns == NONE ? llround(row->point.ns) : row->target_ns;
-    cell.work = MAX(1, llround((double)cell.comp_target_ns / survey->unit_ns)) * survey->threads;
-    return add_station(survey, cell, row->point.ns);
+    cell.work = MAX(1, llround((double)cell.comp_target_ns / state->unit_ns)) * state->threads;
+    return activate(state, cell, row->point.ns);
 }
 
-static void add_row(struct survey *survey, const struct row *row)
+/* Over its first transfers a size gets faster, as the library settles its buffers. So compute that
+ * is to match it goes by a second timing. */
+static void time_again(struct series_state *state, struct row *row)
 {
-    const struct compute_steps *compute = &survey->settings->compute;
+    double ns;
+    if (row->target_ns == NONE &&
+        state_time_size(state, row->point.bytes, row->point.ns, &ns) == SEARCH_FOUND)
+        row->point.ns = ns;
+}
+
+static void add_row(struct series_state *state, struct row *row)
+{
+    const struct compute_steps *compute = &state->settings->compute;
     double nearest = INFINITY;
     for (int i = 0; i < compute->times.count; i++)
         nearest =
-            fmin(nearest, add_cell(survey, row, compute->times.at[i], false)->prospect.imbalance);
+            fmin(nearest, add_cell(state, row, compute->times.at[i], false)->precision.imbalance);
     /* The default steps may all be far from a size's own time, and then none would resolve. */
-    if (compute->match || (!compute->given && nearest > RESULTS_DIAGONAL))
-        add_cell(survey, row, NONE, !compute->match);
-}
-
-static void plan_anew(struct survey *survey)
-{
-    struct row rows[STEPS_MAX + 1] = {0};
-    int count = 1;
-    if (survey->element_bytes == 0)
-        rows[0] = row_of_size(survey, 0);
-    else
-        count =
-            survey->settings->sizes.count ? rows_by_size(survey, rows) : rows_by_time(survey, rows);
-    survey_probe_compute(survey, 20 * MS);
-    for (const struct row *row = rows; row < rows + count && survey_going(survey); row++) {
-        if (row->end == SEARCH_FOUND)
-            add_row(survey, row);
-        else
-            add_row_gap(survey, row);
+    if (compute->match || (!compute->given && nearest > RESULTS_DIAGONAL)) {
+        time_again(state, row);
+        add_cell(state, row, NONE, !compute->match);
     }
 }
 
-/* Takes over the cells that `source` has for this collective. A replay takes their typical size and
- * work; a resumed run steers again from the first. */
-static void plan_from(struct survey *survey, const struct run *source)
+static void probe_compute(struct series_state *state)
+{
+    for (int i = 0; i < COMPUTE_PROBES; i++)
+        state_probe_compute(state);
+}
+
+static void plan_anew(struct series_state *state)
+{
+    struct row rows[STEPS_MAX + 1] = {0};
+    int count = 1;
+    if (state->element_bytes == 0)
+        rows[0] = row_of_size(state, 0);
+    else
+        count =
+            state->settings->sizes.count ? rows_by_size(state, rows) : rows_by_time(state, rows);
+    probe_compute(state);
+    for (struct row *row = rows; row < rows + count && state_going(state); row++) {
+        if (row->end == SEARCH_FOUND)
+            add_row(state, row);
+        else
+            add_row_gap(state, row);
+    }
+}
+
+/* Takes over the cells that `source` has for this collective. */
+static void plan_from(struct series_state *state, const struct run *source)
 {
     struct row row = {.point.bytes = NONE};
-    bool resumed = source == survey->run;
+    bool resumed = source == state->run;
     struct cell *typical = typical_cells(source);
     LIST_EACH (old, source->cells) {
         if (!text_equal(source->series.at[old->series].collective,
-                        survey->run->series.at[survey->series].collective))
+                        state->run->series.at[state->series].collective))
             continue;
-        struct cell cell = resumed ? *old : typical[old->index];
-        cell.series = survey->series;
-        if (survey->element_bytes)
-            cell.bytes = MAX(1, cell.bytes / survey->element_bytes) * survey->element_bytes;
+        struct cell cell = typical[old->index];
+        cell.series = state->series;
+        if (state->element_bytes)
+            cell.bytes = MAX(1, cell.bytes / state->element_bytes) * state->element_bytes;
         if (cell.bytes != row.point.bytes) {
-            row = row_of_size(survey, cell.bytes);
+            row = row_of_size(state, cell.bytes);
             if (row.end != SEARCH_FOUND && !resumed)
-                add_row_gap(survey, &row);
+                add_row_gap(state, &row);
         }
         if (row.end == SEARCH_FOUND)
-            add_station(survey, cell, row.point.ns);
+            activate(state, cell, row.point.ns);
     }
     free(typical);
 }
 
-static void coarsen(struct survey *survey)
+static void coarsen(struct series_state *state)
 {
-    int64_t count = survey->stations.count, kept = 0, left_out = 0;
-    struct prospect *prospects = NEW(struct prospect, count);
-    double checks_ns = 0;
-    for (int64_t i = 0; i < count; i++) {
-        prospects[i] = survey->stations.at[i].prospect;
-        checks_ns = fmax(checks_ns, 4 * survey->stations.at[i].comm_ns);
-    }
-    double left_ns = (double)(survey->deadline_ns - survey_now_ns(survey));
-    stopping_coarsen(prospects, count, left_ns - fmin(checks_ns, left_ns / 3));
-    for (int64_t i = 0; i < count; i++) {
-        const struct station *station = &survey->stations.at[i];
-        if (prospects[i].wanted) {
-            survey->stations.at[kept++] = *station;
+    int64_t count = state->cells.count, kept = 0, left_out = 0;
+    struct cell_precision **precisions = state_precisions(state);
+    /* Checking a payload takes one transfer of each form, and the largest counts most. */
+    double checks_ns = 0, left_ns = (double)(state->deadline_ns - state_now_ns(state));
+    LIST_EACH (active, state->cells)
+        checks_ns = fmax(checks_ns, 2 * active->precision.comm_ns);
+    stopping_coarsen(precisions, count, left_ns - checks_ns);
+    free(precisions);
+    LIST_EACH (active, state->cells) {
+        if (active->precision.wanted) {
+            state->cells.at[kept++] = *active;
         } else {
-            add_gap(survey, &station->cell, SEARCH_NO_TIME);
-            left_out += !station->cell.probe;
+            add_gap(state, &active->cell, SEARCH_NO_TIME);
+            left_out += !active->cell.probe;
         }
     }
-    survey->stations.count = kept;
-    free(prospects);
+    state->cells.count = kept;
     if (left_out)
-        run_add_note(survey->run, survey->series, "coarser",
-                     text_format(&survey->run->pool,
+        run_add_note(state->run, state->series, "coarser",
+                     text_format(&state->run->pool,
                                  "The time limit made the grid coarser: %" PRId64
                                  " cell%s left out.",
                                  left_out, left_out == 1 ? " was" : "s were"));
 }
 
-/* Checks the payload of each size from station `first` on, and enters the cells in the run. */
-static void commit(struct survey *survey, int64_t first)
+/* Checks the payload of each size from cell `first` on, and enters the cells in the run. */
+static void commit(struct series_state *state, int64_t first)
 {
-    struct outcome fit = {0}, check = {0};
-    for (int64_t i = first; i < survey->stations.count; i++) {
-        struct station *station = &survey->stations.at[i];
-        struct cell *cell = &station->cell;
-        if (i == first || cell->bytes != station[-1].cell.bytes) {
-            survey_order(survey, (struct order){.action = ACTION_FIT, .bytes = cell->bytes}, &fit);
-            survey_order(survey,
-                         (struct order){.action = ACTION_CHECK,
-                                        .bytes = cell->bytes,
-                                        .expected_ns = llround(station->comm_ns)},
-                         &check);
+    struct reply fit = {0}, check = {0};
+    for (int64_t i = first; i < state->cells.count; i++) {
+        struct active_cell *active = &state->cells.at[i];
+        struct cell *cell = &active->cell;
+        if (i == first || cell->bytes != active[-1].cell.bytes) {
+            state_execute(state, (struct command){.action = ACTION_FIT, .bytes = cell->bytes},
+                          &fit);
+            state_execute(state,
+                          (struct command){.action = ACTION_CHECK,
+                                           .bytes = cell->bytes,
+                                           .comm_ns = llround(active->precision.comm_ns)},
+                          &check);
         }
-        cell->index = survey->run->cells.count;
+        cell->index = state->run->cells.count;
         cell->moved_bytes = fit.moved_bytes;
         cell->setup_ns = check.setup_ns;
-        cell->calibrated_ns = expectation_ns(survey->run, grid_units(survey, cell));
-        *LIST_ADD(survey->run->cells) = *cell;
+        cell->calibrated_ns = expectation_ns(state->run, grid_units(state, cell));
+        *LIST_ADD(state->run->cells) = *cell;
     }
 }
 
-static void resume(struct survey *survey)
+static void resume(struct series_state *state)
 {
-    plan_from(survey, survey->run);
-    LIST_EACH (station, survey->stations)
-        LIST_EACH (visit, survey->run->visits)
-            if (visit->cell == station->cell.index)
-                *LIST_ADD(station->visits) = *visit;
-    LIST_EACH (round, survey->run->rounds)
-        if (round->series == survey->series)
-            survey->round = round->index + 1;
+    plan_from(state, state->run);
+    LIST_EACH (active, state->cells)
+        LIST_EACH (visit, state->run->visits)
+            if (visit->cell == active->cell.index)
+                *LIST_ADD(active->visits) = *visit;
+    LIST_EACH (round, state->run->rounds)
+        if (round->series == state->series)
+            state->round = round->index + 1;
 }
 
-void grid_lay_out(struct survey *survey, const struct run *replay)
+void grid_lay_out(struct series_state *state, const struct run *replay)
 {
-    struct run *run = survey->run;
-    survey_probe_compute(survey, 20 * MS);
-    if (run_has_phase(run, survey->series, "measure")) {
-        resume(survey);
+    struct run *run = state->run;
+    probe_compute(state);
+    if (run_has_phase(run, state->series, "measure")) {
+        resume(state);
         return;
     }
     int64_t gaps = run->gaps.count;
     if (replay)
-        plan_from(survey, replay);
+        plan_from(state, replay);
     else
-        plan_anew(survey);
-    if (!survey_going(survey)) {
+        plan_anew(state);
+    if (!state_going(state)) {
         run->gaps.count = gaps; /* a resumed run searches again */
         return;
     }
-    if (survey->deadline_ns != INT64_MAX)
-        coarsen(survey);
-    survey_enter_phase(survey, "check");
-    commit(survey, 0);
-    survey_enter_phase(survey, "measure");
+    if (state->deadline_ns != INT64_MAX)
+        coarsen(state);
+    state_enter_phase(state, "check");
+    commit(state, 0);
+    state_enter_phase(state, "measure");
 }
 
-bool grid_add_probe(struct survey *survey, int64_t bytes)
+bool grid_add_probe(struct series_state *state, int64_t bytes)
 {
-    struct row row = row_of_size(survey, bytes);
+    struct row row = row_of_size(state, bytes);
     if (row.end != SEARCH_FOUND)
         return false;
-    add_cell(survey, &row, NONE, true);
-    commit(survey, survey->stations.count - 1);
-    return survey_going(survey);
+    add_cell(state, &row, NONE, true);
+    commit(state, state->cells.count - 1);
+    return state_going(state);
 }

@@ -1,214 +1,218 @@
-/* Samples a series' cells in shuffled rounds. */
-#include "plan/survey.h"
+#include "plan/rounds.h"
 
 #include "analysis/results.h"
 #include "base/clock.h"
+#include "plan/grid.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* Node counters tick a hundred times a second, so rates over less than this are coarse. */
 #define READING_INTERVAL_NS (500 * MS)
+
+/* The ranks' sums grow with the ranks, so they are written after rounds 1, 8, 64 and so on. */
+#define TALLY_GROWTH 8
+
+/* A cell is assessed whenever its visits have grown by this factor: that sorts all of them. */
+#define ASSESS_GROWTH 1.125
 
 /* A low core share over less than this may be one hiccup. */
 #define WATCH_NS (500 * MS)
 
-/* Edges are looked for once most cells have had their rounds, while time remains. */
-#define EDGE_ROUND 12
-
-static int64_t shuffled_kinds(struct random *random)
+static bool visit(struct series_state *state, struct active_cell *active, struct round *round)
 {
-    int64_t kinds[SAMPLE_KINDS] = {1, 2, 3, 4};
-    random_shuffle(random, kinds, SAMPLE_KINDS);
-    return ((kinds[0] * 10 + kinds[1]) * 10 + kinds[2]) * 10 + kinds[3];
-}
-
-static bool visit(struct survey *survey, struct station *station, struct round *round)
-{
-    int64_t before_ns = survey_now_ns(survey), units = grid_units(survey, &station->cell);
-    if ((double)before_ns + station->visit_ns > (double)survey->deadline_ns)
+    struct cell_precision *precision = &active->precision;
+    int64_t before_ns = state_now_ns(state);
+    if ((double)before_ns + precision->visit_ns > (double)state->deadline_ns)
         return false;
-    double comp_ns = (double)units * survey->unit_ns;
-    struct order order = {
-        .action = ACTION_VISIT,
-        .cell = station->cell.index,
-        .bytes = station->cell.bytes,
-        .kinds = shuffled_kinds(&survey->random),
-        .units = units,
-        .poll_units =
-            MAX(1, llround((double)survey->settings->progress.interval_ns / survey->unit_ns)),
-        .turn = station->visits.count,
-        .expected_ns = llround(station->comm_ns + comp_ns),
-        .retry_until_ns = survey->deadline_ns - llround(station->visit_ns),
-        .tolerance_ns = MAX(US, llround(0.01 * fmin(station->comm_ns, comp_ns))),
-    };
-    struct outcome outcome;
-    survey_order(survey, order, &outcome);
-    if (survey->failed)
+    struct reply reply;
+    state_execute(state,
+                  (struct command){
+                      .action = ACTION_VISIT,
+                      .cell = active->cell.index,
+                      .bytes = active->cell.bytes,
+                      .units = grid_units(state, &active->cell),
+                      .comm_ns = llround(precision->comm_ns),
+                      .comp_ns = llround(precision->comp_ns),
+                      .turn = active->visits.count,
+                      .retry_until_ns = state->deadline_ns - llround(precision->visit_ns),
+                  },
+                  &reply);
+    if (state->failed)
         return false;
-    struct visit taken = outcome.visit;
-    taken.cell = order.cell;
-    taken.round = survey->round;
-    taken.order = order.kinds;
-    taken.bytes = order.bytes;
-    taken.work = station->cell.work;
-    steering_note(survey, station, &taken);
-    *LIST_ADD(station->visits) = *LIST_ADD(survey->run->visits) = taken;
+    struct visit taken = reply.visit;
+    taken.cell = active->cell.index;
+    taken.round = state->round;
+    taken.bytes = active->cell.bytes;
+    taken.work = active->cell.work;
+    *LIST_ADD(active->visits) = *LIST_ADD(state->run->visits) = taken;
     for (int kind = 0; kind < SAMPLE_KINDS; kind++)
-        round->sampled_ns += taken.sample_ns[kind];
-    station->visit_ns += 0.25 * ((double)(survey_now_ns(survey) - before_ns) - station->visit_ns);
-    return survey_going(survey);
+        round->sampled_ns += state->settings->loop * taken.sample_ns[kind];
+    precision->visit_ns += ((double)(state_now_ns(state) - before_ns) - precision->visit_ns) /
+                           (double)active->visits.count;
+    return true;
 }
 
-static bool in_one_row(const struct station *a, const struct station *b)
+/* Sizes come in a shuffled order, and so do the cells of a size. They stay together, or most visits
+ * would start with another size's buffers in the cache. */
+static int64_t *shuffled_cells(struct series_state *state)
 {
-    return a->cell.comm_target_ns == b->cell.comm_target_ns &&
-           (a->cell.comm_target_ns != NONE || a->cell.bytes == b->cell.bytes);
-}
-
-/* Rows come in a shuffled order, and so do the cells of a row. A row's cells stay together,
- * or most samples would start with another size's buffers in the cache. */
-static int64_t *shuffled_stations(struct survey *survey)
-{
-    const struct station *stations = survey->stations.at;
-    int64_t count = survey->stations.count, rows = 0, placed = 0;
+    const struct active_cell *cells = state->cells.at;
+    int64_t count = state->cells.count, rows = 0, placed = 0;
     int64_t *order = NEW(int64_t, 2 * count), *starts = order + count;
     for (int64_t i = 0; i < count; i++)
-        if (i == 0 || !in_one_row(&stations[i], &stations[i - 1]))
+        if (i == 0 || cells[i].cell.bytes != cells[i - 1].cell.bytes)
             starts[rows++] = i;
-    random_shuffle(&survey->random, starts, rows);
+    random_shuffle(&state->random, starts, rows);
     for (int64_t row = 0; row < rows; row++) {
-        int64_t first = placed;
-        for (int64_t i = starts[row]; i < count && in_one_row(&stations[i], &stations[starts[row]]);
-             i++)
+        int64_t first = placed, bytes = cells[starts[row]].cell.bytes;
+        for (int64_t i = starts[row]; i < count && cells[i].cell.bytes == bytes; i++)
             order[placed++] = i;
-        random_shuffle(&survey->random, order + first, placed - first);
+        random_shuffle(&state->random, order + first, placed - first);
     }
     return order;
 }
 
-static void end_round(struct survey *survey, struct round round, bool last)
+static bool is_power(int64_t number, int64_t base)
 {
-    struct outcome outcome;
-    if (last || survey_now_ns(survey) - survey->read_ns >= READING_INTERVAL_NS) {
-        survey_order(survey, (struct order){.action = ACTION_READ}, &outcome);
-        survey->read_ns = survey_now_ns(survey);
-    }
-    /* Tallies grow with the ranks, so they are written after rounds 1, 8, 64 and so on. */
-    int64_t done = survey->round + 1;
-    if (last || ((done & (done - 1)) == 0 && done % 7 == 1))
-        survey_order(survey, (struct order){.action = ACTION_TALLY}, &outcome);
-
-    int64_t now_ns = survey_now_ns(survey);
-    round.series = survey->series;
-    round.index = survey->round++;
-    round.elapsed_ns = now_ns - survey->round_end_ns;
-    round.lost_ns = survey->lost_ns - survey->lost_saved_ns;
-    round.watched_ns = survey->watched_ns - survey->watched_saved_ns;
-    *LIST_ADD(survey->run->rounds) = round;
-    survey->round_end_ns = now_ns;
-    survey->lost_saved_ns = survey->lost_ns;
-    survey->watched_saved_ns = survey->watched_ns;
-    survey_save(survey, "running");
+    while (number % base == 0)
+        number /= base;
+    return number == 1;
 }
 
-bool rounds_take_one(struct survey *survey)
+static void end_round(struct series_state *state, struct round round, bool last)
 {
-    steering_adjust(survey);
-    int64_t *order = shuffled_stations(survey);
+    struct reply reply;
+    if (last || state_now_ns(state) - state->read_ns >= READING_INTERVAL_NS) {
+        state_execute(state, (struct command){.action = ACTION_READ}, &reply);
+        state->read_ns = state_now_ns(state);
+    }
+    if (last || is_power(state->round + 1, TALLY_GROWTH))
+        state_execute(state, (struct command){.action = ACTION_TALLY}, &reply);
+
+    int64_t now_ns = state_now_ns(state);
+    round.series = state->series;
+    round.index = state->round++;
+    round.elapsed_ns = now_ns - state->round_end_ns;
+    round.lost_ns = state->lost_ns - state->lost_saved_ns;
+    round.watched_ns = state->watched_ns - state->watched_saved_ns;
+    *LIST_ADD(state->run->rounds) = round;
+    state->round_end_ns = now_ns;
+    state->lost_saved_ns = state->lost_ns;
+    state->watched_saved_ns = state->watched_ns;
+    state_save(state, "running");
+}
+
+/* One visit to each cell that is wanted. False when sampling must end. */
+static bool take_round(struct series_state *state)
+{
+    int64_t *order = shuffled_cells(state);
     struct round round = {0};
-    for (int64_t i = 0; i < survey->stations.count && survey_going(survey); i++) {
-        struct station *station = &survey->stations.at[order[i]];
-        for (int64_t repeat = 0; station->prospect.wanted && repeat < station->repeats &&
-                                 visit(survey, station, &round);
-             repeat++)
-            continue;
-    }
+    bool visited = false;
+    for (int64_t i = 0; i < state->cells.count && state_going(state); i++)
+        if (state->cells.at[order[i]].precision.wanted)
+            visited |= visit(state, &state->cells.at[order[i]], &round);
     free(order);
-    if (round.sampled_ns > 0)
-        end_round(survey, round, false);
-    return round.sampled_ns > 0 && survey_going(survey);
+    if (visited)
+        end_round(state, round, false);
+    return visited && state_going(state);
 }
 
-static void judge(struct station *station)
+static void assess(struct series_state *state, double growth)
 {
-    struct prospect *prospect = &station->prospect;
-    const struct visit *visits = station->visits.at;
-    prospect->visits = station->visits.count;
-    prospect->rounds = metrics_rounds(visits, prospect->visits);
-    /* Every look is a chance to stop by luck, and takes time from the samples. */
-    if (prospect->rounds < STOPPING_ROUNDS_MIN || 4 * prospect->rounds < 5 * station->rounds_judged)
-        return;
-    station->rounds_judged = prospect->rounds;
-    prospect->earlier_half_width = prospect->half_width;
-    struct estimate overhead = metrics_overhead(visits, prospect->visits);
-    prospect->half_width = stats_half_width(overhead);
-    prospect->lopsided = fabs((overhead.low + overhead.high) / 2 - overhead.value) /
-                         fmax(prospect->half_width, 1e-9);
+    double clock_us = metrics_clock_us(state->run);
+    LIST_EACH (active, state->cells) {
+        int64_t count = active->precision.visits = active->visits.count;
+        if (count < STOPPING_VISITS_FIRST || count == active->visits_assessed ||
+            count < MIN((int64_t)(growth * (double)active->visits_assessed), STOPPING_VISITS_MAX))
+            continue;
+        active->visits_assessed = count;
+        stopping_assess(&active->precision, active->visits.at, count, clock_us,
+                        state->settings->precision);
+    }
 }
 
 /* Returns how many cells the next round has. */
-static int64_t choose(struct survey *survey)
+static int64_t choose(struct series_state *state)
 {
-    int64_t count = survey->stations.count, left_ns = survey->goal_ns - survey_now_ns(survey);
-    struct prospect *prospects = NEW(struct prospect, count);
-    for (int64_t i = 0; i < count; i++) {
-        struct station *station = &survey->stations.at[i];
-        judge(station);
-        if (stopping_is_doubtful(&station->prospect, survey->settings->precision))
-            station->repeats = stopping_repeats(station->visit_ns, true);
-        station->prospect.round_ns = station->visit_ns * (double)station->repeats;
-        prospects[i] = station->prospect;
-    }
-    int64_t wanted =
-        stopping_choose(prospects, count, survey->settings->precision, (double)left_ns);
+    assess(state, ASSESS_GROWTH);
+    int64_t left_ns = MAX(0, state->goal_ns - state_now_ns(state));
+    struct cell_precision **precisions = state_precisions(state);
+    int64_t wanted = stopping_choose(precisions, state->cells.count, (double)left_ns,
+                                     (double)state->verdicts_only_ns);
+    free(precisions);
     double owed_ns = 0;
-    for (int64_t i = 0; i < count; i++) {
-        survey->stations.at[i].prospect.wanted = prospects[i].wanted;
-        owed_ns +=
-            prospects[i].round_ns * (double)MAX(0, STOPPING_ROUNDS_MIN - prospects[i].rounds);
+    int64_t open = 0;
+    LIST_EACH (active, state->cells) {
+        const struct cell_precision *cell = &active->precision;
+        open += cell->wanted || (cell->need != NEED_NOTHING && !cell->little_at_stake);
+        if (cell->need == NEED_VISITS)
+            owed_ns += cell->visit_ns * (cell->visits_needed - (double)cell->visits);
     }
-    free(prospects);
-    struct status status = {survey->series, survey->round + 1, count, wanted,
+    struct status status = {state->series, state->round + 1, state->cells.count, open,
                             MAX(left_ns, llround(owed_ns))};
     if (wanted)
-        survey->rig->tell(survey->rig->listener, &status);
+        state->executor->tell(state->executor->listener, &status);
     return wanted;
 }
 
-static void note_wide_intervals(struct survey *survey)
+void rounds_sample(struct series_state *state)
 {
-    int64_t wide = 0;
-    LIST_EACH (station, survey->stations) {
-        station->rounds_judged = 0;
-        judge(station);
-        wide += station->prospect.imbalance <= RESULTS_DIAGONAL &&
-                !(station->prospect.half_width <= survey->settings->precision);
-    }
-    if (wide && survey->deadline_ns != INT64_MAX)
-        run_add_note(
-            survey->run, survey->series, "wider",
-            text_format(&survey->run->pool,
-                        "The time limit left the intervals wider than the +-%g sought, in %" PRId64
-                        " diagonal cell%s.",
-                        survey->settings->precision, wide, text_plural(wide)));
+    while (state_going(state) && choose(state) > 0 && take_round(state))
+        continue;
 }
 
-void rounds_sample(struct survey *survey)
+void rounds_resolve_diagonal(struct series_state *state)
 {
-    bool refined = false;
-    survey->round_end_ns = survey_now_ns(survey);
-    for (bool going = survey_going(survey); going;) {
-        going = choose(survey) > 0 && rounds_take_one(survey);
-        if (!refined && survey_going(survey) && (!going || survey->round >= EDGE_ROUND)) {
-            edges_refine(survey);
-            refined = going = true;
-        }
+    for (bool going = true; going && state_going(state) && choose(state) > 0;) {
+        going = false;
+        LIST_EACH (active, state->cells)
+            going |= active->precision.wanted && active->precision.need <= NEED_VERDICT &&
+                     active->precision.imbalance <= RESULTS_DIAGONAL;
+        going = going && take_round(state);
     }
-    if ((double)survey->lost_ns > (1 - VERDICT_SHARE_MIN) * (double)survey->watched_ns)
-        survey_probe_compute(survey, WATCH_NS - survey->watched_ns);
-    if (survey_going(survey))
-        note_wide_intervals(survey);
-    end_round(survey, (struct round){0}, true);
+}
+
+bool rounds_resolve_newest(struct series_state *state)
+{
+    struct cell_precision *newest = &state->cells.at[state->cells.count - 1].precision;
+    LIST_EACH (active, state->cells)
+        active->precision.wanted = false;
+    while (newest->need <= NEED_VERDICT) {
+        if (!stopping_choose(&newest, 1, (double)(state->goal_ns - state_now_ns(state)),
+                             INFINITY) ||
+            !take_round(state))
+            return false;
+        assess(state, ASSESS_GROWTH);
+    }
+    return true;
+}
+
+static void note_wide_intervals(struct series_state *state)
+{
+    int64_t wide = 0;
+    assess(state, 1);
+    LIST_EACH (active, state->cells)
+        wide += active->precision.imbalance <= RESULTS_DIAGONAL &&
+                active->precision.need != NEED_NOTHING;
+    if (wide)
+        run_add_note(
+            state->run, state->series, "wider",
+            text_format(&state->run->pool,
+                        "The time limit left the intervals wider than the +-%g sought, in %" PRId64
+                        " diagonal cell%s.",
+                        state->settings->precision, wide, text_plural(wide)));
+}
+
+void rounds_finish(struct series_state *state)
+{
+    while ((double)state->lost_ns > (1 - VERDICT_SHARE_MIN) * (double)state->watched_ns &&
+           state->watched_ns < WATCH_NS && state_going(state) &&
+           state_now_ns(state) < state->deadline_ns)
+        state_probe_compute(state);
+    if (state_going(state) && state->deadline_ns != INT64_MAX)
+        note_wide_intervals(state);
+    end_round(state, (struct round){0}, true);
 }

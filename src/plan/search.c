@@ -4,11 +4,17 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define CLOSE 1.04      /* ends a search */
-#define CONFIRMED 1.08  /* stands when measured again */
-#define ACCEPTABLE 1.35 /* the best that a search may settle for */
-#define CLIMB 8         /* the most that a size grows in one step */
-#define STEPS 20
+/* A size whose time is within this factor of the target ends the search: noise allows no better. */
+#define CLOSE 1.1
+
+/* When no size is that close, the nearest serves if it is nearer this target than the next. */
+#define ACCEPTABLE M_SQRT2
+
+/* At a jump it may be further off: a row that misses its target says more than none. */
+#define ACCEPTABLE_AT_JUMP 2
+
+/* The most that a size grows in one step, so that one too slow to try is never started. */
+#define CLIMB 8
 
 /* No memory or network moves a terabyte a second: at that pace, nothing is being moved. */
 #define FLAT_BYTES (1 << 22)
@@ -35,36 +41,19 @@ static enum search_end try(struct search *search, int64_t bytes, double expected
     return end;
 }
 
-/* A point with no bytes stands for none. */
+/* The sizes on either side of a target. A point with no bytes stands for none. */
 struct bracket {
-    struct search_point below, above, best;
+    struct search_point below, above;
 };
 
-/* Noise only ever adds time. So the largest size seen under the target is trusted, and slow
- * points beneath it are not. The same rule steps over a protocol switch that makes time fall. */
-static struct bracket bracket_of(const struct search *search, double target_ns)
-{
-    struct bracket bracket = {0};
-    LIST_EACH (point, search->known)
-        if (point->ns < target_ns && point->bytes > bracket.below.bytes)
-            bracket.below = *point;
-    LIST_EACH (point, search->known)
-        if (point->bytes > bracket.below.bytes &&
-            (!bracket.above.bytes || point->bytes < bracket.above.bytes))
-            bracket.above = *point;
-    bool below_is_closer = !bracket.above.bytes ||
-                           (bracket.below.bytes &&
-                            miss(bracket.below.ns, target_ns) < miss(bracket.above.ns, target_ns));
-    bracket.best = below_is_closer ? bracket.below : bracket.above;
-    return bracket;
-}
-
+/* Where the line through the two ends, or through the latency and the lower end, meets the target.
+ * It keeps well inside a bracket, which thus shrinks whatever the curve. */
 static int64_t next_size(const struct search *search, struct bracket bracket, double target_ns)
 {
     double low = (double)bracket.below.bytes, high = (double)bracket.above.bytes, bytes;
     if (bracket.above.bytes) {
         double part = (target_ns - bracket.below.ns) / (bracket.above.ns - bracket.below.ns);
-        bytes = low + (high - low) * fmin(fmax(part, 0.05), 0.95);
+        bytes = low + (high - low) * fmin(fmax(part, 1.0 / CLIMB), 1 - 1.0 / CLIMB);
     } else {
         double latency_ns = fmin(search->known.at->ns, bracket.below.ns);
         bytes = low * fmin(CLIMB, (target_ns - latency_ns) / (bracket.below.ns - latency_ns));
@@ -73,60 +62,57 @@ static int64_t next_size(const struct search *search, struct bracket bracket, do
     return MAX(elements * search->element_bytes, bracket.below.bytes + search->element_bytes);
 }
 
-static enum search_end settle(struct bracket bracket, double target_ns, enum search_end otherwise,
-                              struct search_point *found)
+/* Searches upward from a size whose time is known, and leaves the nearest in `best`. */
+static enum search_end narrow(struct search *search, struct search_point point, double target_ns,
+                              struct search_point *best)
 {
-    *found = bracket.best;
-    return otherwise != SEARCH_ABORTED && found->bytes && miss(found->ns, target_ns) <= ACCEPTABLE
-               ? SEARCH_FOUND
-               : otherwise;
+    struct bracket bracket = {0};
+    for (*best = point; miss(best->ns, target_ns) > CLOSE;) {
+        *(point.ns < target_ns ? &bracket.below : &bracket.above) = point;
+        struct search_point below = bracket.below, above = bracket.above;
+        if (!below.bytes)
+            return SEARCH_LATENCY;
+        if (!above.bytes && below.bytes >= FLAT_BYTES &&
+            (double)below.bytes > FLAT_BYTES_PER_NS * below.ns)
+            return SEARCH_FLAT;
+        int64_t bytes = next_size(search, bracket, target_ns);
+        if (above.bytes &&
+            (bytes >= above.bytes || (double)above.bytes < CLOSE * (double)below.bytes))
+            return SEARCH_JUMP;
+        enum search_end end = try(search, bytes, fmin(target_ns, CLIMB * below.ns), &point);
+        if (end != SEARCH_FOUND)
+            return end;
+        *best = miss(point.ns, target_ns) < miss(best->ns, target_ns) ? point : *best;
+    }
+    return SEARCH_FOUND;
+}
+
+/* Noise only ever adds time, so the largest size seen well under the target can be trusted. */
+static struct search_point largest_below(const struct search *search, double target_ns)
+{
+    struct search_point largest = search->known.at[0];
+    LIST_EACH (point, search->known)
+        if (point->ns * ACCEPTABLE < target_ns && point->bytes > largest.bytes)
+            largest = *point;
+    return largest;
 }
 
 enum search_end search_size(struct search *search, double target_ns, struct search_point *found)
 {
+    *found = (struct search_point){0};
     enum search_end end =
         search->known.count ? SEARCH_FOUND : try(search, search->element_bytes, 0, found);
-    int64_t doubted = 0; /* the upper end that was last measured again */
-    int short_of_it = 0;
-    for (int step = 0; step < STEPS && end == SEARCH_FOUND; step++) {
-        struct bracket bracket = bracket_of(search, target_ns);
-        struct search_point below = bracket.below, above = bracket.above;
-        if (miss(bracket.best.ns, target_ns) <= CLOSE)
-            return settle(bracket, target_ns, SEARCH_FOUND, found);
-        if (!above.bytes && below.bytes >= FLAT_BYTES &&
-            (double)below.bytes > FLAT_BYTES_PER_NS * below.ns)
-            return SEARCH_FLAT;
-        int64_t bytes = below.bytes ? next_size(search, bracket, target_ns) : above.bytes;
-        bool pinched = above.bytes &&
-                       (bytes >= above.bytes || (double)above.bytes < CLOSE * (double)below.bytes);
-        if (pinched && doubted == above.bytes)
-            return settle(bracket, target_ns, below.bytes ? SEARCH_JUMP : SEARCH_LATENCY, found);
-        if (pinched || (short_of_it >= 2 && above.bytes && doubted != above.bytes))
-            bytes = doubted = above.bytes;
-        end = try(search, bytes,
-                  bytes == above.bytes ? above.ns : fmin(target_ns, CLIMB * below.ns), found);
-        short_of_it = found->ns < target_ns ? short_of_it + 1 : 0;
+    if (end != SEARCH_FOUND)
+        return end;
+    end = narrow(search, largest_below(search, target_ns), target_ns, found);
+    /* One slow moment looks just like a jump or a high latency, but it does not come again. */
+    if (end == SEARCH_JUMP || end == SEARCH_LATENCY) {
+        struct search_point start = largest_below(search, target_ns);
+        if ((end = try(search, start.bytes, start.ns, &start)) == SEARCH_FOUND)
+            end = narrow(search, start, target_ns, found);
     }
-    return settle(bracket_of(search, target_ns), target_ns, end == SEARCH_FOUND ? SEARCH_JUMP : end,
-                  found);
-}
-
-enum search_end search_confirm(struct search *search, double target_ns, struct search_point *found)
-{
-    struct search_point again;
-    enum search_end end = try(search, found->bytes, found->ns, &again);
-    if (end == SEARCH_FOUND && miss(again.ns, target_ns) > CONFIRMED) {
-        /* Its neighbours were measured at the same moment, and are as doubtful. */
-        struct search fresh = *search;
-        fresh.known = (__typeof__(fresh.known)){0};
-        *LIST_ADD(fresh.known) = search->known.at[0];
-        *LIST_ADD(fresh.known) = again;
-        end = search_size(&fresh, target_ns, &again);
-        free(fresh.known.at);
-        if (end == SEARCH_FOUND)
-            *found = again;
-    }
-    return end == SEARCH_ABORTED ? end : SEARCH_FOUND;
+    double acceptable = end == SEARCH_JUMP ? ACCEPTABLE_AT_JUMP : ACCEPTABLE;
+    return end != SEARCH_ABORTED && miss(found->ns, target_ns) <= acceptable ? SEARCH_FOUND : end;
 }
 
 enum search_end search_time(struct search *search, int64_t bytes, struct search_point *found)

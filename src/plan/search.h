@@ -32,9 +32,6 @@ struct search {
 
 enum search_end search_size(struct search *search, double target_ns, struct search_point *found);
 
-/* Measures `found` afresh, and searches on if its time was a passing one. */
-enum search_end search_confirm(struct search *search, double target_ns, struct search_point *found);
-
 /* The time of a given size. Climbs to it, so that a size too slow to try is never started. */
 enum search_end search_time(struct search *search, int64_t bytes, struct search_point *found);
 

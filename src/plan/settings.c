@@ -10,6 +10,7 @@ struct settings settings_defaults(void)
     return (struct settings){.output = "out",
                              .kernel = "gemm",
                              .seed = 1,
+                             .loop = 1,
                              .communicators = 1,
                              .grid_dimensions = 3,
                              .watchdog_ns = 30 * SECOND};
@@ -48,7 +49,7 @@ bool settings_complete(struct settings *settings, struct error *error)
     if (!settings->compute.given)
         settings->compute.times = default_times(settings->quick);
     if (settings->precision == 0)
-        settings->precision = settings->quick ? 0.1 : 0.05;
+        settings->precision = (settings->quick ? 2 : 1) * SETTINGS_PRECISION;
     return true;
 }
 
@@ -106,6 +107,8 @@ void settings_record(const struct settings *settings, struct run *run)
     };
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         run_add_fact(run, "setting", facts[i][0], facts[i][1]);
+    if (settings->loop > 1)
+        run_add_fact(run, "setting", "loop", NUMBER(settings->loop));
     if (settings->replay) {
         run_add_fact(run, "setting", "replay", settings->replay);
         return;

@@ -5,6 +5,9 @@
 #include "base/units.h"
 #include "data/run.h"
 
+/* The half-width that is sought by default; --quick seeks twice that. */
+#define SETTINGS_PRECISION 0.05
+
 enum progress_mode { PROGRESS_NONE, PROGRESS_POLL, PROGRESS_THREAD };
 
 struct progress_setting {
@@ -31,7 +34,7 @@ enum reduction {
     REDUCTION_BXOR
 };
 
-enum { ROOT_ROTATING = -1, COMMUNICATORS_MAX = 64, GRID_DIMENSIONS_MAX = 6 };
+enum { ROOT_ROTATING = -1, LOOP_MAX = 1000, COMMUNICATORS_MAX = 64, GRID_DIMENSIONS_MAX = 6 };
 
 struct settings {
     const char *collectives, *calibration, *output, *replay, *kernel;
@@ -40,7 +43,7 @@ struct settings {
     struct progress_setting progress;
     double precision;
     int64_t time_limit_ns, watchdog_ns, max_memory_bytes; /* 0 when not given, as is `threads` */
-    int64_t threads, seed, communicators, grid_dimensions, root;
+    int64_t threads, seed, loop, communicators, grid_dimensions, root;
     int64_t datatype, reduction;
     bool time_steps, quick, spare_core, persistent, in_place, strided, cold, uneven, no_check;
     bool resume, show_placement, list, dry_run;

@@ -2,109 +2,141 @@
 
 #include "analysis/results.h"
 
-#include "base/clock.h"
-
 #include <math.h>
 #include <stdlib.h>
 
-/* Forecasts from a few rounds are rough: only a cell that is out by this much is given up. */
-#define DOUBT 2.0
+/* Programs mostly compute for longer than they communicate, and the diagonal sums up its row. Such
+ * cells get this many times the share of the others, the first until they have a verdict, the
+ * second after. */
+#define PRIORITY 4
 
-/* An interval this narrow gives a verdict with room to spare. */
-#define SAFE_HALF_WIDTH (VERDICT_WIDTH_MAX / 3)
+/* The scatter of a few visits can be twice the true one, and so a forecast four times. */
+#define FORECAST_DOUBT 4
 
-/* Until about this many rounds, an interval can reach as far as the most extreme sample. */
-#define STRAY_ROUNDS 17
+/* A round has the cells whose share of the time is within this factor of the least. With less, a
+ * round would be one cell, and a cell's visits would all meet the same noise. */
+#define SHARE_SPREAD 2
 
-/* A cheap cell is visited several times in a round, up to about this long. With one visit each,
- * the long cells would take nearly all the time, and a short, noisy one would stay unresolved. */
-#define REPEAT_NS (4 * MS)
-#define DOUBTFUL_REPEAT_NS (48 * MS)
-#define REPEATS_MAX 8
-
-int64_t stopping_repeats(double visit_ns, bool doubtful)
+static bool transfer_is_longer(const struct cell_precision *cell)
 {
-    double share_ns = doubtful ? DOUBTFUL_REPEAT_NS : REPEAT_NS;
-    return (int64_t)fmax(1, fmin(REPEATS_MAX, share_ns / visit_ns));
+    return cell->imbalance > RESULTS_DIAGONAL && cell->comm_ns > cell->comp_ns;
 }
 
-bool stopping_is_doubtful(const struct prospect *cell, double precision)
+void stopping_assess(struct cell_precision *cell, const struct visit *visits, int64_t count,
+                     double clock_us, double precision)
 {
-    return cell->imbalance <= RESULTS_DIAGONAL &&
-           cell->half_width > fmax(precision, SAFE_HALF_WIDTH);
+    struct estimate metrics[METRICS];
+    struct systematic_error errors[METRICS];
+    metrics_estimate(visits, count, clock_us, metrics, errors);
+    struct estimate overhead = metrics[METRIC_OVERHEAD];
+    double systematic = (errors[METRIC_OVERHEAD].below + errors[METRIC_OVERHEAD].above) / 2;
+    cell->comm_ns = 1e3 * metrics[METRIC_COMM].value;
+    cell->comp_ns = 1e3 * metrics[METRIC_COMP].value;
+    bool resolved = verdict_of(overhead, false) != VERDICT_UNRESOLVED;
+    cell->little_at_stake = !resolved && metrics_stake_percent(cell->comm_ns, cell->comp_ns) <
+                                             VERDICT_STAKE_MIN_PERCENT;
+
+    /* Visits shrink only the statistical error. If the systematic one leaves no room for a verdict,
+     * or for the precision, then the statistical one is brought within the precision. */
+    double for_verdict = resolved ? 0 : verdict_half_width(overhead.value) - systematic,
+           for_precision = precision > systematic ? precision - systematic : precision;
+    /* Where the transfer is much the longer, its own noise mostly drowns the compute. */
+    int64_t least = cell->little_at_stake && transfer_is_longer(cell) &&
+                            metrics_stake_percent(cell->imbalance, 1) < VERDICT_STAKE_MIN_PERCENT
+                        ? STOPPING_VISITS_FIRST
+                        : STATS_VALUES_MIN;
+    if (count < least)
+        cell->need = NEED_VISITS;
+    else if (stats_half_width(overhead) - systematic <= for_precision ||
+             count >= STOPPING_VISITS_MAX)
+        cell->need = NEED_NOTHING;
+    else
+        cell->need = for_verdict > 0 ? NEED_VERDICT : NEED_PRECISION;
+    double goal = cell->need == NEED_VERDICT ? fmax(for_verdict, for_precision) : for_precision;
+    cell->visits_needed = cell->need == NEED_VISITS
+                              ? (double)least
+                              : fmax(metrics_visits_needed(visits, count, goal), STATS_VALUES_MIN);
 }
 
-struct claim {
-    struct prospect *cell;
-    double rank, cost_ns;
-};
-
-static int by_rank_then_cost(const void *left, const void *right)
+static double weight(const struct cell_precision *cell, enum cell_need need)
 {
-    const struct claim *a = left, *b = right;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
-                              : (a->cost_ns > b->cost_ns) - (a->cost_ns < b->cost_ns);
+    bool first =
+        need == NEED_VERDICT ? !transfer_is_longer(cell) : cell->imbalance <= RESULTS_DIAGONAL;
+    return first ? PRIORITY : 1;
 }
 
-/* Grants claims in order while they fit. Claims of negative rank are always granted. */
-static int64_t grant(struct claim *claims, int64_t count, double budget_ns)
+/* Whether more visits to the cell can serve that need in the time left. */
+static bool is_worth_it(const struct cell_precision *cell, enum cell_need need, double left_ns)
 {
-    qsort(claims, (size_t)count, sizeof *claims, by_rank_then_cost);
-    int64_t granted = 0;
-    for (struct claim *claim = claims; claim < claims + count; claim++) {
-        claim->cell->wanted = claim->rank < 0 || claim->cost_ns <= budget_ns;
-        if (claim->cell->wanted) {
-            budget_ns -= fmin(claim->cost_ns, budget_ns / (claim->rank < 0 ? 4 : 1));
-            granted++;
-        }
-    }
-    free(claims);
-    return granted;
+    /* Time that is left over narrows intervals, also those that will not come to a verdict. */
+    if (need == NEED_PRECISION)
+        return cell->need != NEED_NOTHING && !cell->little_at_stake && cell->visit_ns <= left_ns;
+    double more = cell->visits_needed / FORECAST_DOUBT - (double)cell->visits;
+    return cell->need == need &&
+           cell->visit_ns * fmax(1, more * PRIORITY / weight(cell, need)) <= left_ns;
 }
 
-/* An interval narrows as the root of the rounds. A cell aims first at a verdict, then at one with
- * room to spare, since the report widens intervals a little, and last at the precision. */
-static double cost_to_goal_ns(const struct prospect *cell, double precision)
+/* What the cell will have had after one more visit, beyond those that every interval needs. */
+static double share_ns(const struct cell_precision *cell, enum cell_need need)
 {
-    double resolved = VERDICT_WIDTH_MAX / 2;
-    double goal = fmax(precision, cell->half_width > resolved          ? resolved
-                                  : cell->half_width > SAFE_HALF_WIDTH ? SAFE_HALF_WIDTH
-                                                                       : 0);
-    double rounds = (double)cell->rounds * (pow(cell->half_width / goal, 2) - 1);
-    /* Narrow on one side alone: a stray sample set the other end, and a few rounds cure that. */
-    if (cell->rounds < STRAY_ROUNDS && cell->half_width * (1 - cell->lopsided) <= goal)
-        rounds = fmin(rounds, (double)(STRAY_ROUNDS - cell->rounds));
-    return cell->round_ns * fmax(1, rounds);
+    return cell->visit_ns * fmax(1, (double)(cell->visits + 1 - STATS_VALUES_MIN)) /
+           weight(cell, need);
 }
 
-int64_t stopping_choose(struct prospect *cells, int64_t count, double precision, double left_ns)
+/* Cells share the time, not the visits: else a few long cells would starve the short, noisy ones.
+ */
+static int64_t share_out(struct cell_precision **cells, int64_t count, enum cell_need need,
+                         double left_ns)
 {
-    struct claim *claims = NEW(struct claim, count);
-    int64_t claimed = 0;
-    for (struct prospect *cell = cells; cell < cells + count; cell++) {
-        cell->wanted = false;
-        bool narrow = cell->half_width <= precision && cell->earlier_half_width <= precision;
-        if (cell->rounds < STOPPING_ROUNDS_MIN)
-            claims[claimed++] = (struct claim){cell, -2, cell->round_ns};
-        else if (!narrow && cell->visits < STOPPING_VISITS_MAX && cell->round_ns < left_ns)
-            claims[claimed++] = (struct claim){cell, cell->imbalance <= RESULTS_DIAGONAL ? -1 : 0,
-                                               cost_to_goal_ns(cell, precision)};
-    }
-    return grant(claims, claimed, DOUBT * fmax(left_ns, 0));
-}
-
-int64_t stopping_coarsen(struct prospect *cells, int64_t count, double left_ns)
-{
-    struct claim *claims = NEW(struct claim, count);
-    struct prospect *cheapest = cells;
+    double least_ns = INFINITY;
+    for (int64_t i = 0; i < count; i++)
+        if (is_worth_it(cells[i], need, left_ns))
+            least_ns = fmin(least_ns, share_ns(cells[i], need));
+    int64_t wanted = 0;
     for (int64_t i = 0; i < count; i++) {
-        claims[i] = (struct claim){&cells[i], round(log2(cells[i].imbalance)),
-                                   STOPPING_ROUNDS_MIN * cells[i].round_ns};
-        cheapest = cells[i].round_ns < cheapest->round_ns ? &cells[i] : cheapest;
+        cells[i]->wanted = is_worth_it(cells[i], need, left_ns) &&
+                           share_ns(cells[i], need) <= SHARE_SPREAD * least_ns;
+        left_ns -= cells[i]->wanted ? cells[i]->visit_ns : 0;
+        wanted += cells[i]->wanted;
     }
-    int64_t granted = grant(claims, count, left_ns);
-    if (granted > 0 || count == 0)
-        return granted;
-    cheapest->wanted = cheapest->round_ns <= left_ns;
+    return wanted;
+}
+
+int64_t stopping_choose(struct cell_precision **cells, int64_t count, double left_ns,
+                        double verdicts_only_ns)
+{
+    int64_t wanted = 0;
+    for (int64_t i = 0; i < count; i++)
+        wanted += cells[i]->wanted = cells[i]->need == NEED_VISITS;
+    if (wanted == 0)
+        wanted = share_out(cells, count, NEED_VERDICT, left_ns);
+    if (wanted == 0)
+        wanted = share_out(cells, count, NEED_PRECISION, left_ns - verdicts_only_ns);
+    return wanted;
+}
+
+static int nearest_then_cheapest(const void *left, const void *right)
+{
+    const struct cell_precision *a = *(struct cell_precision *const *)left,
+                                *b = *(struct cell_precision *const *)right;
+    long order = lround(log2(a->imbalance)) - lround(log2(b->imbalance));
+    return order ? (int)order : (a->visit_ns > b->visit_ns) - (a->visit_ns < b->visit_ns);
+}
+
+int64_t stopping_coarsen(struct cell_precision **cells, int64_t count, double left_ns)
+{
+    qsort(cells, (size_t)count, sizeof(struct cell_precision *), nearest_then_cheapest);
+    struct cell_precision *cheapest = NULL;
+    int64_t wanted = 0;
+    for (int64_t i = 0; i < count; i++) {
+        double visits_ns = STATS_VALUES_MIN * cells[i]->visit_ns;
+        cells[i]->wanted = visits_ns <= left_ns;
+        left_ns -= cells[i]->wanted ? visits_ns : 0;
+        wanted += cells[i]->wanted;
+        cheapest = !cheapest || cells[i]->visit_ns < cheapest->visit_ns ? cells[i] : cheapest;
+    }
+    if (wanted > 0 || !cheapest)
+        return wanted;
+    cheapest->wanted = cheapest->visit_ns <= left_ns;
     return cheapest->wanted;
 }

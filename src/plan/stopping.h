@@ -1,37 +1,40 @@
-/* Which cells are worth another round, and which fit in a time limit at all. */
+/* Which cells get another visit, and which fit in a time limit at all. */
 #ifndef NBC_PLAN_STOPPING_H
 #define NBC_PLAN_STOPPING_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "analysis/verdict.h"
 
 enum {
-    STOPPING_ROUNDS_MIN = 8,
+    /* Enough to tell what is at stake in a cell, and how much it scatters. */
+    STOPPING_VISITS_FIRST = 2,
+    /* Bounds the raw file, when visits are short and the precision is out of reach. */
     STOPPING_VISITS_MAX = 4096,
 };
 
-struct prospect {
-    int64_t rounds, visits;
-    /* Half the overhead ratio's interval: at the last look, and at the one before.
-     * Both must be narrow. One look alone would stop just when luck had made the interval small. */
-    double half_width, earlier_half_width;
-    double round_ns;  /* what one more round of this cell costs */
-    double imbalance; /* 1 on the diagonal, more away from it */
-    double lopsided;  /* 0 when the value lies in the middle of its interval, 1 at an end */
-    bool wanted;      /* the answer */
+enum cell_need { NEED_VISITS, NEED_VERDICT, NEED_PRECISION, NEED_NOTHING };
+
+/* How far a cell has come. */
+struct cell_precision {
+    enum cell_need need;
+    int64_t visits;
+    double visits_needed;              /* a forecast of how many in all would meet the need */
+    double comm_ns, comp_ns, visit_ns; /* expected of the next visit */
+    double imbalance;                  /* the longer of its two times over the shorter */
+    bool little_at_stake;
+    bool wanted; /* the answer */
 };
 
-/* The visits that a cell gets in a round. */
-int64_t stopping_repeats(double visit_ns, bool doubtful);
+/* Sets the need from the same interval that the report will print. `count` is at least 1. */
+void stopping_assess(struct cell_precision *cell, const struct visit *visits, int64_t count,
+                     double clock_us, double precision);
 
-/* Whether a cell should have a verdict, and its interval is too wide to count on one. */
-bool stopping_is_doubtful(const struct prospect *cell, double precision);
+/* Wants the cells with the most urgent need that the time allows, and returns how many. The last
+ * `verdicts_only_ns` of the time is not spent on precision. */
+int64_t stopping_choose(struct cell_precision **cells, int64_t count, double left_ns,
+                        double verdicts_only_ns);
 
-/* Returns how many cells are wanted. */
-int64_t stopping_choose(struct prospect *cells, int64_t count, double precision, double left_ns);
-
-/* Wants as many cells as can have their least number of rounds, from the diagonal outward.
- * Failing that, the cheapest one, if a single round of it fits. Returns how many. */
-int64_t stopping_coarsen(struct prospect *cells, int64_t count, double left_ns);
+/* Wants as many cells as can have an interval, from the diagonal outward. Failing that, the
+ * cheapest one, if a single visit fits. */
+int64_t stopping_coarsen(struct cell_precision **cells, int64_t count, double left_ns);
 
 #endif

@@ -94,7 +94,7 @@ void changes_print_summary(FILE *out, const struct findings *findings,
 
 #define OF(side, name, type, member) \
     { \
-        name, FIELD_##type, offsetof(struct pair, side) + offsetof(struct result, member), false \
+        name, FIELD_##type, offsetof(struct pair, side) + offsetof(struct result, member), 0 \
     }
 #define SIDE(prefix, side) \
     OF(side, prefix "bytes", COUNT, cell.bytes), \
@@ -119,6 +119,8 @@ void changes_print_table(FILE *out, enum table_format format, const struct compa
         FIELD(pair, REAL, slowdown),
         FIELD_AS("change", pair, TEXT, change_name),
         FIELD(pair, TEXT, reason),
+        FIELD_AS("row_comm_us", pair, REAL, after.row_comm_us),
+        FIELD_AS("column_comp_us", pair, REAL, after.column_comp_us),
         {0},
     };
     table_print(out, format, TABLE_OF(columns, comparison->pairs));

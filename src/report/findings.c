@@ -28,6 +28,7 @@ const char *findings_series_title(struct pool *pool, const struct series *series
         {text_equal(series->counts, "uneven"), "uneven"},
         {series->communicators > 1,
          text_format(pool, "%" PRId64 " communicators", series->communicators)},
+        {series->loop > 1, text_format(pool, "loop of %" PRId64, series->loop)},
     };
     const char *list = "";
     for (size_t i = 0; i < COUNT_OF(traits); i++)

@@ -68,7 +68,7 @@ static bool check_alike(const struct run *first, const struct run *run, struct e
 static bool same_launch(const struct run *a, const struct run *b)
 {
     return a->phases.count && b->phases.count && a->phases.at->unix_ns == b->phases.at->unix_ns &&
-           a->length == b->length;
+           a->source.length == b->source.length;
 }
 
 bool study_finish(struct study *study, struct error *error)

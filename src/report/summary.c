@@ -50,16 +50,18 @@ static void print_notes(FILE *out, FILE *warnings, const struct run *run)
 {
     fflush(out);
     LIST_EACH (note, run->notes)
-        print_wrapped(warnings, "Warning: ", note->text);
+        if (note->series == NONE)
+            print_wrapped(warnings, "Warning: ", note->text);
 }
 
-void summary_print_start(FILE *out, FILE *warnings, const struct run *run)
+void summary_print_start(FILE *out, const struct run *run)
 {
     struct findings findings = {0};
     findings_add_setup(&findings, run);
     summary_print_setup(out, &findings);
     findings_release(&findings);
-    print_notes(out, warnings, run);
+    print_notes(out, out, run);
+    fflush(out);
 }
 
 void summary_print_placement(FILE *out, FILE *warnings, const struct run *run)
@@ -78,22 +80,22 @@ static bool on_map(const struct result *result, int64_t series)
     return result->series.index == series && !result->cell.probe;
 }
 
-/* The least compute target of the map above `after`, or NONE. */
-static int64_t next_column(const struct results *results, int64_t series, int64_t after)
+/* A cell of the map with the least compute target above that of `after`, or NULL. */
+static const struct result *next_column(const struct results *results, int64_t series,
+                                        const struct result *after)
 {
-    int64_t next = NONE;
+    const struct result *next = NULL;
     LIST_EACH (result, results->cells) {
         int64_t target = result->cell.comp_target_ns;
-        if (on_map(result, series) && target > after && (next == NONE || target < next))
-            next = target;
+        if (on_map(result, series) && (!after || target > after->cell.comp_target_ns) &&
+            (!next || target < next->cell.comp_target_ns))
+            next = result;
     }
     return next;
 }
 
-static void print_row_label(FILE *out, const struct result *result)
+static void print_row_label(FILE *out, double comm_us, const struct result *result)
 {
-    double comm_us =
-        isnan(result->comm_target_us) ? result->metrics[METRIC_COMM].value : result->comm_target_us;
     fprintf(out, "%9s %9s ", units_duration(comm_us * 1e3).text,
             result->cell.bytes ? units_size((double)result->cell.bytes).text : "-");
 }
@@ -102,6 +104,8 @@ static void print_map_cell(FILE *out, const struct result *result)
 {
     if (verdict_is_result(result->verdict))
         fprintf(out, " %6.2f %c", result->metrics[METRIC_OVERHEAD].value, "OPSH"[result->verdict]);
+    else if (isfinite(result->at_most_percent))
+        fprintf(out, "  max %2.0f%%", result->at_most_percent);
     else
         fprintf(out, " %8s", result->verdict == VERDICT_CONTENDED ? "C" : "?");
 }
@@ -110,10 +114,11 @@ static void print_map(FILE *out, const struct results *results, int64_t series)
 {
     LIST(int64_t) columns = {0};
     fprintf(out, "%30s\n%9s %9s ", "compute:", "comm", "size");
-    for (int64_t target = NONE; (target = next_column(results, series, target)) != NONE;) {
-        *LIST_ADD(columns) = target;
-        fprintf(out, " %8s", units_duration((double)target).text);
+    for (const struct result *top = NULL; (top = next_column(results, series, top));) {
+        *LIST_ADD(columns) = top->cell.comp_target_ns;
+        fprintf(out, " %8s", units_duration(top->column_comp_us * 1e3).text);
     }
+    double at_most_percent = NAN;
     const struct result *previous = NULL;
     int64_t column = 0;
     LIST_EACH (result, results->cells) {
@@ -121,18 +126,23 @@ static void print_map(FILE *out, const struct results *results, int64_t series)
             continue;
         if (!previous || !results_same_row(previous, result)) {
             fputc('\n', out);
-            print_row_label(out, results_balanced(results, result));
+            print_row_label(out, result->row_comm_us, results_balanced(results, result));
             column = 0;
         }
         for (; column < columns.count && columns.at[column] < result->cell.comp_target_ns; column++)
             fprintf(out, " %8s", ".");
         column++;
         print_map_cell(out, result);
+        at_most_percent = fmax(at_most_percent, result->at_most_percent);
         previous = result;
     }
     fputs("\n  0 is hidden, 1 is serialized. O overlapped, P partial, S serialized, H harmful,\n"
           "  ? unresolved, C contended, . not measured\n",
           out);
+    if (isfinite(at_most_percent))
+        fprintf(out,
+                "  max %.0f%%: unresolved, but overlap could save at most %.0f%% of the step\n",
+                at_most_percent, at_most_percent);
     free(columns.at);
 }
 
@@ -144,15 +154,20 @@ static void print_list(FILE *out, const struct results *results, int64_t series)
     LIST_EACH (result, results->cells) {
         if (!on_map(result, series))
             continue;
-        print_row_label(out, result);
+        print_row_label(
+            out, isnan(result->comm_target_us) ? result->row_comm_us : result->comm_target_us,
+            result);
         for (int metric = METRIC_COMM; metric <= METRIC_OVERLAPPED; metric++)
             fprintf(out, "%10s ", units_duration(result->metrics[metric].value * 1e3).text);
         struct estimate overhead = result->metrics[METRIC_OVERHEAD];
         if (isfinite(overhead.low))
             fprintf(out, "%8.2f %6.2f to %6.2f", overhead.value, overhead.low, overhead.high);
         else
-            fprintf(out, "%8.2f %16s", overhead.value, "too few rounds");
-        fprintf(out, "  %-11s %s\n", result->verdict_name, result->cause_name);
+            fprintf(out, "%8.2f %16s", overhead.value, "too few samples");
+        if (isfinite(result->at_most_percent))
+            fprintf(out, "  at most %.0f%% to win\n", result->at_most_percent);
+        else
+            fprintf(out, "  %-11s %s\n", result->verdict_name, result->cause_name);
     }
 }
 
@@ -166,9 +181,9 @@ static void print_series(FILE *out, const struct results *results, struct findin
     }
     fprintf(out, "\n%s: overhead ratio\n", findings_series_title(&findings->pool, series));
     if (cells > 0) {
-        int64_t second =
-            next_column(results, series->index, next_column(results, series->index, NONE));
-        (matched || second == NONE ? print_list : print_map)(out, results, series->index);
+        const struct result *second =
+            next_column(results, series->index, next_column(results, series->index, NULL));
+        (matched || !second ? print_list : print_map)(out, results, series->index);
         fputc('\n', out);
     }
     summary_print_sentences(out, findings, series->index);
@@ -213,12 +228,26 @@ static void print_overview(FILE *out, const struct results *results, struct pool
     }
 }
 
-void summary_print(FILE *out, const struct study *study, bool with_setup)
+/* The notes of the whole run are known at its start. They stand there, and not again at the end. */
+static void take_start_notes(FILE *out, struct findings *findings, const struct run *run)
+{
+    int64_t kept = 0;
+    LIST_EACH (finding, findings->rows) {
+        if (finding->series != NONE || !run_has_note(run, finding->topic))
+            findings->rows.at[kept++] = *finding;
+        else if (out)
+            print_wrapped(out, "Warning: ", finding->text);
+    }
+    findings->rows.count = kept;
+}
+
+void summary_print(FILE *out, const struct study *study, bool with_start)
 {
     struct findings findings;
     findings_build(&findings, study);
-    if (with_setup)
+    if (with_start)
         summary_print_setup(out, &findings);
+    take_start_notes(with_start ? out : NULL, &findings, study->runs.at);
     LIST_EACH (series, study->results.series)
         print_series(out, &study->results, &findings, series);
     fputc('\n', out);

@@ -7,10 +7,10 @@
 #include <stdio.h>
 
 /* What a run is about to be measured on, with the warnings known so far. */
-void summary_print_start(FILE *out, FILE *warnings, const struct run *run);
+void summary_print_start(FILE *out, const struct run *run);
 
-/* Without the set-up, it continues what summary_print_start began. */
-void summary_print(FILE *out, const struct study *study, bool with_setup);
+/* Without the start, it continues what summary_print_start began, and repeats none of that. */
+void summary_print(FILE *out, const struct study *study, bool with_start);
 
 /* "rank R host H thread T cpu C" for every thread. */
 void summary_print_placement(FILE *out, FILE *warnings, const struct run *run);

@@ -90,6 +90,13 @@ static const struct field cell_columns[] = {
     TRAIT(TEXT, counts),
     FIELD(result, COUNT, bytes_min),
     FIELD(result, COUNT, bytes_max),
+    FIGURE("stake_percent", STAKE_PERCENT),
+    FIELD_AS("overhead_systematic_below", result, REAL, systematic[METRIC_OVERHEAD].below),
+    FIELD_AS("overhead_systematic_above", result, REAL, systematic[METRIC_OVERHEAD].above),
+    TRAIT(COUNT, loop),
+    FIELD(result, REAL, at_most_percent),
+    FIELD(result, REAL, row_comm_us),
+    FIELD(result, REAL, column_comp_us),
     {0},
 };
 
@@ -171,9 +178,9 @@ static void print_samples(struct sink *sink, const struct study *study)
     LIST(struct row) rows = {0};
     LIST_EACH (run, study->runs)
         LIST_EACH (visit, run->visits)
-            for (int64_t digit = 1000; digit > 0; digit /= 10) {
+            for (int place = 0; place < SAMPLE_KINDS; place++) {
                 const struct cell *cell = &run->cells.at[visit->cell];
-                int64_t kind = visit->order / digit % 10 - 1;
+                enum sample_kind kind = run_kind_at(visit->order, place);
                 double part = kind == SAMPLE_OVERLAPPED ? 1e-3 : NAN;
                 *LIST_ADD(rows) = (struct row){LAUNCH(study, run),
                                                visit->bytes,
@@ -307,16 +314,12 @@ static void print_clock(struct sink *sink, const struct study *study)
 {
     struct row {
         int64_t launch, clocks;
-        double time_s, error_us, round_trip_us, cost_us;
+        double time_s, error_us, round_trip_us, cost_us, read_us, resolution_us;
     };
     static const struct field columns[] = {
-        FIELD(row, COUNT, launch),
-        FIELD(row, REAL, time_s),
-        FIELD(row, COUNT, clocks),
-        FIELD(row, REAL, error_us),
-        FIELD(row, REAL, round_trip_us),
-        FIELD(row, REAL, cost_us),
-        {0},
+        FIELD(row, COUNT, launch),  FIELD(row, REAL, time_s),        FIELD(row, COUNT, clocks),
+        FIELD(row, REAL, error_us), FIELD(row, REAL, round_trip_us), FIELD(row, REAL, cost_us),
+        FIELD(row, REAL, read_us),  FIELD(row, REAL, resolution_us), {0},
     };
     LIST(struct row) rows = {0};
     LIST_EACH (run, study->runs)
@@ -326,7 +329,9 @@ static void print_clock(struct sink *sink, const struct study *study)
                                            (double)sync->time_ns / 1e9,
                                            results_us(sync->error_ns),
                                            results_us(sync->round_trip_ns),
-                                           results_us(sync->cost_ns)};
+                                           results_us(sync->cost_ns),
+                                           results_us(sync->read_ns),
+                                           results_us(sync->resolution_ns)};
     EMIT(sink, columns, rows);
 }
 

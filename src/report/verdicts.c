@@ -7,6 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Compute that is within this share of its calibrated speed is not worth a look. */
+#define IMPACT_SLIGHT 0.1
+
 static const char *const outcomes[] = {
     [VERDICT_OVERLAPPED] = "overlaps with compute",
     [VERDICT_PARTIAL] = "overlaps in part",
@@ -121,51 +124,103 @@ static void say_contended(struct findings *findings, const struct result *result
             result->series.collective, result->metrics[METRIC_CORE_SHARE].value);
 }
 
-static void say_impact(struct findings *findings, const struct results *results, int64_t series)
+static void say_impact(struct findings *findings, const struct result *result)
 {
-    /* The longest compute is the one least touched by the cost of starting it. */
-    const struct result *longest = NULL;
-    LIST_EACH (result, results->cells)
-        if (result->series.index == series && (!longest || result->cell.work > longest->cell.work))
-            longest = result;
-    if (!longest)
+    struct estimate impact = result->metrics[METRIC_IMPACT];
+    double share = result->metrics[METRIC_CORE_SHARE].value;
+    if (isnan(impact.value))
         return;
-    double impact = longest->metrics[METRIC_IMPACT].value,
-           share = longest->metrics[METRIC_CORE_SHARE].value;
-    if (isnan(impact))
-        return;
-    const char *meaning = share < 0.95 ? "something, such as an MPI progress thread, takes the "
-                                         "workers' cores even when nothing is sent"
-                          : fabs(impact - 1) <= 0.1
+    const char *meaning = share < 1 - IMPACT_SLIGHT
+                              ? "something, such as an MPI progress thread, takes the workers' "
+                                "cores even when nothing is sent"
+                          : fabs(impact.value - 1) <= IMPACT_SLIGHT
                               ? "an idle MPI costs the compute little or nothing"
                               : "the workers had their cores, so the machine's speed has changed "
                                 "since the calibration";
-    FINDING(findings, "verdict", longest->series.index, "impact",
-            "MPI impact is %.2f, with a core share of %.2f: %s.", impact, share, meaning);
+    FINDING(findings, "verdict", result->series.index, "impact",
+            "MPI impact is %.2f%s, with a core share of %.2f: %s.", impact.value,
+            isnan(impact.low) ? ""
+                              : text_format(&findings->pool, " (95%% interval %.2f to %.2f)",
+                                            impact.low, impact.high),
+            share, meaning);
+}
+
+/* What can be said of a size without a verdict. */
+enum knowledge { KNOWS_STAKE, KNOWS_MOST, KNOWS_LEAST, KNOWS_NOTHING, KNOWLEDGE_KINDS };
+
+static enum knowledge knowledge_of(const struct result *result)
+{
+    struct estimate overhead = result->metrics[METRIC_OVERHEAD];
+    return isfinite(result->at_most_percent)                           ? KNOWS_STAKE
+           : overhead.low > 0                                          ? KNOWS_MOST
+           : overhead.high < 1 && overhead.value >= -VERDICT_WIDTH_MAX ? KNOWS_LEAST
+                                                                       : KNOWS_NOTHING;
+}
+
+/* Sizes of which the same kind of thing can be said, with bounds that hold for all of them. */
+struct unresolved {
+    const char *sizes;
+    const struct result *last;
+    double low, high, at_most_percent;
+};
+
+static const char *what_is_known(struct pool *pool, enum knowledge knowledge,
+                                 const struct unresolved *group)
+{
+    const char *name = group->last->series.collective,
+               *at = group->last->cell.bytes ? text_format(pool, " at %s", group->sizes) : "";
+    double most = 100 * (1 - group->low), least = 100 * (1 - group->high);
+    if (knowledge == KNOWS_STAKE)
+        return text_format(pool, "Overlap could save at most %.0f%% of a step with %s%s.",
+                           group->at_most_percent, name, at);
+    if (knowledge == KNOWS_NOTHING)
+        return text_format(pool, "This run cannot tell whether %s overlaps%s.", name, at);
+    const char *amount = knowledge == KNOWS_LEAST ? text_format(pool, "at least %.0f%%", least)
+                         : most <= 0              ? "nothing"
+                         : least > 0 ? text_format(pool, "%.0f%% to %.0f%%", least, most)
+                                     : text_format(pool, "at most %.0f%%", most);
+    return text_format(pool, "With %s%s, %s is hidden (unresolved: overhead ratio %.2f to %.2f).",
+                       name, at, amount, group->low, group->high);
+}
+
+static const char *next_step(const struct result *result)
+{
+    struct systematic_error error = result->systematic[METRIC_OVERHEAD];
+    return !result->diagonal
+               ? "Communication and compute are far apart in length; try --comp-times match."
+           : 2 * error.below >= VERDICT_WIDTH_MAX / 2
+               ? "Times this short are near what the clock can tell apart."
+               : "A longer --time-limit, or a quieter node, would narrow the intervals.";
 }
 
 static void say_unresolved(struct findings *findings, const struct profile *profile,
                            bool any_result)
 {
-    const char *sizes = "";
-    const struct result *last = NULL;
-    LIST_EACH (at, profile->cells)
-        if ((*at)->verdict == VERDICT_UNRESOLVED && !((*at)->cell.probe && any_result)) {
-            last = *at;
-            sizes =
-                text_join(&findings->pool, sizes, ", ", units_size((double)last->cell.bytes).text);
-        }
-    if (!last)
-        return;
-    const char *step =
-        !last->diagonal
-            ? "Communication and compute are far apart in length; try --comp-times match."
-        : last->metrics[METRIC_COMM].value < 5
-            ? "A few microseconds are near what the clock can tell apart."
-            : "A longer --time-limit, or a quieter node, would narrow the intervals.";
-    FINDING(findings, "verdict", last->series.index, "unresolved",
-            "This run cannot tell whether %s overlaps%s%s. %s", last->series.collective,
-            last->cell.bytes ? " at " : "", last->cell.bytes ? sizes : "", step);
+    struct unresolved groups[KNOWLEDGE_KINDS];
+    for (int kind = 0; kind < KNOWLEDGE_KINDS; kind++)
+        groups[kind] = (struct unresolved){"", NULL, NAN, NAN, NAN};
+    LIST_EACH (at, profile->cells) {
+        const struct result *result = *at;
+        if (result->verdict != VERDICT_UNRESOLVED || (result->cell.probe && any_result))
+            continue;
+        struct unresolved *group = &groups[knowledge_of(result)];
+        *group = (struct unresolved){text_join(&findings->pool, group->sizes, ", ",
+                                               units_size((double)result->cell.bytes).text),
+                                     result, fmin(group->low, result->metrics[METRIC_OVERHEAD].low),
+                                     fmax(group->high, result->metrics[METRIC_OVERHEAD].high),
+                                     fmax(group->at_most_percent, result->at_most_percent)};
+    }
+    const char *said = "";
+    for (enum knowledge kind = 0; kind < KNOWLEDGE_KINDS; kind++) {
+        const struct result *last = groups[kind].last;
+        if (!last)
+            continue;
+        bool repeats = text_equal(said, next_step(last));
+        said = next_step(last);
+        FINDING(findings, "verdict", last->series.index, "unresolved", "%s%s%s",
+                what_is_known(&findings->pool, kind, &groups[kind]), repeats ? "" : " ",
+                repeats ? "" : said);
+    }
 }
 
 void findings_add_verdicts(struct findings *findings, const struct study *study, int64_t series)
@@ -181,6 +236,6 @@ void findings_add_verdicts(struct findings *findings, const struct study *study,
     bool any_result = say_stretches(findings, &profile);
     say_edges(findings, &profile);
     say_unresolved(findings, &profile, any_result);
-    say_impact(findings, &study->results, series);
+    say_impact(findings, profile.cells.at[0]);
     free(profile.cells.at);
 }

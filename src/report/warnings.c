@@ -13,7 +13,11 @@
 #include <sys/param.h>
 
 /* Steps that are further than this from their target times get a note. */
-#define STEP_MISS_MAX 0.1
+#define STEP_MISS_MAX 0.25
+
+/* Read from the TSC, the clock takes some 30 ns. Through the kernel it takes ten times that or
+ * more. */
+#define SLOW_CLOCK_NS 250
 
 static bool already_said(const struct findings *findings, int64_t series, const char *topic)
 {
@@ -68,16 +72,16 @@ static void add_straggler(struct findings *findings, const struct study *study,
         comp = row->comp_relative > comp->comp_relative ? row : comp;
     }
     int64_t series = study_series(study, run, rows->series);
-    if (already_said(findings, series, "straggler"))
-        return;
-    if (comp->comp_relative >= RANKS_STRAGGLER)
-        FINDING(findings, "warning", series, "straggler",
+    /* Slow cores are the same for every collective. */
+    if (comp->comp_relative >= RANKS_STRAGGLER && !already_said(findings, NONE, "straggler"))
+        FINDING(findings, "warning", NONE, "straggler",
                 "Straggler: rank %" PRId64
                 " on %s takes %.2f times as long to compute as the median rank. The slowest rank "
                 "sets every time here; check its cores.",
                 comp->rank, comp->host, comp->comp_relative);
     /* A root, or the end of a scan, is expected to take longer. */
-    if (comm->comm_relative >= RANKS_STRAGGLER && run->series.at[rows->series].symmetric)
+    if (comm->comm_relative >= RANKS_STRAGGLER && run->series.at[rows->series].symmetric &&
+        !already_said(findings, series, "straggler"))
         FINDING(findings, "note", series, "straggler",
                 "Straggler: rank %" PRId64 " on %s spends %.2f times as long in %s as the median "
                 "rank. The slowest rank sets every time here; "
@@ -141,23 +145,26 @@ static void add_mixture(struct findings *findings, const struct run *first, cons
 static void add_step_misses(struct findings *findings, const struct results *results,
                             int64_t series)
 {
-    double *comm = NEW(double, 2 * results->cells.count), *comp = comm + results->cells.count;
-    int64_t count = 0;
+    double worst = 1, target_us = 0;
+    const char *what = NULL;
     LIST_EACH (result, results->cells) {
-        if (result->series.index != series || !result->diagonal || isnan(result->comm_target_us))
+        if (result->series.index != series || result->cell.probe)
             continue;
-        comm[count] = fabs(result->metrics[METRIC_COMM].value / result->comm_target_us - 1);
-        comp[count++] = fabs(result->metrics[METRIC_COMP].value / result->comp_target_us - 1);
+        double comm = result->row_comm_us / result->comm_target_us,
+               comp = result->cell.matched ? 1 : result->column_comp_us / result->comp_target_us;
+        bool transfer = fabs(comm - 1) > fabs(comp - 1);
+        if (fabs((transfer ? comm : comp) - 1) > fmax(STEP_MISS_MAX, fabs(worst - 1))) {
+            worst = transfer ? comm : comp;
+            target_us = transfer ? result->comm_target_us : result->comp_target_us;
+            what = transfer ? "transfer" : "compute";
+        }
     }
-    double comm_miss = count ? stats_median(comm, count) : 0,
-           comp_miss = count ? stats_median(comp, count) : 0;
-    if (fmax(comm_miss, comp_miss) > STEP_MISS_MAX)
-        FINDING(
-            findings, "note", series, "off-target",
-            "The steps are off their target times: communication by %.0f%% and compute by "
-            "%.0f%% (medians). Maps are labelled by the targets; ratios use the measured times.",
-            100 * comm_miss, 100 * comp_miss);
-    free(comm);
+    if (what)
+        FINDING(findings, "note", series, "off-target",
+                "The axes show measured times. The step furthest from its target is the %s of %s, "
+                "which took %s.",
+                what, units_duration(1e3 * target_us).text,
+                units_duration(1e3 * target_us * worst).text);
 }
 
 static void add_quality(struct findings *findings, const struct study *study)
@@ -196,9 +203,22 @@ static void add_clock(struct findings *findings, const struct run *run)
         FINDING(findings, "note", NONE, "clock",
                 "Clock error between %" PRId64
                 " clocks: %s (median), %s at worst. The shortest round trip took %s.",
-                clocks, units_duration(results_clock_error_ns(run, 0.5)).text,
-                units_duration(results_clock_error_ns(run, 1)).text,
+                clocks, units_duration(METRICS_SYNC(run, error_ns, 0.5)).text,
+                units_duration(METRICS_SYNC(run, error_ns, 1)).text,
                 units_duration((double)round_trip_ns).text);
+}
+
+static void add_slow_clock(struct findings *findings, const struct run *run)
+{
+    double read_ns = METRICS_SYNC(run, read_ns, 0.5),
+           step_ns = METRICS_SYNC(run, resolution_ns, 0.5);
+    if (fmax(read_ns, step_ns) > SLOW_CLOCK_NS && !already_said(findings, NONE, "slow-clock"))
+        FINDING(findings, "warning", NONE, "slow-clock",
+                "The clock is slow: on some rank a reading takes %s, and it moves in steps of %s. "
+                "Times include that, and intervals allow for it. Ask for the TSC in "
+                "/sys/devices/system/clocksource/clocksource0/current_clocksource, or use larger "
+                "sizes.",
+                units_duration(read_ns).text, units_duration(step_ns).text);
 }
 
 void findings_add_warnings(struct findings *findings, const struct study *study)
@@ -210,6 +230,7 @@ void findings_add_warnings(struct findings *findings, const struct study *study)
         add_stragglers(findings, study, run);
         add_troubles(findings, run);
         add_clock(findings, run);
+        add_slow_clock(findings, run);
     }
     LIST_EACH (series, study->results.series)
         add_step_misses(findings, &study->results, series->index);

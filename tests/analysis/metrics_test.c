@@ -1,5 +1,6 @@
 #include "analysis/expectation.h"
 #include "analysis/nodes.h"
+#include "analysis/profile.h"
 #include "analysis/ranks.h"
 #include "analysis/results.h"
 #include "check.h"
@@ -7,16 +8,7 @@
 
 #include <stdlib.h>
 
-static void plain_statistics(void)
-{
-    double values[] = {4, 1, 3, 2};
-    CHECK_NEAR(stats_median(values, 4), 2.5, 0);
-    CHECK_NEAR(stats_quantile(values, 4, 1), 4, 0);
-    CHECK_NEAR(stats_student(6), 2.447, 0.001);
-    CHECK_NEAR(stats_student(30), 2.042, 0.001);
-    CHECK_NEAR(stats_mean((double[]){1, 2, 3}, 3).high, 2 + 4.303 / sqrt(3), 1e-9);
-    CHECK(isnan(stats_mean(values, 1).low));
-}
+static struct systematic_error errors[METRICS];
 
 static void every_ratio_by_hand(void)
 {
@@ -24,14 +16,17 @@ static void every_ratio_by_hand(void)
                           .call_ns = 100,
                           .compute_ns = 4400,
                           .wait_ns = 1000,
-                          .in_mpi_ns = 1100};
+                          .in_mpi_ns = 1100,
+                          .first_part_ns = 4400,
+                          .first_part_alone_ns = 4000,
+                          .full_work_ns = 4400};
     struct estimate m[METRICS];
-    metrics_estimate(&visit, 1, 3200, m);
+    metrics_estimate(&visit, 1, 0, m, errors);
+    CHECK_NEAR(metrics_stake_percent(2, 4), 100.0 / 3, 1e-12);
     CHECK_NEAR(m[METRIC_OVERHEAD].value, 0.75, 1e-12);
     CHECK_NEAR(m[METRIC_OVERLAPPED].value, 5.5, 1e-12);
     CHECK_NEAR(m[METRIC_COMM_RATIO].value, 0.55, 1e-12);
     CHECK_NEAR(m[METRIC_COMP_RATIO].value, 1.1, 1e-12);
-    CHECK_NEAR(m[METRIC_IMPACT].value, 1.25, 1e-12);
     CHECK_NEAR(m[METRIC_SPEEDUP].value, 1, 1e-12);
     CHECK(isnan(m[METRIC_OVERHEAD].low));
     CHECK(verdict_cause(VERDICT_PARTIAL, m) == CAUSE_WAIT);
@@ -41,7 +36,7 @@ static void every_ratio_by_hand(void)
     CHECK(verdict_cause(VERDICT_PARTIAL, m) == CAUSE_CALL);
 }
 
-static void a_cell_that_moved_has_its_median_size_and_a_true_impact(void)
+static void a_cell_of_version_2_has_its_median_size_and_a_true_impact(void)
 {
     struct run run;
     struct results results;
@@ -58,8 +53,7 @@ static void a_cell_that_moved_has_its_median_size_and_a_true_impact(void)
     CHECK(result->cell.bytes == 2000 && result->bytes_min == 2000 && result->bytes_max == 4000);
     CHECK(result->cell.work == 500);
     CHECK_NEAR(result->figures[FIGURE_BANDWIDTH], 2, 1e-12);
-    CHECK_NEAR(result->metrics[METRIC_IMPACT].value, 2.5, 1e-12);
-    CHECK(result->metrics[METRIC_IMPACT].low < 1.26);
+    CHECK_NEAR(result->metrics[METRIC_IMPACT].value, 12 / (5 * 0.8 + 7 * 0.4), 1e-12);
     results_release(&results);
     run_release(&run);
 }
@@ -71,35 +65,132 @@ static void verdicts_by_hand(void)
     CHECK(verdict_of((struct estimate){1, 0.76, 1.24}, false) == VERDICT_SERIALIZED);
     CHECK(verdict_of((struct estimate){3, 1.3, 9}, false) == VERDICT_HARMFUL);
     CHECK(verdict_of((struct estimate){0.8, 0.6, 1}, false) == VERDICT_UNRESOLVED);
+    CHECK(verdict_of((struct estimate){0.7, 0.58, 0.85}, false) == VERDICT_UNRESOLVED);
+    CHECK(verdict_of((struct estimate){0.7, 0.64, 0.77}, false) == VERDICT_PARTIAL);
+    CHECK(verdict_of((struct estimate){0.8, 0.68, 0.95}, false) == VERDICT_SERIALIZED);
     CHECK(verdict_of((struct estimate){0, NAN, NAN}, false) == VERDICT_UNRESOLVED);
     CHECK(verdict_of((struct estimate){-4, -6, -2}, false) == VERDICT_UNRESOLVED);
     CHECK(verdict_of((struct estimate){0, 0, 0}, true) == VERDICT_CONTENDED);
 }
 
-/* Skewed noise, a speed that wanders, and an error that lasts from one round to the next. */
-static void intervals_hold_the_truth(void)
+/* The metrics of `count` visits like this one. */
+static struct estimate *metrics_of(struct visit visit, int count)
 {
-    enum { TRIALS = 300, ROUNDS = 40 };
-    struct random random = {3};
-    int held = 0;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        struct visit visits[ROUNDS];
-        double speed = 1, lasting = 0;
-        for (int round = 0; round < ROUNDS; round++) {
-            speed *= 0.95 + 0.1 * fixture_uniform(&random);
-            lasting = 0.5 * lasting + 0.1 * (fixture_uniform(&random) - 0.5);
-            double noise[4];
-            for (int i = 0; i < 4; i++)
-                noise[i] = 1e6 * speed * (1 - 0.05 * log(1 - fixture_uniform(&random)));
-            visits[round] = fixture_visit(round, noise[0], noise[1], 0);
-            visits[round].sample_ns[SAMPLE_OVERLAPPED] =
-                llround(noise[2] + noise[3] + 1e6 * lasting);
-        }
-        struct estimate overhead = metrics_overhead(visits, ROUNDS);
-        held += overhead.low <= 1 && 1 <= overhead.high;
-        CHECK(overhead.high - overhead.low < 0.4);
+    static struct estimate metrics[METRICS];
+    struct visit visits[32];
+    for (int i = 0; i < count; i++)
+        visits[i] = visit;
+    metrics_estimate(visits, count, 0, metrics, errors);
+    return metrics;
+}
+
+/* A transfer of 1 ms that is over before the wait, under 64 ms of compute. */
+static struct visit long_compute(void)
+{
+    struct visit visit = fixture_visit(0, 1e6, 64e6, 0);
+    visit.first_part_ns = visit.first_part_alone_ns = 2 * MS;
+    return visit;
+}
+
+static void time_taken_from_the_first_part_counts_though_the_sample_is_no_longer(void)
+{
+    struct visit visit = long_compute();
+    visit.first_part_ns += MS;
+    visit.full_work_ns += MS;
+    CHECK_NEAR(metrics_of(visit, 6)[METRIC_OVERHEAD].value, 1, 1e-9);
+    CHECK_NEAR(metrics_of(visit, 6)[METRIC_OVERLAPPED].value, 65e3, 1e-6);
+}
+
+static void the_rest_counts_only_when_it_is_disturbed_in_most_visits(void)
+{
+    struct visit visit = long_compute(), visits[20];
+    visit.full_work_ns += MS; /* 1.6%, which is drift */
+    CHECK_NEAR(metrics_of(visit, 20)[METRIC_OVERHEAD].value, 0, 1e-9);
+    visit.pauses_ns = MS;
+    CHECK_NEAR(metrics_of(visit, 20)[METRIC_OVERHEAD].low, 1, 1e-9);
+    visit.pauses_alone_ns = MS;
+    CHECK_NEAR(metrics_of(visit, 20)[METRIC_OVERHEAD].value, 0, 1e-9);
+
+    visit = long_compute();
+    visit.full_work_ns += 2 * MS;
+    CHECK(verdict_of(metrics_of(visit, 20)[METRIC_OVERHEAD], false) == VERDICT_HARMFUL);
+    CHECK(verdict_of(metrics_of(visit, 12)[METRIC_OVERHEAD], false) == VERDICT_UNRESOLVED);
+    struct estimate metrics[METRICS];
+    for (int i = 0; i < 20; i++)
+        visits[i] = i % 3 ? visit : long_compute();
+    metrics_estimate(visits, 20, 0, metrics, errors);
+    CHECK_NEAR(metrics[METRIC_OVERHEAD].value, 0, 1e-9);
+}
+
+static void waiting_for_a_slower_rank_is_not_time_in_mpi(void)
+{
+    struct visit visit = fixture_visit(0, 1e6, 16e6, 1);
+    visit.in_mpi_ns = visit.wait_ns = 3 * MS;
+    CHECK_NEAR(metrics_of(visit, 6)[METRIC_COMM_RATIO].value, 1, 1e-9);
+    CHECK_NEAR(metrics_of(visit, 6)[METRIC_WAIT].value, 1e3, 1e-9);
+}
+
+static void an_unsteady_long_transfer_is_not_taken_for_overlap(void)
+{
+    struct visit visits[12];
+    struct estimate metrics[METRICS];
+    for (int unsteady = 0; unsteady < 2; unsteady++) {
+        for (int i = 0; i < 12; i++)
+            visits[i] = fixture_visit(i, 4e6 + unsteady * (i % 2 ? 6e5 : -6e5), 1e6, 0.55);
+        metrics_estimate(visits, 12, 0, metrics, errors);
+        CHECK(verdict_of(metrics[METRIC_OVERHEAD], false) ==
+              (unsteady ? VERDICT_UNRESOLVED : VERDICT_PARTIAL));
     }
-    CHECK(held >= 0.9 * TRIALS);
+}
+
+static void a_slow_or_coarse_clock_widens_the_interval(void)
+{
+    struct run run;
+    struct results results;
+    fixture_start(&run);
+    fixture_cell(&run, 8, 4000, 0.1);
+    *run.syncs.at = (struct sync){.read_ns = 1200, .resolution_ns = 400, .error_ns = 200};
+    results_build(&run, 1, &results);
+    CHECK_NEAR(results.cells.at->metrics[METRIC_OVERHEAD].high, 0.1 + 3000.0 / 4000, 1e-9);
+    CHECK_NEAR(results.cells.at->metrics[METRIC_COMM].low, 1, 1e-9);
+    results_release(&results);
+    run_release(&run);
+}
+
+static void pooling_does_not_shrink_a_systematic_error(void)
+{
+    struct run runs[16];
+    struct results results;
+    for (int i = 0; i < 16; i++) {
+        fixture_start(&runs[i]);
+        fixture_cell(&runs[i], 8, 1e6, 0.1);
+        LIST_EACH (visit, runs[i].visits)
+            visit->in_mpi_ns = MS;
+    }
+    results_build(runs, 16, &results);
+    CHECK_NEAR(results.cells.at->metrics[METRIC_OVERHEAD].low, 0.1, 1e-6);
+    CHECK_NEAR(results.cells.at->metrics[METRIC_OVERHEAD].high, 1, 1e-6);
+    CHECK(results.cells.at->verdict == VERDICT_UNRESOLVED);
+    results_release(&results);
+    for (int i = 0; i < 16; i++)
+        run_release(&runs[i]);
+}
+
+static void a_small_step_across_a_boundary_is_no_threshold(void)
+{
+    for (int large = 0; large < 2; large++) {
+        struct run run;
+        struct results results;
+        fixture_start(&run);
+        fixture_cell(&run, 8, 1e6, large ? 0.5 : 0.65);
+        fixture_cell(&run, 16, 1e6, 0.85);
+        results_build(&run, 1, &results);
+        struct profile profile = profile_of(&results, 0);
+        CHECK(profile_next_edge(&profile, &(struct edge){0}) == large);
+        free(profile.cells.at);
+        results_release(&results);
+        run_release(&run);
+    }
 }
 
 static void a_low_core_share_overrides(void)
@@ -198,11 +289,29 @@ static void counters_become_rates_and_troubles(void)
     run_release(&run);
 }
 
-static int64_t expected_ns(const char *model, int64_t cores, int64_t first_cpu, const char *reason)
+static void a_short_interval_or_run_makes_no_alarm(void)
+{
+    struct run run;
+    struct node_results nodes = {0};
+    struct trouble troubles[TROUBLE_KINDS];
+    fixture_start(&run);
+    for (int64_t i = 0; i < 3; i++)
+        *LIST_ADD(run.readings) = (struct reading){
+            .time_ns = 50 * MS * i, .first = !i, .counter[COUNTER_SWITCHES] = 30 * i};
+    nodes_build(&run, 1, &nodes);
+    nodes_troubles(&run, troubles);
+    CHECK(nodes.rows.count == 1 && troubles[TROUBLE_SWITCHES].hosts == 0);
+    free(nodes.rows.at);
+    run_release(&run);
+}
+
+static int64_t expected_ns(const char *model, int64_t cores, int64_t first_cpu, double alone_ns,
+                           const char *reason)
 {
     struct calibration calibration = {0};
     for (int64_t cpu = first_cpu; cpu < first_cpu + cores; cpu++)
-        *LIST_ADD(calibration.rates) = (struct rate){"gemm", cpu, 100, 0, 200 + (double)cpu, 0};
+        *LIST_ADD(calibration.rates) =
+            (struct rate){"gemm", cpu, alone_ns, 0, 200 + (double)cpu, 0};
     *LIST_ADD(calibration.machines) =
         (struct machine){"login", model, "avx2", cores, 0, "complete"};
     struct run run;
@@ -217,19 +326,27 @@ static int64_t expected_ns(const char *model, int64_t cores, int64_t first_cpu, 
 
 static void a_calibration_applies_only_to_its_like(void)
 {
-    CHECK(expected_ns("CPU", 2, 0, "applies") == 2010);
-    CHECK(expected_ns("other", 2, 0, "made on other") == NONE);
-    CHECK(expected_ns("CPU", 2, 1, "no rate for CPU 0") == NONE);
-    CHECK(expected_ns("CPU", 64, 0, "has 2 busy") == NONE);
+    CHECK(expected_ns("CPU", 2, 0, 100, "applies") == 2010);
+    CHECK(expected_ns("other", 2, 0, 100, "made on other") == NONE);
+    CHECK(expected_ns("CPU", 2, 1, 100, "no rate for CPU 0") == NONE);
+    CHECK(expected_ns("CPU", 64, 0, 100, "has 2 busy") == NONE);
+    CHECK(expected_ns("CPU", 3, 0, 100, "has 2 busy") == NONE);
+    CHECK(expected_ns("CPU", 64, 0, 195, "applies") == 2010);
 }
 
 int main(void)
 {
-    RUN(plain_statistics);
     RUN(every_ratio_by_hand);
-    RUN(a_cell_that_moved_has_its_median_size_and_a_true_impact);
+    RUN(a_cell_of_version_2_has_its_median_size_and_a_true_impact);
     RUN(verdicts_by_hand);
-    RUN(intervals_hold_the_truth);
+    RUN(time_taken_from_the_first_part_counts_though_the_sample_is_no_longer);
+    RUN(the_rest_counts_only_when_it_is_disturbed_in_most_visits);
+    RUN(waiting_for_a_slower_rank_is_not_time_in_mpi);
+    RUN(an_unsteady_long_transfer_is_not_taken_for_overlap);
+    RUN(a_slow_or_coarse_clock_widens_the_interval);
+    RUN(pooling_does_not_shrink_a_systematic_error);
+    RUN(a_small_step_across_a_boundary_is_no_threshold);
+    RUN(a_short_interval_or_run_makes_no_alarm);
     RUN(a_low_core_share_overrides);
     RUN(imbalance_is_not_taken_for_overlap);
     RUN(pooling_shows_what_launches_differ_by);

@@ -28,25 +28,49 @@ sections$error <- function() {
   }
 }
 
+class_of <- function(ratio) {
+  c("overlapped", "partial", "serialized", "harmful")[1 + findInterval(ratio, c(0.25, 0.75, 1.25))]
+}
+
+# Three default runs in each mode. The second has bursts of noise.
 sections$coverage <- function() {
-  held <- NULL
-  for (i in seq_along(modes)) {
-    noisy <- i %% 2 == 0
-    cells <- bench(
-      modes[i], "-C iallreduce -T", layered(MODE = modes[i], NOISE = as.integer(noisy))
+  for (mode in modes) {
+    held <- right <- NULL
+    for (i in 1:3) {
+      layer <- layered(MODE = mode, NOISE = as.integer(i == 2))
+      cells <- bench(paste0(mode, i), "-C iallreduce -T", layer)
+      truth <- known_answer(mode, cells)
+      held <- c(held, na.omit(cells$overhead_low <= truth & truth <= cells$overhead_high))
+      near <- cells$comm_target_us <= 8 * cells$comp_target_us
+      right <- c(right, sum((cells$verdict == class_of(truth))[near]))
+    }
+    target(
+      paste("intervals that hold the answer,", mode),
+      sprintf("%.1f%% of %d", 100 * mean(held), length(held)), "90%", mean(held) >= 0.9
     )
-    truth <- known_answer(modes[i], cells)
-    holds <- cells$overhead_low <= truth & truth <= cells$overhead_high
-    long <- cells$diagonal == 1 & cells$comm_target_us >= 1000
-    figure(paste0(modes[i], if (noisy) " with bursts of noise"), sprintf(
-      "%d of %d hold; worst error from 1 to 16 ms on the diagonal %.3f",
-      sum(holds), length(holds), max(abs(cells$overhead_ratio - truth)[long])
-    ))
-    held <- c(held, holds)
+    target(
+      paste("right verdicts of 54,", mode), paste(right, collapse = " "), "52 in the median",
+      median(right) >= 52
+    )
   }
+}
+
+sections$impact <- function() {
+  sentence <- function(name, launcher) {
+    run(built("bench_raw_estim"))
+    cells <- bench(name, "-C iallreduce --quick", launcher)
+    findings <- table_of(attr(cells, "file"), "findings")
+    findings$text[findings$topic == "impact"]
+  }
+  said <- vapply(seq_len(launches), function(i) sentence(paste0("idle", i), mpiexec), "")
+  counts <- c(sum(grepl("little or nothing", said)), sum(grepl("speed has changed", said)))
   target(
-    "intervals that hold the answer", sprintf("%.1f%%", 100 * mean(held)), "90%", mean(held) >= 0.9
+    "MPI impact within 0.9 to 1.1, or put down to the machine's speed",
+    sprintf("%d and %d of %d", counts[1], counts[2], launches), "18 of 20",
+    sum(counts) >= 0.9 * launches
   )
+  said <- sentence("spinner", layered(MODE = "thread"))
+  target("a spinning thread is found", said, "named", grepl("takes the workers", said))
 }
 
 sections$impossible <- function() {

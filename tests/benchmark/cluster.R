@@ -16,6 +16,26 @@ sections$network <- function() {
   }
 }
 
+sections$loop <- function() {
+  if (is.null(two_hosts())) {
+    return(unmeasured("--loop against a free-running program", "root and namespaces"))
+  }
+  launcher <- replace(two_hosts(), 3, "1gbit")
+  for (collective in c("halo", "iallreduce")) {
+    speedup <- function(steps) {
+      options <- paste("-C", collective, "-m 256K --comp-times 5ms --time-limit 4s --loop", steps)
+      bench(collective, options, launcher)$speedup
+    }
+    free <- c(launcher, built("tests/free_running"), collective, 262144, 5000)
+    gains <- apply(replicate(3, c(as.numeric(run(free)), speedup(8), speedup(1))), 1, median)
+    target(
+      paste("speed-up of a free-running program and of --loop 8,", collective),
+      sprintf("%.2f and %.2f (single steps: %.2f)", gains[1], gains[2], gains[3]), "within 0.1",
+      abs(gains[1] - gains[2]) <= 0.1
+    )
+  }
+}
+
 # The layer notes when each rank really posts, on a clock that the two hosts share.
 sections$clock <- function() {
   if (is.null(two_hosts())) {

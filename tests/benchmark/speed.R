@@ -1,4 +1,4 @@
-# What a run costs, and how well it hits its own targets.
+# What a run costs, and how much of the map it fills.
 
 wall_time <- function(name, seconds, most) {
   target(paste("wall time,", name), sprintf("%.1f s", seconds), paste(most, "s"), seconds <= most)
@@ -19,59 +19,48 @@ sections$kernels <- function() {
   wall_time("bench_raw_estim", attr(run(built("bench_raw_estim")), "seconds"), 5)
 }
 
-# Whole default runs, by turns of two collectives. Each target must hold in every one.
-sections$steps <- function() {
+# Whole default runs, by turns of two collectives.
+sections$map <- function() {
   runs <- lapply(seq_len(launches / 2), function(i) {
-    cells <- bench(paste0("run", i), paste("-C", c("iallreduce", "iallgather")[i %% 2 + 1], "-T"))
-    cells[cells$diagonal == 1, ]
+    bench(paste0("run", i), paste("-C", c("iallreduce", "iallgather")[i %% 2 + 1], "-T"))
   })
-  verdicts <- unlist(lapply(runs, `[[`, "verdict"))
-  resolved <- sum(!verdicts %in% c("unresolved", "contended"))
+  each <- function(measure) vapply(runs, measure, 0)
+  resolved <- each(function(cells) {
+    sum(cells$comp_target_us >= cells$comm_target_us & cells$verdict != "unresolved")
+  })
   target(
-    "diagonal cells resolved", paste(resolved, "of", length(verdicts)), "all",
-    resolved == length(verdicts)
+    "verdicts in the 36 cells with the longer compute", paste(resolved, collapse = " "),
+    "33 in the median", median(resolved) >= 33
   )
-  for (axis in c("comm", "comp")) {
-    misses <- vapply(runs, function(cells) {
-      100 * median(abs(cells[[paste0(axis, "_us")]] / cells[[paste0(axis, "_target_us")]] - 1))
-    }, 0)
-    value <- sprintf("%.1f%% to %.1f%% in %d runs", min(misses), max(misses), length(runs))
-    target(paste(axis, "time against its target"), value, "10%", all(misses <= 10))
-  }
-  ranges <- unlist(lapply(runs, function(cells) cells$bytes_max / cells$bytes_min))
+  wrong <- sum(each(function(cells) sum(cells$verdict %in% c("overlapped", "partial"))))
+  target("cells overlapped or partial", paste(wrong, "of", sum(each(nrow))), "none", wrong == 0)
+  seconds <- each(function(cells) attr(cells, "seconds"))
+  wall_time("the longest default run", max(seconds), 15)
+  figure("wall time, median", sprintf("%.1f s", median(seconds)))
+  idle <- each(function(cells) {
+    sum((cells$samples * (4 * cells$comm_us + 2 * cells$comp_us))[!is.na(cells$at_most_percent)])
+  })
   figure(
-    "largest over smallest size of a diagonal cell",
-    sprintf("median %.2f, at most %.2f", median(ranges), max(ranges))
+    "time in cells that show only their stake", sprintf("%.0f%%", median(idle / seconds) / 1e4)
   )
-}
-
-# An upper bound: a size that moves is checked between rounds, with the bookkeeping.
-checking_seconds <- function(file) {
-  phases <- table_of(file, "phases")
-  visits <- aggregate(time_us ~ round + time_s, table_of(file, "samples"), sum)
-  pauses <- diff(visits$time_s) - head(visits$time_us, -1) / 1e6
-  diff(phases$time_s[phases$phase %in% c("check", "measure")]) +
-    sum(pauses[diff(visits$round) > 0])
-}
-
-default_run <- function(collective) {
-  cells <- bench(collective, paste("-C", collective, "-T"))
-  wall_time(paste("default run of", collective), attr(cells, "seconds"), 30)
-  skew <- median(cells$skew_us)
-  target("start skew", sprintf("%.3f us", skew), "1 us", skew < 1)
-  note <- grep("samples took", table_of(attr(cells, "file"), "findings")$text, value = TRUE)
-  share <- as.numeric(sub(".*samples took ([0-9]+)%.*", "\\1", note))
-  target("time inside samples", paste0(share, "%"), "85%", share >= 85)
-  checking <- checking_seconds(attr(cells, "file")) / attr(cells, "seconds")
-  target("time in payload checks", sprintf("%.1f%%", 100 * checking), "5%", checking < 0.05)
-  cells
+  misses <- unlist(lapply(runs, function(cells) {
+    with(cells, c(row_comm_us / comm_target_us, column_comp_us / comp_target_us)) - 1
+  }))
+  figure("steps within a quarter of their target", sprintf("%.0f%%", 100 * mean(abs(misses) <= 0.25)))
 }
 
 sections$default <- function() {
-  default_run("iallgather")
-  file <- attr(default_run("iallreduce"), "file")
+  cells <- bench("default", "-C iallreduce -T")
+  file <- attr(cells, "file")
+  skew <- median(cells$skew_us)
+  target("start skew", sprintf("%.3f us", skew), "1 us", skew < 1)
+  note <- grep("samples took", table_of(file, "findings")$text, value = TRUE)
+  figure("time inside samples", sub(".*samples took ([0-9]+%).*", "\\1", note))
+  phases <- table_of(file, "phases")
+  checking <- diff(phases$time_s[phases$phase %in% c("check", "measure")]) / attr(cells, "seconds")
+  target("time in payload checks", sprintf("%.1f%%", 100 * checking), "5%", checking < 0.05)
   wall_time("graphs", attr(run(c(built("bench_nbc_gen_graphs"), file)), "seconds"), 10)
-  wall_time("--quick", attr(bench("quick", "-C iallreduce --quick"), "seconds"), 5)
+  wall_time("--quick", attr(bench("quick", "-C iallreduce --quick"), "seconds"), 3)
   one <- bench("one", "-C iallreduce --comm-times 2ms --comp-times 2ms")
   wall_time("one 2 ms cell", attr(one, "seconds"), 2)
 }
@@ -94,43 +83,58 @@ sections$memory <- function() {
   target("memory of a rank beyond MPI", sprintf("%.1f MiB", extra), "32 MiB", extra < 32)
 }
 
-against_osu <- function(collective) {
-  cells <- bench(
-    collective, paste("-C", collective, "-m 256K:4M --comp-times match --time-limit 2s")
-  )
-  # With next to no compute, the cells of a size make one transfer after another.
-  steps <- paste0(1:8, "us", collapse = ",")
-  warm <- bench("warm", paste("-C", collective, "-m 256K:4M --time-limit 2s --comp-times", steps))
-  warm_us <- tapply(warm$comm_us, factor(warm$bytes, cells$bytes), median)
+# OSU repeats one size back to back with nothing between, so ours gets next to no compute, and one
+# size to a launch. Launches of the two take turns, because the machine's speed changes.
+against_osu <- function(collective, bytes) {
+  options <- paste("-C", collective, "-m", bytes, "--comp-times 1us --loop 4 --time-limit 500ms")
+  ours_us <- bench(collective, options)$comm_us
   type <- if (collective == "iallreduce") "mpi_float" else "mpi_char"
-  output <- run(
-    c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", "262144:4194304")
-  )
+  sizes <- paste0(bytes, ":", bytes)
+  output <- run(c(mpiexec, peer(paste0("osu_", collective)), "-f", "-T", type, "-m", sizes))
   header <- sub("^# *", "", grep("^# Size", output, value = TRUE))
-  osu_us <- peer_rows(output)[[grep("^Max Comm", strsplit(header, "\\) *|Size *")[[1]])]]
-  rbind(cells$comm_us / osu_us, warm_us / osu_us)
+  ours_us / peer_rows(output)[[grep("^Max Comm", strsplit(header, "\\) *|Size *")[[1]])]]
+}
+
+sections$sweep <- function() {
+  if (is.null(peer("osu_iallreduce"))) {
+    return(unmeasured("speed against OSU", "PEERS"))
+  }
+  runs <- lapply(1:9, function(i) {
+    cells <- bench("sweep", "-C iallreduce -m 4:1M --comp-times match")
+    structure(cells, osu_seconds = attr(run(c(mpiexec, peer("osu_iallreduce"))), "seconds"))
+  })
+  ours <- median(vapply(runs, attr, 0, "seconds"))
+  theirs <- median(vapply(runs, attr, 0, "osu_seconds"))
+  value <- sprintf("%.2f s against %.2f s, %.2fx", ours, theirs, ours / theirs)
+  target("sweep of 4 B to 1 MiB against OSU", value, "1x", ours <= theirs)
+  resolved <- vapply(runs, function(cells) sum(cells$verdict != "unresolved"), 0)
+  target(
+    "its cells resolved, of 19", paste(resolved, collapse = " "), "17 in the median",
+    median(resolved) >= 17
+  )
+  cells <- do.call(rbind, runs)
+  cells <- cells[cells$comm_us >= 5, ]
+  ratios <- cells$comp_us / cells$comm_us
+  medians <- tapply(ratios, cells$bytes, median)
+  target(
+    "matched compute over the transfer from 5 us up, median of each size",
+    sprintf("%.2f to %.2f", min(medians), max(medians)), "0.75 to 1.25",
+    all(abs(medians - 1) <= 0.25)
+  )
+  figure("single cells within that", sprintf("%.0f%%", 100 * mean(abs(ratios - 1) <= 0.25)))
 }
 
 sections$osu <- function() {
   if (is.null(peer("osu_iallreduce"))) {
-    return(unmeasured("speed and times against OSU", "PEERS"))
+    return(unmeasured("times against OSU", "PEERS"))
   }
-  seconds <- replicate(5, c(
-    attr(bench("sweep", "-C iallreduce -m 4:1M --comp-times match"), "seconds"),
-    attr(run(c(mpiexec, peer("osu_iallreduce"))), "seconds")
-  ))
-  ours <- median(seconds[1, ])
-  theirs <- median(seconds[2, ])
-  value <- sprintf("%.2f s against %.2f s, %.2fx", ours, theirs, ours / theirs)
-  target("sweep of 4 B to 1 MiB against OSU", value, "1.5x", ours <= 1.5 * theirs)
-
   for (collective in c("iallreduce", "ialltoall", "ibcast")) {
-    ratios <- apply(replicate(5, against_osu(collective)), 1:2, median, na.rm = TRUE)
-    shown <- apply(ratios, 1, function(x) paste(sprintf("%.2f", x), collapse = " "))
+    ratios <- vapply(c(262144L, 1048576L, 4194304L), function(bytes) {
+      median(replicate(9, against_osu(collective, bytes)))
+    }, 0)
     target(
-      paste("comm_us over OSU's slowest rank, 256 KiB to 4 MiB,", collective),
-      shown[1], "0.8 to 1.2", all(abs(ratios[1, ] - 1) <= 0.2)
+      paste("comm_us over OSU's slowest rank at 256 KiB, 1 MiB and 4 MiB,", collective),
+      paste(sprintf("%.2f", ratios), collapse = " "), "0.8 to 1.2", all(abs(ratios - 1) <= 0.2)
     )
-    figure("with no compute between the transfers, as in OSU's", shown[2])
   }
 }

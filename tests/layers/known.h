@@ -34,6 +34,7 @@ struct settings {
     bool is_chosen_rank; /* this process is KNOWN_RANK */
     int64_t clock_offset_ns;
     double clock_drift;
+    int64_t clock_read_ns, steal_delay_ns;
     int noise_seed;           /* 0 for no noise */
     const char *trace_prefix; /* NULL for no trace */
 };

@@ -1,4 +1,4 @@
-/* The true clock for the layer, and a shifted, drifting CLOCK_MONOTONIC for one rank. */
+/* The true clock for the layer, and a slow, shifted or drifting CLOCK_MONOTONIC for the program. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <time.h>
@@ -12,7 +12,7 @@ static int (*real_gettime)(clockid_t, struct timespec *);
 static int (*real_nanosleep)(clockid_t, int, const struct timespec *, struct timespec *);
 
 /* shown = true + offset + drift * (true - origin) */
-static int64_t origin_ns, offset_ns;
+static int64_t origin_ns, offset_ns, read_cost_ns;
 static double drift;
 
 static int64_t to_ns(const struct timespec *time)
@@ -39,6 +39,7 @@ static void set_up(void)
     if (!real_gettime || !real_nanosleep)
         layer_fail("cannot find the C library's clock functions");
     const struct settings *settings = settings_get();
+    read_cost_ns = settings->clock_read_ns;
     if (!settings->is_chosen_rank)
         return;
     origin_ns = read_ns(CLOCK_MONOTONIC);
@@ -81,6 +82,8 @@ static bool is_distorted(clockid_t clock)
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     set_up_once();
+    if (clock == CLOCK_MONOTONIC && read_cost_ns)
+        spin_until(true_now_ns() + read_cost_ns);
     if (!is_distorted(clock))
         return real_gettime(clock, time);
     int64_t true_ns = read_ns(clock);

@@ -13,8 +13,18 @@ static const char *const mode_names[] = {
 };
 
 static const char *const variables[] = {
-    "KNOWN_MODE", "KNOWN_LATENCY_US",     "KNOWN_MB_PER_S",  "KNOWN_FRACTION", "KNOWN_POLL_GAP_US",
-    "KNOWN_RANK", "KNOWN_CLOCK_OFFSET_S", "KNOWN_CLOCK_PPM", "KNOWN_NOISE",    "KNOWN_TRACE",
+    "KNOWN_MODE",
+    "KNOWN_LATENCY_US",
+    "KNOWN_MB_PER_S",
+    "KNOWN_FRACTION",
+    "KNOWN_POLL_GAP_US",
+    "KNOWN_RANK",
+    "KNOWN_CLOCK_OFFSET_S",
+    "KNOWN_CLOCK_PPM",
+    "KNOWN_NOISE",
+    "KNOWN_TRACE",
+    "KNOWN_CLOCK_READ_US",
+    "KNOWN_STEAL_DELAY_US",
     NULL,
 };
 
@@ -43,6 +53,8 @@ static void read_settings(void)
         .clock_offset_ns =
             (int64_t)(1e9 * environment_number("KNOWN_CLOCK_OFFSET_S", 0, -1e9, 1e9)),
         .clock_drift = 1e-6 * environment_number("KNOWN_CLOCK_PPM", 0, -1e5, 1e5),
+        .clock_read_ns = (int64_t)(1e3 * environment_number("KNOWN_CLOCK_READ_US", 0, 0, 1e3)),
+        .steal_delay_ns = (int64_t)(1e3 * environment_number("KNOWN_STEAL_DELAY_US", 20, 1, 1e5)),
         .noise_seed = environment_integer("KNOWN_NOISE", 0, 0),
         .trace_prefix = getenv("KNOWN_TRACE"),
     };

@@ -15,9 +15,7 @@
 
 #define THIEF_SIGNAL (SIGRTMIN + 5)
 
-/* The delay lets the posting call return first, even where setting a timer traps to a hypervisor.
- */
-enum { DELAY_NS = 20000, TRIALS = 41, TRIAL_NS = 100000 };
+enum { TRIALS = 41, TRIAL_NS = 100000 };
 
 /* One for each posting thread. Whoever swaps `owed_ns` for 0, handler or wait, pays it. */
 struct thief {
@@ -70,7 +68,7 @@ struct thief *thief_send(int64_t end_ns)
         return thief;
     /* The debt must be there before the timer can fire, but setting the timer pays some of it. */
     int64_t owed_ns = atomic_fetch_add(&thief->owed_ns, end_ns - now_ns) + end_ns - now_ns;
-    set_timer(thief, DELAY_NS);
+    set_timer(thief, settings_get()->steal_delay_ns);
     int64_t left_ns = owed_ns - (true_now_ns() - now_ns);
     atomic_compare_exchange_strong(&thief->owed_ns, &owed_ns, left_ns > 0 ? left_ns : 0);
     return thief;

@@ -1,16 +1,15 @@
 #include "check.h"
 #include "fixture.h"
 #include "plan/clockfit.h"
-#include "plan/pace.h"
 #include "plan/search.h"
-#include "plan/stopping.h"
 
 #include <stdlib.h>
 
 struct network {
     double latency_ns, ns_per_byte;
     int64_t switch_bytes, most_bytes;
-    double switch_ns;     /* added from switch_bytes on; may be negative */
+    double switch_ns; /* added from switch_bytes on; may be negative */
+    int64_t largest;
     int calls, slow_call; /* that call takes three times as long */
 };
 
@@ -25,6 +24,7 @@ static enum search_end measure(void *context, int64_t bytes, double expected_ns,
     (void)expected_ns;
     struct network *network = context;
     CHECK(bytes > 0 && bytes % 4 == 0);
+    network->largest = bytes > network->largest ? bytes : network->largest;
     *ns = true_ns(network, bytes) * (++network->calls == network->slow_call ? 3 : 1);
     return network->most_bytes && bytes > network->most_bytes ? SEARCH_MEMORY : SEARCH_FOUND;
 }
@@ -33,8 +33,6 @@ static enum search_end find(struct network *network, double target_ns, struct se
 {
     struct search search = {.element_bytes = 4, .measure = measure, .context = network};
     enum search_end end = search_size(&search, target_ns, found);
-    if (end == SEARCH_FOUND)
-        end = search_confirm(&search, target_ns, found);
     free(search.known.at);
     return end;
 }
@@ -42,6 +40,7 @@ static enum search_end find(struct network *network, double target_ns, struct se
 static void one_slow_sample_or_a_switch_does_not_mislead(void)
 {
     struct random random = {4};
+    int misses = 0;
     for (int trial = 0; trial < 3000; trial++) {
         double target_ns = 125e3 * (double)(1 << random_below(&random, 8));
         struct network network = {.latency_ns = 500 + 4e4 * fixture_uniform(&random),
@@ -53,8 +52,10 @@ static void one_slow_sample_or_a_switch_does_not_mislead(void)
             trial % 2 ? -0.4 * network.ns_per_byte * (double)network.switch_bytes : 0.1 * target_ns;
         struct search_point found;
         CHECK(find(&network, target_ns, &found) == SEARCH_FOUND);
-        CHECK_NEAR(true_ns(&network, found.bytes) / target_ns, 1, 0.1);
+        misses += fabs(true_ns(&network, found.bytes) / target_ns - 1) > 0.11;
     }
+    /* Only a slow sample that happens to land on the target is believed. */
+    CHECK(misses < 3000 / 50);
 }
 
 static void unreachable_targets_have_a_reason(void)
@@ -96,53 +97,53 @@ static void the_clock_model_follows_offset_and_drift(void)
     }
 }
 
-static void a_verdict_by_a_hair_is_sampled_on(void)
+static void a_near_miss_serves_and_at_a_jump_a_wider_one(void)
 {
-    struct prospect cell = {50, 50, 0.14, 0.14, 1e6, 4, 0, false};
-    CHECK(stopping_choose(&cell, 1, 0.05, 50e6) == 1);
-    cell.half_width = 0.099;
-    CHECK(stopping_choose(&cell, 1, 0.05, 50e6) == 0);
+    struct search_point found;
+    CHECK(find(&(struct network){.latency_ns = 16e4, .ns_per_byte = 1}, 125e3, &found) ==
+              SEARCH_FOUND &&
+          found.bytes == 4);
+    CHECK(find(&(struct network){.latency_ns = 19e4, .ns_per_byte = 1}, 125e3, &found) ==
+          SEARCH_LATENCY);
+    struct network cliff = {
+        .latency_ns = 100, .ns_per_byte = 1, .switch_bytes = 80000, .switch_ns = 1e6};
+    CHECK(find(&cliff, 125e3, &found) == SEARCH_FOUND && found.bytes > 70000 &&
+          found.bytes < 80000);
+    CHECK(cliff.calls < 50);
 }
 
-static void the_stopping_rule(void)
+static void the_search_is_short_and_climbs_with_care(void)
 {
-    struct prospect cells[] = {
-        {7, 7, 0.001, 0.001, 1e6, 1, 0, false}, /* too few rounds */
-        {10, 10, 0.04, 0.06, 1e6, 1, 0, false}, /* narrow at one look only */
-        {10, 10, 0.04, 0.04, 1e6, 1, 0, false}, /* done */
-        {10, 10, 20, 20, 1e6, 128, 0, false},   /* hopeless */
-        {10, 10, 0.3, 0.3, 1e6, 4, 0, false},   /* within reach */
-        {10, 10, 20, 20, 1e6, 1, 0, false},     /* hopeless, but on the diagonal */
-    };
-    CHECK(stopping_choose(cells, 6, 0.05, 1e9) == 4);
-    CHECK(!cells[2].wanted && !cells[3].wanted);
-    CHECK(stopping_choose(cells, 6, 0.05, 0) == 1 && cells[0].wanted);
-    CHECK(stopping_coarsen(cells, 6, 41e6) == 5 && !cells[3].wanted);
-    CHECK(stopping_coarsen(cells, 6, 2e6) == 1);
-    CHECK(stopping_coarsen(cells, 6, 1e5) == 0);
+    struct search_point found;
+    /* The time hardly grows at first, and a straight line would leap far past the target. */
+    struct network network = {
+        .latency_ns = 1e4, .ns_per_byte = 0.001, .switch_bytes = 2048, .switch_ns = 1e6};
+    find(&network, 1e6, &found);
+    CHECK(network.largest <= 8 * 2048);
+    network = (struct network){
+        .latency_ns = 1e4, .ns_per_byte = 1, .switch_bytes = 1000, .switch_ns = 2e4};
+    CHECK(find(&network, 1e6, &found) == SEARCH_FOUND && network.calls <= 8);
+    /* A fast network is not a flat one, nor is any network at small sizes. */
+    CHECK(find(&(struct network){.latency_ns = 1, .ns_per_byte = 0.005}, 1e6, &found) ==
+          SEARCH_FOUND);
+    CHECK(find(&(struct network){.latency_ns = 100, .switch_bytes = 1 << 20, .switch_ns = 1e6}, 1e6,
+               &found) == SEARCH_FOUND);
 }
 
-static void faster_ranks_get_more_work(void)
+static void noise_in_two_close_bursts_is_no_steep_drift(void)
 {
-    struct pace pace = {0};
-    pace_note(&pace, 1000, 500 * US);
-    CHECK(pace_units(&pace, 750000, 100) == 100);
-    pace_note(&pace, 1000, 9000 * US); /* a hiccup */
-    pace_note(&pace, 1, 2 * US);       /* too short to count */
-    pace_note(&pace, 2000, 1000 * US);
-    CHECK(pace_unit_ps(&pace) == 500000);
-    CHECK(pace_units(&pace, 750000, 100) == 150);
-    CHECK(pace_units(&pace, 505000, 100) == 100);
-    CHECK(pace_units(&pace, 50000000, 100) == 400);
+    struct clockfit fit = {0};
+    clockfit_add(&fit, (struct clock_bounds){0, 0, 10});
+    CHECK(clockfit_add(&fit, (struct clock_bounds){MS, 50 * US, 50 * US + 10}).drift <= 1e-3);
 }
 
 int main(void)
 {
-    RUN(faster_ranks_get_more_work);
     RUN(one_slow_sample_or_a_switch_does_not_mislead);
     RUN(unreachable_targets_have_a_reason);
     RUN(the_clock_model_follows_offset_and_drift);
-    RUN(the_stopping_rule);
-    RUN(a_verdict_by_a_hair_is_sampled_on);
+    RUN(a_near_miss_serves_and_at_a_jump_a_wider_one);
+    RUN(the_search_is_short_and_climbs_with_care);
+    RUN(noise_in_two_close_bursts_is_no_steep_drift);
     return check_done();
 }

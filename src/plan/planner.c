@@ -1,0 +1,118 @@
+#include "plan/planner.h"
+
+#include "base/clock.h"
+#include "plan/grid.h"
+#include "plan/rounds.h"
+#include "plan/threshold_search.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Without a time limit, a series gets the time of this many visits to each cell, at a precision of
+ * SETTINGS_PRECISION. That is about what a diagonal cell needs on a noisy machine. */
+#define BUDGET_VISITS 48
+
+/* But no more than this for each step of a loop, so that the answer comes in seconds. */
+#define BUDGET_MAX_NS (14 * SECOND)
+#define QUICK_BUDGET_MAX_NS (2300 * MS)
+
+/* The last part of that time is only for cells that still lack a verdict. */
+#define VERDICTS_ONLY_SHARE 0.3
+
+/* The part of a time limit that the size search may take, so that some is left to measure. */
+#define SEARCH_SHARE 0.4
+
+/* Kept back from a time limit, for a last visit that runs over, and the summary. */
+#define RESERVE_SHARE 0.05
+
+static int64_t default_goal_ns(const struct series_state *state)
+{
+    const struct settings *settings = state->settings;
+    double visit_ns = 0, effort = fmax(1, pow(SETTINGS_PRECISION / settings->precision, 2));
+    LIST_EACH (active, state->cells)
+        visit_ns += active->precision.visit_ns;
+    double most_ns =
+               (double)settings->loop * (settings->quick ? QUICK_BUDGET_MAX_NS : BUDGET_MAX_NS),
+           sampling_ns = effort * BUDGET_VISITS * visit_ns;
+    return llround(
+        fmin((double)state->start_ns + most_ns, (double)state_now_ns(state) + sampling_ns));
+}
+
+static void measure_series(struct series_state *state, const struct run *replay)
+{
+    struct reply reply;
+    state_enter_phase(state, "search");
+    state->executor->tell(state->executor->listener, &(struct status){.series = state->series});
+    state_execute(state, (struct command){.action = ACTION_OPEN}, &reply);
+    state->element_bytes = reply.element_bytes;
+    state->search = (struct search){
+        .element_bytes = reply.element_bytes, .measure = state_time_size, .context = state};
+    state_execute(state, (struct command){.action = ACTION_READ}, &reply);
+    state->read_ns = state->start_ns;
+
+    grid_lay_out(state, replay);
+    state_save(state, "running");
+    state->goal_ns = state->deadline_ns;
+    if (state->deadline_ns == INT64_MAX) {
+        state->goal_ns = default_goal_ns(state);
+        state->verdicts_only_ns =
+            llround(VERDICTS_ONLY_SHARE * (double)(state->goal_ns - state->start_ns));
+    }
+    state->round_end_ns = state_now_ns(state);
+    rounds_resolve_diagonal(state);
+    threshold_search(state);
+    rounds_sample(state);
+    rounds_finish(state);
+    if (state_execute(state, (struct command){.action = ACTION_CLOSE}, &reply))
+        state_enter_phase(state, "done");
+}
+
+static void release(struct series_state *state)
+{
+    LIST_EACH (active, state->cells)
+        free(active->visits.at);
+    free(state->cells.at);
+    free(state->search.known.at);
+    free(state->unit_times.at);
+    free(state->overheads.at);
+}
+
+/* The series that are left share the time that is left. */
+static void set_deadlines(struct series_state *state)
+{
+    const struct run *run = state->run;
+    int64_t limit_ns = state->settings->time_limit_ns, launch_ns = 0;
+    state->start_ns = state_now_ns(state);
+    state->deadline_ns = state->search_deadline_ns = INT64_MAX;
+    if (!limit_ns)
+        return;
+    LIST_EACH (phase, run->phases)
+        launch_ns = phase->series == NONE ? phase->time_ns : launch_ns;
+    int64_t end_ns = launch_ns + llround((1 - RESERVE_SHARE) * (double)limit_ns);
+    int64_t share_ns = MAX(0, end_ns - state->start_ns) / (run->series.count - state->series);
+    state->deadline_ns = state->start_ns + share_ns;
+    state->search_deadline_ns = state->start_ns + llround(SEARCH_SHARE * (double)share_ns);
+}
+
+bool planner_run(const struct settings *settings, const struct executor *executor,
+                 const struct run *replay, struct run *run, struct error *error)
+{
+    const struct series_state blank = {.settings = settings,
+                                       .executor = executor,
+                                       .run = run,
+                                       .error = error,
+                                       .threads = run_threads(run)};
+    struct series_state state = blank;
+    for (int64_t series = 0; series < run->series.count && state_going(&state); series++) {
+        if (run_has_phase(run, series, "done"))
+            continue;
+        state = blank;
+        state.series = series;
+        state.random.state = random_mix((uint64_t)settings->seed) + (uint64_t)run->marks.count;
+        set_deadlines(&state);
+        measure_series(&state, replay);
+        release(&state);
+    }
+    return state_save(&state, state.stopped ? "stopped" : "complete");
+}

@@ -1,0 +1,132 @@
+#include "plan/series_state.h"
+
+#include "analysis/stats.h"
+#include "base/clock.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+/* The length of a compute probe, and the most compute before a transfer that is probed. */
+#define PROBE_NS MS
+
+/* The median of this many samples gives a size's time: one hiccup then changes nothing. */
+#define SIZE_SAMPLES 3
+
+/* The length of a work unit until it has been measured. */
+#define NOMINAL_UNIT_NS 500
+
+int64_t state_now_ns(const struct series_state *state)
+{
+    return state->executor->now_ns(state->executor->machine);
+}
+
+bool state_going(const struct series_state *state)
+{
+    return !state->failed && !state->stopped;
+}
+
+bool state_execute(struct series_state *state, struct command command, struct reply *reply)
+{
+    *reply = (struct reply){.setup_ns = NONE};
+    command.series = state->series;
+    state->failed = state->failed || !state->executor->execute(state->executor->machine, &command,
+                                                               reply, state->error);
+    state->stopped |= reply->stop;
+    state->lost_ns = MAX(state->lost_ns, reply->lost_ns);
+    state->watched_ns = MAX(state->watched_ns, reply->watched_ns);
+    return state_going(state);
+}
+
+bool state_save(struct series_state *state, const char *mark)
+{
+    if (state->failed)
+        return false;
+    *LIST_ADD(state->run->marks) = (struct mark){state_now_ns(state), mark};
+    state->failed = !state->executor->save(state->executor->listener, state->error);
+    return !state->failed;
+}
+
+void state_enter_phase(struct series_state *state, const char *name)
+{
+    const struct phase *start = state->run->phases.at;
+    int64_t now_ns = state_now_ns(state), unix_ns = start->unix_ns - start->time_ns + now_ns;
+    *LIST_ADD(state->run->phases) = (struct phase){state->series, name, now_ns, unix_ns};
+}
+
+/* One sample that is not recorded. Returns the time of a step. */
+static double probe(struct series_state *state, enum sample_kind kind, struct command command)
+{
+    struct reply reply;
+    int64_t before_ns = state_now_ns(state);
+    command.action = kind == SAMPLE_COMM ? ACTION_TIME_COMM : ACTION_TIME_COMP;
+    command.turn = state->turn++;
+    state_execute(state, command, &reply);
+    int64_t ns = MAX(1, reply.visit.sample_ns[kind]);
+    if (kind == SAMPLE_COMM)
+        *LIST_ADD(state->overheads) =
+            fmax(0, (double)(state_now_ns(state) - before_ns - command.comp_ns) -
+                        (double)state->settings->loop * (double)ns);
+    return (double)ns;
+}
+
+/* The units that take about that long. */
+static int64_t units_in(const struct series_state *state, double ns)
+{
+    return 1 + (int64_t)(ns / (state->unit_ns > 0 ? state->unit_ns : NOMINAL_UNIT_NS));
+}
+
+void state_probe_compute(struct series_state *state)
+{
+    int64_t ns = PROBE_NS / state->settings->loop, units = units_in(state, (double)ns);
+    *LIST_ADD(state->unit_times) =
+        probe(state, SAMPLE_COMP, (struct command){.units = units, .comm_ns = ns, .comp_ns = ns}) /
+        (double)units;
+    state->unit_ns = stats_median(state->unit_times.at, state->unit_times.count);
+}
+
+static double probe_comm(struct series_state *state, int64_t bytes, double expected_ns)
+{
+    double comp_ns = fmin(expected_ns, PROBE_NS);
+    return probe(state, SAMPLE_COMM,
+                 (struct command){.bytes = bytes,
+                                  .units = units_in(state, comp_ns),
+                                  .comm_ns = llround(expected_ns),
+                                  .comp_ns = llround(comp_ns)});
+}
+
+static bool fits_search(const struct series_state *state, double step_ns)
+{
+    return (double)state_now_ns(state) + (double)state->settings->loop * step_ns +
+               state->overhead_ns <
+           (double)state->search_deadline_ns;
+}
+
+enum search_end state_time_size(void *context, int64_t bytes, double expected_ns, double *ns)
+{
+    struct series_state *state = context;
+    /* The smallest size is tried whatever the time: without it there is nothing to report. */
+    if (state->search.known.count > 0 && !fits_search(state, 2 * expected_ns))
+        return SEARCH_NO_TIME;
+    struct reply reply;
+    if (!state_execute(state, (struct command){.action = ACTION_FIT, .bytes = bytes}, &reply))
+        return SEARCH_ABORTED;
+    if (reply.refusal)
+        return reply.refusal == REFUSAL_MEMORY ? SEARCH_MEMORY : SEARCH_COUNT;
+
+    double times[SIZE_SAMPLES] = {probe_comm(state, bytes, expected_ns)};
+    int count = 1;
+    for (; count < SIZE_SAMPLES && state_going(state) && fits_search(state, times[count - 1]);
+         count++)
+        times[count] = probe_comm(state, bytes, times[count - 1]);
+    *ns = stats_median(times, count);
+    state->overhead_ns = stats_median(state->overheads.at, state->overheads.count);
+    return state_going(state) ? SEARCH_FOUND : SEARCH_ABORTED;
+}
+
+struct cell_precision **state_precisions(struct series_state *state)
+{
+    struct cell_precision **precisions = NEW(struct cell_precision *, state->cells.count);
+    for (int64_t i = 0; i < state->cells.count; i++)
+        precisions[i] = &state->cells.at[i].precision;
+    return precisions;
+}

@@ -1,0 +1,61 @@
+#include "plan/threshold_search.h"
+
+#include "analysis/profile.h"
+#include "plan/grid.h"
+#include "plan/rounds.h"
+
+#include <stdlib.h>
+
+/* Sizes this close name a limit well enough: 60 KiB and 64 KiB, say. */
+#define NEAR_ENOUGH 1.07
+
+/* A probe keeps one part in this many from either end, or it would narrow the range too little. */
+#define MARGIN_PARTS 5
+
+/* Limits are set at round numbers, so this tries the roundest size that is well inside. */
+static int64_t roundest_between(int64_t low, int64_t high)
+{
+    int64_t from = low + (high - low) / MARGIN_PARTS, to = high - (high - low) / MARGIN_PARTS,
+            step = INT64_C(1) << 60;
+    while (to / step * step < from)
+        step /= 2;
+    return to / step * step;
+}
+
+/* The next size to try, or 0. */
+static int64_t next_probe(const struct series_state *state)
+{
+    /* Earlier series are left out, to spare working them out again. */
+    struct run recent = *state->run;
+    while (recent.visits.count > 0 &&
+           recent.cells.at[recent.visits.at->cell].series != state->series) {
+        recent.visits.at++;
+        recent.visits.count--;
+    }
+    struct results results;
+    results_build(&recent, 1, &results);
+    struct profile profile = profile_of(&results, state->series);
+    int64_t bytes = 0;
+    for (struct edge edge = {0}; !bytes && profile_next_edge(&profile, &edge);) {
+        int64_t low = edge.below->cell.bytes, high = edge.above->cell.bytes;
+        bytes = roundest_between(low, high) / state->element_bytes * state->element_bytes;
+        LIST_EACH (active, state->cells)
+            bytes = active->cell.bytes == bytes ? 0 : bytes;
+        bytes = (double)high < NEAR_ENOUGH * (double)low ? 0 : bytes;
+    }
+    free(profile.cells.at);
+    results_release(&results);
+    return bytes;
+}
+
+void threshold_search(struct series_state *state)
+{
+    /* Sizes that the user chose, or that another run set, are kept as they are. */
+    const struct settings *settings = state->settings;
+    if (state->element_bytes == 0 || settings->replay || settings->comm_times.count < 2)
+        return;
+    state->search_deadline_ns = state->goal_ns;
+    for (int64_t bytes; state_going(state) && (bytes = next_probe(state)) != 0;)
+        if (!grid_add_probe(state, bytes) || !rounds_resolve_newest(state))
+            return;
+}

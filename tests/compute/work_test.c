@@ -1,0 +1,112 @@
+/* A thread's compute, with a made-up kernel on a made-up clock. */
+#include "base/clock.h"
+#include "check.h"
+#include "compute/work.h"
+
+static struct machine {
+    int64_t now_ns, read_ns, unit_ns, done, polls;
+    int64_t pause_at_ns, pause_ns; /* the core is taken away once */
+} machine;
+
+/* Takes the place of the C library's. */
+int clock_gettime(
+    clockid_t clock,
+    struct timespec *time) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+{
+    (void)clock;
+    *time = clock_timespec(machine.now_ns += machine.read_ns);
+    return 0;
+}
+
+static void run_units(void *state, int64_t units)
+{
+    (void)state;
+    machine.done += units;
+    machine.now_ns += units * machine.unit_ns;
+    if (machine.now_ns >= machine.pause_at_ns) {
+        machine.now_ns += machine.pause_ns;
+        machine.pause_ns = 0;
+    }
+}
+
+static const struct kernel kernel = {.run = run_units};
+static const struct work_thread thread = {&kernel, NULL, 500};
+
+/* 16 ms of work beside a transfer of 1 ms, with a pause at some time. */
+static struct work_times timed(int64_t length_ns, int64_t pause_at_ns, int64_t pause_ns)
+{
+    struct work_plan plan = work_plan(32000, MS, 16 * MS, 30);
+    struct work_times times = {0};
+    machine = (struct machine){0, 30, 500, 0, 0, pause_at_ns, pause_ns};
+    work_run(&thread, &plan, length_ns, NULL, &times);
+    return times;
+}
+
+static void alone_it_does_the_work_and_overlapped_it_keeps_the_deadline(void)
+{
+    CHECK_NEAR((double)timed(0, 0, 0).full_work_ns, 16e6, 2e3);
+    CHECK(machine.done == 32000);
+    struct work_times times = timed(20 * MS, 0, 0);
+    CHECK_NEAR((double)times.elapsed_ns, 20e6, 50);
+    CHECK_NEAR((double)times.full_work_ns, 16e6, 5e3);
+}
+
+static void time_that_is_taken_from_it_is_counted(void)
+{
+    struct work_times times = timed(16 * MS, 1800 * US, MS);
+    CHECK_NEAR((double)times.elapsed_ns, 16e6, 50);
+    CHECK_NEAR((double)times.first_part_ns, 3e6, 100);
+    CHECK_NEAR((double)times.full_work_ns, 17e6, 5e3);
+    CHECK_NEAR((double)timed(16 * MS, 9 * MS, 600 * US).pauses_ns, 6e5, 100);
+    CHECK(timed(16 * MS, 9 * MS, 400 * US).pauses_ns == 0);
+    /* Even when the deadline has passed by then, the first part is done. */
+    CHECK(timed(16 * MS, 0, 30 * MS).elapsed_ns > 32 * MS && machine.done == 4000);
+}
+
+static void a_slow_clock_is_read_seldom(void)
+{
+    struct work_plan plan = work_plan(32000, 2 * US, 16 * MS, 1200);
+    struct work_times times = {0};
+    machine = (struct machine){.read_ns = 1200, .unit_ns = 500};
+    work_run(&thread, &plan, 0, NULL, &times);
+    CHECK_NEAR((double)times.full_work_ns, 16e6, 0.011 * 16e6);
+}
+
+static void a_warm_up_is_short_and_sees_past_a_cold_start(void)
+{
+    struct work_plan plan = work_plan(32000, 16 * MS, 16 * MS, 30);
+    machine = (struct machine){.read_ns = 30, .unit_ns = 250, .pause_ns = 200 * US};
+    CHECK_NEAR(work_warm_up(&thread, &plan), 250, 1);
+    CHECK(machine.now_ns < MS);
+}
+
+static bool poll_five_times(void *context)
+{
+    (void)context;
+    CHECK(machine.done == 100 * ++machine.polls);
+    machine.now_ns += 10 * US;
+    return machine.polls == 5;
+}
+
+static void polls_come_on_time_and_are_not_compute(void)
+{
+    struct work_plan plan = work_plan(2000, 100 * US, MS, 0);
+    struct work_poll poll = {poll_five_times, NULL, 0};
+    struct work_times times = {0};
+    plan.poll_units = 100;
+    machine = (struct machine){.read_ns = 1, .unit_ns = 500};
+    work_run(&thread, &plan, MS, &poll, &times);
+    CHECK(machine.polls == 5);
+    CHECK_NEAR((double)poll.spent_ns, 5e4, 10);
+    CHECK_NEAR((double)machine.now_ns, 1.05e6, 10);
+}
+
+int main(void)
+{
+    RUN(alone_it_does_the_work_and_overlapped_it_keeps_the_deadline);
+    RUN(time_that_is_taken_from_it_is_counted);
+    RUN(a_slow_clock_is_read_seldom);
+    RUN(a_warm_up_is_short_and_sees_past_a_cold_start);
+    RUN(polls_come_on_time_and_are_not_compute);
+    return check_done();
+}

@@ -1,0 +1,208 @@
+/* Whole runs on a made-up machine, in made-up time. */
+#include "analysis/profile.h"
+#include "plan/fake_machine.h"
+
+static struct fake *one_cell(int64_t bytes)
+{
+    struct fake *fake = fake_start(1);
+    fake->settings.sizes = (struct steps){{bytes}, 1};
+    fake->settings.compute = (struct compute_steps){.match = true, .given = true};
+    return fake;
+}
+
+static void a_default_run_fills_the_map_and_hits_its_targets(void)
+{
+    struct fake *fake = fake_start(1);
+    fake->noise = 0.1;
+    fake_run(fake, NULL);
+    CHECK(run_is_complete(&fake->run) && fake->results.cells.count == 64);
+    double idle_ns = 0;
+    LIST_EACH (result, fake->results.cells) {
+        CHECK_NEAR(result->row_comm_us / result->comm_target_us, 1, 0.25);
+        CHECK_NEAR(result->column_comp_us / result->comp_target_us, 1, 0.25);
+        CHECK(result->comm_target_us > result->comp_target_us ||
+              result->verdict == VERDICT_SERIALIZED);
+        if (isfinite(result->at_most_percent))
+            idle_ns += 3e3 * result->metrics[METRIC_COMM].value * (double)result->samples;
+    }
+    CHECK(idle_ns > 0 && idle_ns < 0.2 * (double)fake->now_ns);
+    /* The ranks' sums and the nodes' counters are gathered now and then, not in every round. */
+    CHECK(fake->commands[ACTION_TALLY] >= 3 && fake->commands[ACTION_TALLY] <= 5);
+    CHECK(fake->commands[ACTION_READ] >= 8 && fake->commands[ACTION_READ] <= 30);
+    fake_end(fake);
+}
+
+static double seconds_taken(struct fake *fake, double noise)
+{
+    fake->noise = noise;
+    fake_run(fake, NULL);
+    double seconds = (double)fake->now_ns / 1e9;
+    fake_end(fake);
+    return seconds;
+}
+
+static void a_run_takes_seconds_and_more_of_them_only_for_verdicts(void)
+{
+    CHECK_NEAR(seconds_taken(fake_start(1), 0.5), 14, 0.5);
+    CHECK(seconds_taken(fake_start(1), 0.005) < 10.2);
+    struct fake *fake = fake_start(1);
+    fake->settings.quick = true;
+    CHECK_NEAR(seconds_taken(fake, 0.5), 2.3, 0.2);
+    CHECK_NEAR(seconds_taken(one_cell(1000000), 0.2), 0.25, 0.1);
+}
+
+static void a_slow_start_does_not_set_the_work(void)
+{
+    for (int slow = 1; slow <= 4; slow += 3) {
+        struct fake *fake = one_cell(4);
+        fake->slow_probes[SAMPLE_COMM] = slow;
+        fake->slow_probes[SAMPLE_COMP] = 2;
+        fake_run(fake, NULL);
+        const struct estimate *metrics = fake->results.cells.at->metrics;
+        CHECK_NEAR(metrics[METRIC_COMP].value / metrics[METRIC_COMM].value, 1, 0.1);
+        fake_end(fake);
+    }
+}
+
+static void rows_and_columns_stay_when_the_machine_slows_down(void)
+{
+    struct fake *fake = fake_start(1);
+    fake->slow_from_ns = SECOND;
+    fake_run(fake, NULL);
+    const struct result *cells = fake->results.cells.at;
+    for (int i = 0; i < 64; i++) {
+        CHECK(cells[i].cell.bytes == cells[i - i % 8].cell.bytes &&
+              cells[i].cell.work == cells[i % 8].cell.work);
+        CHECK_NEAR(cells[i].column_comp_us / cells[i].comp_target_us, 1.5, 0.1);
+    }
+    fake_end(fake);
+}
+
+static void one_hiccup_is_no_contention(void)
+{
+    for (int64_t ms = 20; ms <= 200; ms *= 10) {
+        struct fake *fake = one_cell(4);
+        fake->hiccup_ns = ms * MS;
+        fake_run(fake, NULL);
+        CHECK((fake->results.cells.at->verdict == VERDICT_CONTENDED) == (ms == 200));
+        fake_end(fake);
+    }
+}
+
+static void a_cell_ends_at_the_limit_of_visits(void)
+{
+    struct fake *fake = one_cell(4);
+    fake->settings.precision = 1e-6;
+    fake_run(fake, NULL);
+    CHECK(fake->results.cells.at->samples == 4096);
+    fake_end(fake);
+}
+
+static void a_short_noisy_cell_gets_the_visits_that_resolve_it(void)
+{
+    struct fake *fake = fake_start(1);
+    fake->unsteady_bytes = 800000;
+    fake_run(fake, NULL);
+    LIST_EACH (result, fake->results.cells)
+        if (result->diagonal && result->cell.comm_target_ns == MS)
+            CHECK(result->verdict == VERDICT_SERIALIZED && result->samples > 20);
+    fake_end(fake);
+}
+
+static void adaptive_stopping_keeps_intervals_honest(void)
+{
+    int64_t held = 0, cells = 0;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct fake *fake = fake_start(1);
+        fake->random.state = seed << 32;
+        fake->noise = 0.01 * (double)(seed + 1);
+        fake_run(fake, NULL);
+        LIST_EACH (result, fake->results.cells) {
+            struct estimate overhead = result->metrics[METRIC_OVERHEAD];
+            held += overhead.low <= 1 && 1 <= overhead.high;
+            cells += isfinite(overhead.low);
+        }
+        fake_end(fake);
+    }
+    CHECK(100 * held >= 92 * cells);
+}
+
+static void an_eager_limit_is_found(void)
+{
+    struct fake *fake = fake_start(160);
+    fake->eager_bytes = 65000;
+    fake_run(fake, NULL);
+    struct profile profile = profile_of(&fake->results, 0);
+    struct edge edge = {0};
+    CHECK(profile_next_edge(&profile, &edge) && edge.above->cell.bytes == 65536 &&
+          edge.below->cell.bytes >= 61440);
+    CHECK(!profile_next_edge(&profile, &edge) && fake->run.cells.count <= 64 + 5);
+    free(profile.cells.at);
+    fake_end(fake);
+}
+
+static void a_time_limit_holds_on_any_network(void)
+{
+    struct random random = {6};
+    for (int trial = 0; trial < 40; trial++) {
+        struct fake *fake = fake_start(0.1 * pow(1e6, fixture_uniform(&random)));
+        fake->latency_ns = 1e3 * pow(3e4, fixture_uniform(&random));
+        fake->settings.time_limit_ns = (1 + random_below(&random, 5)) * SECOND;
+        if (trial % 2)
+            fake->settings.sizes = (struct steps){{4, 4 * KIB, 4 * MIB, 4 * GIB}, 4};
+        fake_run(fake, NULL);
+        CHECK(fake->now_ns <= fake->settings.time_limit_ns - 20 * MS &&
+              fake->results.cells.count > 0);
+        CHECK(fake->run.gaps.count > 0 || run_has_note(&fake->run, "wider"));
+        fake_end(fake);
+    }
+}
+
+static void a_stopped_run_goes_on_with_the_same_cells(void)
+{
+    for (int64_t stop_ns = 10 * MS; stop_ns < 4 * SECOND; stop_ns *= 15) {
+        struct fake *fake = fake_start(1);
+        fake->stop_at_ns = stop_ns;
+        fake_run(fake, NULL);
+        CHECK(!run_is_complete(&fake->run) && fake->now_ns < stop_ns + 100 * MS);
+        fake->stop_at_ns = 0;
+        fake_run(fake, NULL);
+        CHECK(run_is_complete(&fake->run) && fake->run.cells.count == 64 &&
+              fake->run.gaps.count == 0);
+        fake_end(fake);
+    }
+}
+
+static void a_replay_charges_for_fewer_threads(void)
+{
+    struct fake *first = fake_start(1), *second = fake_start(2);
+    first->settings.quick = true;
+    first->run.ranks.at[0].threads = first->run.ranks.at[1].threads = 2;
+    fake_run(first, NULL);
+    second->settings.replay = "first";
+    fake_run(second, &first->run);
+    CHECK(second->results.cells.count == 16);
+    LIST_EACH (result, second->results.cells) {
+        CHECK(result->cell.bytes == results_find(&first->results, result)->cell.bytes);
+        CHECK_NEAR(result->metrics[METRIC_COMP].value / result->comp_target_us, 2, 0.1);
+    }
+    fake_end(first);
+    fake_end(second);
+}
+
+int main(void)
+{
+    RUN(a_default_run_fills_the_map_and_hits_its_targets);
+    RUN(a_run_takes_seconds_and_more_of_them_only_for_verdicts);
+    RUN(a_slow_start_does_not_set_the_work);
+    RUN(rows_and_columns_stay_when_the_machine_slows_down);
+    RUN(one_hiccup_is_no_contention);
+    RUN(a_cell_ends_at_the_limit_of_visits);
+    RUN(a_short_noisy_cell_gets_the_visits_that_resolve_it);
+    RUN(adaptive_stopping_keeps_intervals_honest);
+    RUN(an_eager_limit_is_found);
+    RUN(a_time_limit_holds_on_any_network);
+    RUN(a_stopped_run_goes_on_with_the_same_cells);
+    RUN(a_replay_charges_for_fewer_threads);
+    return check_done();
+}
