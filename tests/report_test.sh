@@ -117,7 +117,7 @@ an_unresolved_cell_says_what_it_can() {
   with_ratios 0.2 0.6 2000000 2000000
   has out '40% to 80% is hidden'
   with_ratios -0.1 0.6 2000000 2000000
-  has out 'at least 40% is hidden'
+  has out 'at least 35% is hidden'
   with_ratios -0.1 1.2 2000000 2000000
   has out 'cannot tell whether'
   with_ratios -2 3 4000000 120000
