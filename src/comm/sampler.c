@@ -60,7 +60,7 @@ static struct stamps time_sample(struct sampler *sampler, const struct sample_re
         lap(&stamps, &stamps.call_ns);
 
         if (computes) {
-            team_compute(sampler->team, request->length_ns,
+            team_compute(sampler->team, &request->work, request->length_ns,
                          overlapped && sampler->poll_ns ? &poll : NULL);
             lap(&stamps, &stamps.compute_ns);
         }

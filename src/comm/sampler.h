@@ -20,12 +20,14 @@ struct sampler {
     bool yields;               /* this rank's core is shared */
     bool crowded;              /* some rank's is: a punctual start is not to be had */
 
-    int64_t agreed_ns; /* when the last rank entered the last reduction */
+    double slowest_unit_ns; /* of any thread, in the warm-up before the last compute alone */
+    int64_t agreed_ns;      /* when the last rank entered the last reduction */
     int64_t delays_ns[SAMPLER_DELAYS], delay_count; /* from that instant until all were ready */
 };
 
 struct sample_request {
     enum sample_kind kind;
+    struct work_plan work;
     int64_t length_ns;      /* of one step's compute, as in work_run */
     int64_t tolerance_ns;   /* a start later than this is dropped */
     int64_t retry_until_ns; /* but not after this time */

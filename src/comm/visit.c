@@ -20,20 +20,28 @@ static struct work_plan plan_of(const struct sampler *sampler, const struct comm
         work_plan(command->units, command->comm_ns, command->comp_ns, sampler->clock.read_ns);
     /* In a loop the ranks drift apart, and a transfer can be running at any time. */
     if (sampler->steps > 1)
-        plan.first_part_ns = command->comp_ns;
+        plan.first_part_ns = INT64_MAX;
     plan.poll_units = MAX(1, llround((double)sampler->poll_ns / plan.unit_ns));
     return plan;
 }
 
 /* A sample meets the state that it would in a program: a transfer like its own, then compute. */
-static void prepare(struct sampler *sampler, const struct command *command, enum sample_kind kind)
+static void prepare(struct sampler *sampler, const struct command *command,
+                    struct sample_request *request)
 {
+    enum sample_kind kind = request->kind;
     watchdog_mark(&sampler->watchdog, true);
     if (command->action != ACTION_TIME_COMP)
         exchange_settle(&sampler->exchange, kind == SAMPLE_BLOCKING);
     watchdog_mark(&sampler->watchdog, false);
-    struct work_plan plan = plan_of(sampler, command);
-    team_warm_up(sampler->team, &plan, kind == SAMPLE_COMP);
+    request->work = plan_of(sampler, command);
+    int64_t slowest_ps =
+        llround(1e3 * team_warm_up(sampler->team, &request->work, kind == SAMPLE_COMP));
+    if (kind == SAMPLE_COMP) {
+        world_max(sampler->world, &slowest_ps, 1);
+        sampler->slowest_unit_ns = (double)slowest_ps / 1e3;
+    }
+    work_limit_first_part(&request->work, sampler->slowest_unit_ns);
     sampler_agree(sampler);
 }
 
@@ -65,7 +73,7 @@ static void take_all(struct sampler *sampler, const struct command *command, str
     for (int i = 0; i < SAMPLE_KINDS; i++) {
         request.kind = order[i];
         if (order[i] != SAMPLE_COMM) /* which follows the compute alone */
-            prepare(sampler, command, order[i]);
+            prepare(sampler, command, &request);
         /* Every thread computes for as long as the slowest needed alone. */
         bool timed = order[i] == SAMPLE_OVERLAPPED || (order[i] == SAMPLE_BLOCKING && loops);
         request.length_ns = timed ? MAX(1, samples[SAMPLE_COMP].longest.threads_ns) : 0;
@@ -125,7 +133,7 @@ void visit_take(struct sampler *sampler, const struct command *command, struct r
     struct sample_request request = {.kind = command->action == ACTION_TIME_COMM ? SAMPLE_COMM
                                                                                  : SAMPLE_COMP,
                                      .tolerance_ns = INT64_MAX};
-    prepare(sampler, command, request.kind);
+    prepare(sampler, command, &request);
     int64_t skew_ns = take(sampler, &request, reply).skew_ns;
     reply->visit.sample_ns[SAMPLE_COMM] -= request.kind == SAMPLE_COMM ? skew_ns : 0;
 }

@@ -27,7 +27,7 @@ struct team {
     atomic_llong started; /* the last job given */
     team_job *job;        /* NULL sends the workers home */
     void *context;
-    struct work_plan work_plan;
+    const struct work_plan *work_plan;
     bool learns;
     int64_t length_ns;
     struct work_poll *poll;
@@ -84,16 +84,20 @@ static void warm_up_job(int thread, void *state, void *context)
     (void)state;
     const struct team *team = context;
     struct work_thread *work = &team->workers[thread].work;
-    double unit_ns = work_warm_up(work, &team->work_plan);
+    double unit_ns = work_warm_up(work, team->work_plan);
     if (team->learns)
         work->unit_ns = unit_ns;
 }
 
-void team_warm_up(struct team *team, const struct work_plan *plan, bool learn)
+double team_warm_up(struct team *team, const struct work_plan *plan, bool learn)
 {
     team->learns = learn;
-    team->work_plan = *plan;
+    team->work_plan = plan;
     team_each(team, warm_up_job, team);
+    double slowest = 0;
+    for (int thread = 0; thread < team->size; thread++)
+        slowest = MAX(slowest, team->workers[thread].work.unit_ns);
+    return slowest;
 }
 
 static void compute_job(int thread, void *state, void *context)
@@ -101,12 +105,14 @@ static void compute_job(int thread, void *state, void *context)
     (void)state;
     const struct team *team = context;
     struct worker *self = &team->workers[thread];
-    work_run(&self->work, &team->work_plan, team->length_ns, thread == 0 ? team->poll : NULL,
+    work_run(&self->work, team->work_plan, team->length_ns, thread == 0 ? team->poll : NULL,
              &self->times);
 }
 
-void team_compute(struct team *team, int64_t length_ns, struct work_poll *poll)
+void team_compute(struct team *team, const struct work_plan *plan, int64_t length_ns,
+                  struct work_poll *poll)
 {
+    team->work_plan = plan;
     team->length_ns = length_ns;
     team->poll = poll;
     team_each(team, compute_job, team);

@@ -31,12 +31,13 @@ bool team_load(struct team *team, const struct kernel *kernel, struct error *err
 /* Fails when some thread's results are not what its work must give. */
 bool team_check(struct team *team, struct error *error);
 
-/* work_warm_up on every thread. The plan holds until the next warm-up. With `learn`, each thread
- * keeps its speed, which decides how much work its first part is. */
-void team_warm_up(struct team *team, const struct work_plan *plan, bool learn);
+/* work_warm_up on every thread. With `learn`, each keeps its speed, which decides how much work its
+ * first part is. Returns the longest time of a unit that they have kept. */
+double team_warm_up(struct team *team, const struct work_plan *plan, bool learn);
 
 /* work_run on every thread; only the leader polls. Timed code. */
-void team_compute(struct team *team, int64_t length_ns, struct work_poll *poll);
+void team_compute(struct team *team, const struct work_plan *plan, int64_t length_ns,
+                  struct work_poll *poll);
 
 /* The longest of the threads' sums since the last call. */
 struct work_times team_take_times(struct team *team);

@@ -27,11 +27,17 @@ struct work_plan work_plan(int64_t units, int64_t comm_ns, int64_t comp_ns, int6
     return (struct work_plan){
         .units = units,
         .unit_ns = (double)MAX(1, comp_ns) / (double)units,
-        .first_part_ns = MIN(comp_ns, FIRST_PART_TRANSFERS * comm_ns),
+        .first_part_ns = FIRST_PART_TRANSFERS * comm_ns,
         .piece_ns = MAX(llround(PAUSE_SHARE * (double)comm_ns), PIECE_READINGS * read_ns),
         .piece_min_ns = MAX(1, PIECE_READINGS * read_ns),
         .poll_units = INT64_MAX,
     };
+}
+
+void work_limit_first_part(struct work_plan *plan, double slowest_unit_ns)
+{
+    plan->first_part_ns =
+        MIN(plan->first_part_ns, (int64_t)ceil((double)plan->units * slowest_unit_ns));
 }
 
 /* Half of what fits, so that a core at half its speed is still not late. None, near the end. */
@@ -42,7 +48,9 @@ static int64_t units_before(int64_t left_ns, double unit_ns)
 
 double work_warm_up(const struct work_thread *thread, const struct work_plan *plan)
 {
-    double length_ns = (double)MIN(plan->first_part_ns, WARM_UP_MAX_NS), times[WARM_UP_PIECES];
+    double length_ns = fmin((double)plan->units * plan->unit_ns,
+                            (double)MIN(plan->first_part_ns, WARM_UP_MAX_NS)),
+           times[WARM_UP_PIECES];
     int64_t pieces = MAX(1, MIN(WARM_UP_PIECES, (int64_t)(length_ns / (double)plan->piece_min_ns))),
             units = MAX(1, llround(length_ns / plan->unit_ns / (double)pieces)),
             read_ns = clock_now_ns();

@@ -20,6 +20,9 @@ struct work_plan {
 /* `comm_ns` and `comp_ns` are the cell's expected times, and `read_ns` the clock's cost. */
 struct work_plan work_plan(int64_t units, int64_t comm_ns, int64_t comp_ns, int64_t read_ns);
 
+/* Keeps the first part within the time that the slowest thread of all needs for the whole work. */
+void work_limit_first_part(struct work_plan *plan, double slowest_unit_ns);
+
 struct work_thread {
     const struct kernel *kernel;
     void *state;

@@ -9,9 +9,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Without a time limit, a series gets the time of this many visits to each cell, at a precision of
- * SETTINGS_PRECISION. That is about what a diagonal cell needs on a noisy machine. */
-#define BUDGET_VISITS 48
+/* Without a time limit, a single cell gets the time of this many visits, at a precision of
+ * SETTINGS_PRECISION: about what it needs on a noisy machine. Each of n cells gets that over the
+ * root of n, since its neighbours bear it out. */
+#define BUDGET_VISITS 160
 
 /* But no more than this for each step of a loop, so that the answer comes in seconds. */
 #define BUDGET_MAX_NS (14 * SECOND)
@@ -34,7 +35,8 @@ static int64_t default_goal_ns(const struct series_state *state)
         visit_ns += active->precision.visit_ns;
     double most_ns =
                (double)settings->loop * (settings->quick ? QUICK_BUDGET_MAX_NS : BUDGET_MAX_NS),
-           sampling_ns = effort * BUDGET_VISITS * visit_ns;
+           sampling_ns =
+               effort * BUDGET_VISITS * visit_ns / sqrt(fmax(1, (double)state->cells.count));
     return llround(
         fmin((double)state->start_ns + most_ns, (double)state_now_ns(state) + sampling_ns));
 }

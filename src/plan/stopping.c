@@ -1,6 +1,7 @@
 #include "plan/stopping.h"
 
 #include "analysis/results.h"
+#include "plan/settings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +17,10 @@
 /* A round has the cells whose share of the time is within this factor of the least. With less, a
  * round would be one cell, and a cell's visits would all meet the same noise. */
 #define SHARE_SPREAD 2
+
+/* Stopping at the first narrow interval would favour those that are narrow by luck. So the default
+ * precision takes this many visits at least, and a looser one fewer, in proportion. */
+#define PRECISE_VISITS_MIN 24
 
 static bool transfer_is_longer(const struct cell_precision *cell)
 {
@@ -47,8 +52,9 @@ void stopping_assess(struct cell_precision *cell, const struct visit *visits, in
                         : STATS_VALUES_MIN;
     if (count < least)
         cell->need = NEED_VISITS;
-    else if (stats_half_width(overhead) - systematic <= for_precision ||
-             count >= STOPPING_VISITS_MAX)
+    else if (count >= STOPPING_VISITS_MAX ||
+             ((double)count * fmax(1, precision / SETTINGS_PRECISION) >= PRECISE_VISITS_MIN &&
+              stats_half_width(overhead) - systematic <= for_precision))
         cell->need = NEED_NOTHING;
     else
         cell->need = for_verdict > 0 ? NEED_VERDICT : NEED_PRECISION;

@@ -63,6 +63,17 @@ static void time_that_is_taken_from_it_is_counted(void)
     CHECK(timed(16 * MS, 0, 30 * MS).elapsed_ns > 32 * MS && machine.done == 4000);
 }
 
+static void no_first_part_outlasts_the_slowest_threads_work(void)
+{
+    struct work_plan plan = work_plan(2000, MS, MS, 30);
+    struct work_times times = {0};
+    work_limit_first_part(&plan, 600);
+    machine = (struct machine){.read_ns = 30, .unit_ns = 500};
+    work_run(&thread, &plan, 0, NULL, &times);
+    CHECK(machine.done == 2400);
+    CHECK_NEAR((double)times.full_work_ns, 1e6, 100);
+}
+
 static void a_slow_clock_is_read_seldom(void)
 {
     struct work_plan plan = work_plan(32000, 2 * US, 16 * MS, 1200);
@@ -105,6 +116,7 @@ int main(void)
 {
     RUN(alone_it_does_the_work_and_overlapped_it_keeps_the_deadline);
     RUN(time_that_is_taken_from_it_is_counted);
+    RUN(no_first_part_outlasts_the_slowest_threads_work);
     RUN(a_slow_clock_is_read_seldom);
     RUN(a_warm_up_is_short_and_sees_past_a_cold_start);
     RUN(polls_come_on_time_and_are_not_compute);

@@ -48,7 +48,7 @@ static void a_run_takes_seconds_and_more_of_them_only_for_verdicts(void)
     struct fake *fake = fake_start(1);
     fake->settings.quick = true;
     CHECK_NEAR(seconds_taken(fake, 0.5), 2.3, 0.2);
-    CHECK_NEAR(seconds_taken(one_cell(1000000), 0.2), 0.25, 0.1);
+    CHECK_NEAR(seconds_taken(one_cell(1000000), 0.5), 1.2, 0.3);
 }
 
 static void a_slow_start_does_not_set_the_work(void)

@@ -19,17 +19,18 @@ static void a_cell_needs_visits_then_a_verdict_then_precision(void)
     CHECK(assessed(1e6, 1e6, 0, 5, 0).need == NEED_VISITS);
     CHECK(assessed(1e6, 1e6, 0.3, 6, 0).need == NEED_VERDICT);
     CHECK(assessed(1e6, 1e6, 0.2, 6, 0).need == NEED_PRECISION);
-    CHECK(assessed(1e6, 1e6, 0.04, 6, 0).need == NEED_NOTHING);
+    CHECK(assessed(1e6, 1e6, 0.04, 22, 0).need == NEED_PRECISION);
+    CHECK(assessed(1e6, 1e6, 0.04, 24, 0).need == NEED_NOTHING);
     CHECK(assessed(1e6, 1e6, 0.3, STOPPING_VISITS_MAX, 0).need == NEED_NOTHING);
     CHECK_NEAR(assessed(1e6, 1e6, 0.5, 6, 0).visits_needed, 53, 1);
 }
 
 static void it_stops_on_the_interval_that_is_printed(void)
 {
-    CHECK(assessed(1e6, 1e6, 0.04, 6, 20).need == NEED_PRECISION);
+    CHECK(assessed(1e6, 1e6, 0.04, 24, 20).need == NEED_PRECISION);
     CHECK(assessed(1e6, 1e6, 0.2, 6, 100).need == NEED_VERDICT);
     /* No number of visits would make up for this clock. */
-    CHECK(assessed(1e6, 1e6, 0.04, 6, 500).need == NEED_NOTHING);
+    CHECK(assessed(1e6, 1e6, 0.04, 24, 500).need == NEED_NOTHING);
 }
 
 static void a_long_transfer_with_little_at_stake_gets_few_visits(void)
