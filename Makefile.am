@@ -7,32 +7,37 @@ ARFLAGS = cr
 noinst_LIBRARIES = libbase.a libdata.a libanalysis.a libreport.a libplan.a
 libbase_a_SOURCES = \
   src/base/clock.h src/base/error.c src/base/error.h src/base/field.h src/base/interrupt.c \
-  src/base/interrupt.h src/base/list.c src/base/list.h src/base/options.c src/base/options.h \
-  src/base/random.h src/base/text.c src/base/text.h src/base/units.c src/base/units.h
+  src/base/interrupt.h src/base/launcher.c src/base/launcher.h src/base/list.c src/base/list.h \
+  src/base/options.c src/base/options.h src/base/random.h src/base/text.c src/base/text.h \
+  src/base/units.c src/base/units.h
 libdata_a_SOURCES = \
-  src/data/calibration.c src/data/calibration.h src/data/record.h src/data/record_read.c \
-  src/data/record_write.c src/data/run.c src/data/run.h src/data/run_format.c src/data/store.c \
-  src/data/store.h src/data/trial.c src/data/trial.h
+  src/data/advice_file.c src/data/advice_file.h src/data/calibration.c src/data/calibration.h \
+  src/data/output_file.c src/data/output_file.h src/data/parameters.c src/data/parameters.h \
+  src/data/record.h src/data/record_read.c src/data/record_write.c src/data/run.c src/data/run.h \
+  src/data/run_format.c src/data/settings.c src/data/settings.h
 libanalysis_a_SOURCES = \
   src/analysis/advice.c src/analysis/advice.h src/analysis/axes.c src/analysis/axes.h \
-  src/analysis/compare.c src/analysis/compare.h \
-  src/analysis/expectation.c src/analysis/expectation.h src/analysis/metrics.c \
-  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/profile.c \
-  src/analysis/profile.h src/analysis/ranks.c src/analysis/ranks.h src/analysis/results.c \
-  src/analysis/results.h src/analysis/setup.c src/analysis/setup.h src/analysis/stats.c \
-  src/analysis/stats.h src/analysis/typical.c src/analysis/typical.h src/analysis/verdict.c \
+  src/analysis/calibration_match.c src/analysis/calibration_match.h src/analysis/cell_medians.c \
+  src/analysis/cell_medians.h src/analysis/compare.c src/analysis/compare.h \
+  src/analysis/config_diff.c src/analysis/config_diff.h src/analysis/metrics.c \
+  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/ranks.c \
+  src/analysis/ranks.h src/analysis/results.c src/analysis/results.h src/analysis/size_curve.c \
+  src/analysis/size_curve.h src/analysis/stats.c src/analysis/stats.h src/analysis/verdict.c \
   src/analysis/verdict.h
 libreport_a_SOURCES = \
-  src/report/changes.c src/report/changes.h src/report/findings.c src/report/findings.h \
-  src/report/ranking.c src/report/ranking.h src/report/study.c src/report/study.h \
-  src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
-  src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/warnings.c
+  src/report/advice_report.c src/report/advice_report.h src/report/compare_report.c \
+  src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/notes.c \
+  src/report/notes.h src/report/record_tables.c src/report/record_tables.h \
+  src/report/result_tables.c src/report/result_tables.h src/report/run_findings.c \
+  src/report/run_findings.h src/report/run_set.c src/report/run_set.h src/report/summary.c \
+  src/report/summary.h src/report/table.c src/report/table.h src/report/tables.c \
+  src/report/tables.h src/report/verdicts.c src/report/verdicts.h src/report/warnings.c \
+  src/report/warnings.h
 libplan_a_SOURCES = \
-  src/plan/clockfit.c src/plan/clockfit.h src/plan/executor.h src/plan/grid.c src/plan/grid.h \
-  src/plan/planner.c src/plan/planner.h src/plan/remedies.c src/plan/remedies.h \
+  src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
   src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h \
-  src/plan/series_state.c src/plan/series_state.h src/plan/settings.c src/plan/settings.h \
-  src/plan/stopping.c src/plan/stopping.h src/plan/threshold_search.c src/plan/threshold_search.h
+  src/plan/series_state.c src/plan/series_state.h src/plan/stopping.c src/plan/stopping.h \
+  src/plan/threshold_search.c src/plan/threshold_search.h
 CORE_ARCHIVES = libplan.a libreport.a libanalysis.a libdata.a libbase.a
 PROGRAM_SOURCE = src/cmd/program.c src/cmd/program.h
 RUN_OPTIONS_SOURCE = src/cmd/run_options.c src/cmd/run_options.h
@@ -43,26 +48,36 @@ bench_nbc_report_LDADD = $(CORE_ARCHIVES)
 dist_man_MANS = doc/man/bench_nbc_report.1 doc/man/bench_nbc_gen_graphs.1
 
 if WITH_MPI
-noinst_LIBRARIES += libnode.a libcompute.a libcomm.a
+# That of src/mpi is not libmpi.a, which a linker could take for MPI itself.
+noinst_LIBRARIES += libnode.a libcompute.a libjob.a libops.a libmeasure.a libadvise.a
 libnode_a_SOURCES = \
   src/node/counters.c src/node/counters.h src/node/environment.c src/node/environment.h \
-  src/node/launch_mask.c src/node/launch_mask.h src/node/launcher.c src/node/launcher.h \
-  src/node/memory.c src/node/memory.h src/node/placement.c src/node/placement.h \
-  src/node/process.c src/node/process.h src/node/seating.c src/node/seating.h \
-  src/node/sysfile.c src/node/sysfile.h src/node/topology.c src/node/topology.h
+  src/node/launch_mask.c src/node/launch_mask.h src/node/memory.c src/node/memory.h \
+  src/node/placement.c src/node/placement.h src/node/placement_check.c \
+  src/node/placement_check.h src/node/sysfile.c src/node/sysfile.h src/node/topology.c \
+  src/node/topology.h
 libcompute_a_SOURCES = \
-  src/compute/calibrate.c src/compute/calibrate.h src/compute/gemm.c src/compute/kernel.c \
-  src/compute/kernel.h src/compute/kernel_isa.h src/compute/kernel_sweep.h src/compute/rates.c \
-  src/compute/rates.h src/compute/stencil.c src/compute/team.c src/compute/team.h \
-  src/compute/triad.c src/compute/work.c src/compute/work.h
-libcomm_a_SOURCES = \
-  src/comm/arena.c src/comm/catalog.c src/comm/catalog.h src/comm/collective.c \
-  src/comm/collective.h src/comm/engine.c src/comm/engine.h src/comm/exchange.c \
-  src/comm/exchange.h src/comm/global_clock.c src/comm/global_clock.h src/comm/layout.c \
-  src/comm/layout.h src/comm/ledger.c src/comm/ledger.h src/comm/payload.c src/comm/payload.h \
-  src/comm/progress.c src/comm/progress.h src/comm/sampler.c src/comm/sampler.h \
-  src/comm/seats.c src/comm/seats.h src/comm/watchdog.c src/comm/watchdog.h src/comm/world.c \
-  src/comm/world.h src/comm/world_mpi.h src/comm/visit.c src/comm/visit.h
+  src/compute/calibrate.c src/compute/calibrate.h src/compute/calibration_report.c \
+  src/compute/calibration_report.h src/compute/gemm.c src/compute/kernel.c src/compute/kernel.h \
+  src/compute/kernel_isa.h src/compute/kernel_sweep.h src/compute/stencil.c src/compute/team.c \
+  src/compute/team.h src/compute/triad.c src/compute/work.c src/compute/work.h
+libjob_a_SOURCES = \
+  src/mpi/clock_fit.c src/mpi/clock_fit.h src/mpi/global_clock.c src/mpi/global_clock.h \
+  src/mpi/watchdog.c src/mpi/watchdog.h src/mpi/world.c src/mpi/world.h src/mpi/world_mpi.h
+libops_a_SOURCES = \
+  src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/halo.c \
+  src/ops/layout.c src/ops/layout.h src/ops/operation.c src/ops/operation.h \
+  src/ops/operation_select.c src/ops/operation_select.h src/ops/payload.c src/ops/payload.h \
+  src/ops/requests.c src/ops/requests.h
+libmeasure_a_SOURCES = \
+  src/measure/executor.c src/measure/executor.h src/measure/placement_gather.c \
+  src/measure/placement_gather.h src/measure/progress_thread.c src/measure/progress_thread.h \
+  src/measure/rank_stats.c src/measure/rank_stats.h src/measure/run_input.c \
+  src/measure/run_input.h src/measure/run_output.c src/measure/run_output.h \
+  src/measure/sampler.c src/measure/sampler.h src/measure/visit.c src/measure/visit.h
+libadvise_a_SOURCES = \
+  src/advise/advisor.c src/advise/advisor.h src/advise/launch.c src/advise/launch.h \
+  src/advise/process.c src/advise/process.h src/advise/variants.c src/advise/variants.h
 NODE_ARCHIVES = libcompute.a libnode.a $(CORE_ARCHIVES)
 
 bin_PROGRAMS += bench_raw_estim bench_nbc bench_nbc_advise
@@ -72,19 +87,17 @@ bench_raw_estim_SOURCES = src/cmd/bench_raw_estim.c $(PROGRAM_SOURCE)
 bench_raw_estim_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
 bench_raw_estim_LDFLAGS = $(OPENMP_CFLAGS)
 
-bench_nbc_SOURCES = src/cmd/bench_nbc.c src/cmd/journal.c src/cmd/journal.h \
-  $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
-bench_nbc_LDADD = libcomm.a $(NODE_ARCHIVES) $(HWLOC_LIBS)
+bench_nbc_SOURCES = src/cmd/bench_nbc.c $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
+bench_nbc_LDADD = libmeasure.a libops.a libjob.a $(NODE_ARCHIVES) $(HWLOC_LIBS)
 bench_nbc_LINK = $(MPICC) $(AM_CFLAGS) $(CFLAGS) $(OPENMP_CFLAGS) -pthread $(LDFLAGS) -o $@
 
-bench_nbc_advise_SOURCES = src/cmd/bench_nbc_advise.c src/cmd/launches.c src/cmd/launches.h \
-  $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
-bench_nbc_advise_LDADD = $(NODE_ARCHIVES)
+bench_nbc_advise_SOURCES = src/cmd/bench_nbc_advise.c $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
+bench_nbc_advise_LDADD = libadvise.a $(CORE_ARCHIVES)
 endif
 
-# Only comm/ sees MPI, and only the thread team sees OpenMP. Both programs that compute link the
-# same kernel objects, or the calibration would not apply.
-$(libcomm_a_OBJECTS): CC = $(MPICC)
+# Only three folders see MPI, and only the thread team sees OpenMP. Both programs that compute link
+# the same kernel objects, or the calibration would not apply.
+$(libjob_a_OBJECTS) $(libops_a_OBJECTS) $(libmeasure_a_OBJECTS): CC = $(MPICC)
 src/compute/team.$(OBJEXT): AM_CFLAGS += $(OPENMP_CFLAGS)
 
 EXTRA_DIST = README.md

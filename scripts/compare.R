@@ -53,10 +53,10 @@ draw_sides <- function(body, both, collective) {
     if (nrow(subject) == 0) {
       page_message(halves[[i]], paste("This run did not measure", collective))
     } else {
-      map_draw(halves[[i]], series_map(run, subject), overhead_scale, 8)
+      map_draw(halves[[i]], series_map(run, subject), overhead_scale(), 8)
     }
   }
-  key_map(body, overhead_scale)
+  key_map(body, overhead_scale())
 }
 
 pages <- function(both) {

@@ -35,10 +35,11 @@ draw_impact <- function(body, run, subject) {
   # Every cell of a collective has the same figures.
   figures <- function(column, bounds) unlist(cells[1, c(column, paste0(bounds, c("_low", "_high")))])
   frame <- function(down) area(body$left + 0.3, top + down, body$right - 0.3, top + down + 0.9)
-  draw_ratio(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"), c(0.9, 1.1),
+  slight <- thresholds$impact_slight
+  draw_ratio(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"), 1 + c(-1, 1) * slight,
              c(0.6, 2), "Compute time over the calibrated time (shaded: little or no impact)")
-  draw_ratio(frame(2.8), "Core share", figures("core_share", "core_share"), c(0.9, 1), c(0, 1),
-             "CPU time over wall time (shaded: the workers had their cores)")
+  draw_ratio(frame(2.8), "Core share", figures("core_share", "core_share"), c(1 - slight, 1),
+             c(0, 1), "CPU time over wall time (shaded: the workers had their cores)")
 }
 
 pages <- function(run) {

@@ -10,6 +10,6 @@ pages <- function(run) {
     run, "Overhead ratio",
     paste("0: the shorter of communication and compute is hidden. 1: they run in turn.",
           "Above 1: worse than that. Small figures are 95% intervals."),
-    overhead_scale, overhead_looks
+    overhead_scale(), overhead_looks
   )
 }

@@ -12,9 +12,9 @@ draw_maps <- function(body, run, batch) {
     subject <- run$series[batch[i], ]
     where <- area_inset(parts[[i]], top = 0.22, right = 0.15)
     chart_heading(where, subject$title, size = 10)
-    map_draw(where, series_map(run, subject), overhead_scale, 7)
+    map_draw(where, series_map(run, subject), overhead_scale(), 7)
   }
-  key_map(body, overhead_scale)
+  key_map(body, overhead_scale())
 }
 
 pages <- function(run) {

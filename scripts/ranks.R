@@ -10,8 +10,7 @@ panels <- data.frame(
   title = c("Compute alone", "Communication alone", "Last to finish"),
   unit = c("\u00d7 median rank", "\u00d7 median rank", "% of samples"),
   factor = c(1, 1, 100),
-  # A rank this slow is named in the warnings too.
-  alarm = c(1.25, 1.25, NA)
+  relative = c(TRUE, TRUE, FALSE)
 )
 
 rank_axis <- function(ranks, title) {
@@ -24,11 +23,11 @@ rank_axis <- function(ranks, title) {
 
 draw_panel <- function(frame, ranks, panel, x_title) {
   value <- panel$factor * ranks[[panel$column]]
-  relative <- !is.na(panel$alarm)
+  relative <- panel$relative
   base <- if (relative) 1 else 0
   y_axis <- axis_linear(c(value, if (relative) c(0.9, 1.3) else 0), panel$unit, count = 4)
   at <- chart(frame, rank_axis(ranks$rank, x_title), axis_pad(y_axis, 0.06))
-  slow <- (value >= panel$alarm) %in% TRUE
+  slow <- relative & (value >= thresholds$straggler_from) %in% TRUE
   colour <- ifelse(slow, hue[["red"]], hue[["blue"]])
   many <- max(ranks$rank) > 128
   segments(frame$left, at$y(base), frame$right, col = ink[["soft"]])
@@ -52,8 +51,9 @@ draw_ranks <- function(body, ranks) {
 pages <- function(run) {
   page_for_each(
     data.frame(title = unique(run$ranks$collective)), "Ranks",
-    paste("The slowest rank sets every time. Triangles mark ranks 25% slower than the median;",
-          "a rooted collective is uneven by nature."),
+    paste0("The slowest rank sets every time. Triangles mark ranks ",
+           100 * (thresholds$straggler_from - 1),
+           "% slower than the median; a rooted collective is uneven by nature."),
     function(body, subject) draw_ranks(body, run$ranks[run$ranks$collective == subject$title, ])
   )
 }

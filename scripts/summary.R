@@ -7,7 +7,7 @@ if (sys.nframe() == 0) {
 
 # A collective's diagonal. With no payload, that is its probe: the grid's compute is far too long.
 diagonal_cells <- function(run, series) {
-  cells <- balanced_cells(run$cells[run$cells$series == series, ])
+  cells <- marked_cells(run$cells[run$cells$series == series, ], "nearest_diagonal")
   if (all(cells$bytes == 0)) head(cells_by_size(run, list(series = series)), 1) else cells
 }
 
@@ -55,7 +55,7 @@ pages <- function(run) {
         return(page_nothing_measured(where))
       }
       map <- if (several) diagonals_map(run) else series_map(run, run$series)
-      map_with_key(where, map, overhead_scale, 8)
+      map_with_key(where, map, overhead_scale(), 8)
     }
   )
 }

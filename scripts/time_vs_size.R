@@ -66,7 +66,7 @@ draw_overheads <- function(frame, cells) {
   colour <- ifelse(result, ink[["text"]], "#999999")
   chart_whiskers(x, at$y(cells$overhead_low), at$y(cells$overhead_high), colour)
   points(x, at$y(cells$overhead_ratio), pch = ifelse(state == "contended", 4, 21), col = colour,
-         bg = ifelse(result, scale_colour(overhead_scale, cells$overhead_ratio), "white"),
+         bg = ifelse(result, scale_colour(overhead_scale(), cells$overhead_ratio), "white"),
          cex = 1.3)
   key_flow(area(frame$left, frame$bottom + 0.5, page_body$right, page_height),
            c("result", "unresolved", "contended"), function(i, x, y) {

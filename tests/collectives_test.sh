@@ -49,7 +49,7 @@ persistent() {
   done
   names=$("$nbc" --list | grep -vxFf <(printf '%s\n' "${wrong[@]}" "${crashing[@]}"))
   measures_all 2 "$(wc -l <<<"$names")" -C "$(paste -sd, <<<"$names")" --persistent --communicators 2 --progress poll:5us
-  every 'persistent == 1 && setup_us != "NA"' out_raw.dat
+  every 'persistent == 1 && setup_us >= 0' out_raw.dat
 }
 
 every_reduction_is_exact() {

@@ -38,7 +38,7 @@ term_keeps_the_rounds() {
 a_killed_run_resumes() {
   start
   exits 1 bench 2 "${endless[@]}" --resume
-  has err 'another run is writing|cannot resume'
+  says_once 'another run is writing out_raw.dat'
   kill -KILL "$(pgrep -n -f "^$nbc ${endless[*]}$")"
   wait "$job" || true
   is_kept
@@ -61,7 +61,7 @@ a_killed_run_resumes() {
 
 an_earlier_version_is_not_resumed_but_left_as_it_is() {
   exits 0 bench 2 "${endless[@]}" --time-limit 1s -o new
-  sed -E '1s/3/2/; /^series/s/ 1$//; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
+  sed -E '1s/3/2/; /^series/s/ 1$//; /^note/s/ "" .*/ text/; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
     new_raw.dat >out_raw.dat
   cp out_raw.dat before
   exits 1 bench 2 "${endless[@]}" --resume --time-limit 2s

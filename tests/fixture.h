@@ -14,9 +14,11 @@ static inline void fixture_start(struct run *run)
     *LIST_ADD(run->hosts) = (struct host){0, "node", "CPU", "avx2"};
     for (int64_t rank = 0; rank < 2; rank++)
         *LIST_ADD(run->ranks) = (struct rank){rank, 0, 1, rank ? "1" : "0", NONE, "0", NAN};
-    *LIST_ADD(run->series) =
-        (struct series){0, "iallreduce", "gemm", "none", 0,      "float", "sum", "none",
-                        0, "contiguous", "warm", 1,      "even", 1,       1};
+    struct parameters params = parameters_usual();
+    params.datatype = DATATYPE_FLOAT;
+    params.root = NONE;
+    *LIST_ADD(run->series) = (struct series){.collective = "iallreduce", .symmetric = 1};
+    parameters_record(&params, 0, run->series.at, &run->pool);
     *LIST_ADD(run->syncs) = (struct sync){.clocks = 1, .read_ns = 0};
     *LIST_ADD(run->phases) = (struct phase){NONE, "start", 0, 1};
     *LIST_ADD(run->marks) = (struct mark){0, "running"};
@@ -34,7 +36,7 @@ static inline struct visit fixture_visit(int64_t round, double comm, double comp
     int64_t overlapped = llround(fmax(comm, comp) + overhead * fmin(comm, comp)),
             wait = overlapped - llround(comp);
     return (struct visit){.round = round,
-                          .order = 1234,
+                          .order = {0, 1, 2, 3},
                           .sample_ns = {llround(comm), llround(comp), overlapped, llround(comm)},
                           .compute_ns = llround(comp),
                           .wait_ns = wait,

@@ -8,7 +8,8 @@ AM_DEFAULT_SOURCE_EXT = .c
 AM_CPPFLAGS += -I$(srcdir)/tests
 LDADD = $(CORE_ARCHIVES)
 
-check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/analysis/metrics_test \
+check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/data/parameters_test \
+  tests/analysis/metrics_test \
   tests/analysis/decision_test tests/analysis/stats_test tests/plan/search_test \
   tests/plan/stopping_test tests/plan/planner_test
 SHELL_TESTS = tests/report_test.sh tests/graphs_test.sh
@@ -26,13 +27,17 @@ LAYER_HEADERS_LIST = tests/layers/collectives.h tests/layers/environment.h tests
 
 if WITH_MPI
 check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test \
-  tests/compute/work_test tests/compute/rates_test
+  tests/compute/work_test tests/compute/calibration_report_test tests/mpi/clock_fit_test \
+  tests/ops/layout_test tests/ops/payload_test
 tests_node_placement_test_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
 tests_node_placement_test_LDFLAGS = $(OPENMP_CFLAGS)
 tests_node_system_test_LDADD = $(NODE_ARCHIVES)
 tests_compute_kernel_test_LDADD = $(NODE_ARCHIVES)
 tests_compute_work_test_LDADD = $(NODE_ARCHIVES)
-tests_compute_rates_test_LDADD = $(NODE_ARCHIVES)
+tests_compute_calibration_report_test_LDADD = $(NODE_ARCHIVES)
+tests_mpi_clock_fit_test_LDADD = libjob.a $(CORE_ARCHIVES)
+tests_ops_layout_test_LDADD = libops.a $(CORE_ARCHIVES)
+tests_ops_payload_test_LDADD = libops.a $(CORE_ARCHIVES)
 TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS)
 check_DATA = tests/known_answer.so tests/faults.so tests/yield.so tests/free_running
 endif
@@ -54,8 +59,8 @@ tests/free_running: tests/beds/free_running.c
 smpi/bench_nbc: bench_nbc
 	$(AM_V_CCLD)$(MKDIR_P) smpi && grep PACKAGE_ config.h >smpi/config.h && \
 	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O1 $(OPENMP_CFLAGS) -o $@ \
-	  $(srcdir)/src/[!c]*/*.c $(srcdir)/src/com*/*.c $(srcdir)/src/cmd/bench_nbc.c \
-	  $(srcdir)/src/cmd/journal.c $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
+	  $(srcdir)/src/[!c]*/*.c $(srcdir)/src/compute/*.c $(srcdir)/src/cmd/bench_nbc.c \
+	  $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
 	  $(HWLOC_LIBS) -lm
 
 tests/benchmark/kernel_ratios: tests/benchmark/kernel_ratios.c libcompute.a

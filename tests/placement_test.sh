@@ -55,7 +55,6 @@ ranks_on_one_core_are_contended() {
 a_busy_neighbour_is_contention() {
   timeout 60 taskset -c "${cpus[1]}" sha1sum /dev/zero &
   exits 0 launch 2 taskset -c "$pair" "$nbc" -C iallreduce -m 256K --comp-times 5ms --precision 10
-  kill $!
   every 'verdict == "contended"' out_raw.dat
 }
 

@@ -190,6 +190,23 @@ comparing() {
   has out 'kernel: gemm -> triad.*cannot be compared'
 }
 
+the_checks_of_these_tests_can_fail() {
+  exits 1 every 'setup_us > 0' "$raw"
+  exits 1 every 'no_such_column == 0' "$raw"
+  exits 1 every 'samples < 0' "$raw"
+  exits 1 values no_such_column "$raw"
+}
+
+notes_are_worded_by_the_report() {
+  local file=$samples/v3_raw.dat
+  lacks "$file" 'All ranks are on one node'
+  exits 0 "$report" "$file"
+  has out 'All ranks are on one node.*ppr:RANKS'
+  sed 's/^note NA one-node .*/note NA idle-cores "" srun 1 3 4/' "$file" >other_raw.dat
+  exits 0 "$report" other_raw.dat
+  has out '3 of the 4 cores of .* are idle.*srun --cpus-per-task'
+}
+
 many_ranks() {
   awk -v ranks=1024 -f "$srcdir/tests/widen.awk" "$raw" >wide_raw.dat
   equal "$(values host --table ranks wide_raw.dat | sort -u | wc -l)" 1024
@@ -199,5 +216,5 @@ check_each version_1_opens_whole version_1_visits_have_the_size_of_their_cell ve
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
   an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole wrong_usage \
-  pooling comparing many_ranks
+  pooling comparing many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
 finish

@@ -9,7 +9,7 @@ cd "$work" || exit 1
 tests=0
 
 # check NAME COMMAND...: runs the command in a fresh folder, stopping at its first failure.
-# Its output is shown only when it fails.
+# Its output is shown only when it fails, and its background jobs end with it.
 check() {
   local name=$1
   shift
@@ -19,6 +19,7 @@ check() {
   (
     cd "$work/$tests" || exit 1
     set -eE
+    trap 'jobs -p | xargs -r kill 2>/dev/null || true' EXIT
     trap 'echo "failed at line $LINENO: $BASH_COMMAND"' ERR
     "$@"
   ) >"$work/$tests.log" 2>&1 </dev/null
@@ -98,16 +99,20 @@ values() {
   local column=$1
   shift
   "$builddir/bench_nbc_report" --format csv "$@" |
-    awk -F, -v name="$column" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next } { print $at[name] }'
+    awk -F, -v name="$column" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; if (!at[name]) exit 1; next }
+      { print $at[name] }'
 }
 
-# every CONDITION REPORT-ARGUMENTS...: the table has rows, and the awk condition on its columns
-# holds in all of them.
+# every CONDITION REPORT-ARGUMENTS...: the table has rows, and the awk condition holds in all of them.
+# Each name in it must be a column that is never NA, since awk would take "NA" > 0 for true.
 every() {
-  local condition=$1 columns
+  local condition=$1 columns='' name place
   shift
   "$builddir/bench_nbc_report" --format csv "$@" >table.csv
-  columns=$(head -n 1 table.csv | awk -F, '{ for (i = 1; i <= NF; i++) printf "%s = $%d; ", $i, i }')
+  for name in $(sed -E 's/"[^"]*"//g' <<<"$condition" | grep -oE '\b[a-z][a-z0-9_]*' | sort -u); do
+    place=$(head -n 1 table.csv | tr , '\n' | grep -nx "$name") || { echo "no column $name"; return 1; }
+    columns+="$name = \$${place%:*}; if ($name == \"NA\") wrong = 1; "
+  done
   awk -F, "NR > 1 { $columns if (!($condition)) wrong = 1 } END { exit wrong || NR < 2 }" table.csv && return
   echo "not in every row: $condition"
   cat table.csv

@@ -14,19 +14,15 @@ column_step <- function(cells) {
   ifelse(cells$matched %in% 1, 0, cells$comp_target_us)
 }
 
-# The cell of each row in which compute and communication are nearest in length, by size.
-balanced_cells <- function(cells) {
-  cells <- cells[order(-cells$diagonal, abs(log(cells$comm_us / cells$comp_us))), ]
-  cells <- cells[!duplicated(paste(is.na(cells$comm_target_us), row_step(cells))), ]
+# The cells that are marked in a column of the table, by size.
+marked_cells <- function(cells, column) {
+  cells <- cells[cells[[column]] == 1, ]
   cells[order(cells$bytes, cells$comm_us), ]
 }
 
-# The same with the probes. A probe replaces a cell of its size, which is less balanced.
+# One cell or probe for each size.
 cells_by_size <- function(run, subject) {
-  probes <- of_series(run$probes, subject)
-  cells <- balanced_cells(of_series(run$cells, subject))
-  cells <- rbind(cells[cells$diagonal == 1 | !cells$bytes %in% probes$bytes, ], probes)
-  cells[order(cells$bytes, cells$comm_us), ]
+  marked_cells(of_series(rbind(run$cells, run$probes), subject), "on_size_curve")
 }
 
 verdict_state <- function(verdict) {
@@ -36,7 +32,7 @@ verdict_state <- function(verdict) {
 # A ratio other than the overhead has no verdict of its own. It is held to the same width of
 # interval, in proportion where it is above 1.
 ratio_state <- function(cells, value, low, high) {
-  narrow <- high - low < 0.3 * pmax(1, value)
+  narrow <- high - low < thresholds$width_max * pmax(1, value)
   state <- ifelse(narrow %in% TRUE, "result", "unresolved")
   ifelse(cells$verdict == "contended", "contended", ifelse(is.na(value), "missing", state))
 }
@@ -70,7 +66,7 @@ measured_label <- function(steps, cell_steps, times) {
 # Labels for the rows at `steps`: what they are stepped by on the left, and the other on the right.
 row_labels <- function(cells, steps, by_time) {
   if (by_time) {
-    nearest <- cells[order(abs(log(cells$comm_target_us / cells$comp_target_us))), ]
+    nearest <- cells[order(-cells$nearest_diagonal), ]
     sizes <- nearest$bytes[match(steps, nearest$comm_target_us)]
     list(rows = measured_label(steps, cells$comm_target_us, cells$row_comm_us),
          notes = size_label(sizes),

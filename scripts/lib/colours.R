@@ -14,10 +14,13 @@ colour_scale <- function(title, at, colours, ticks, words) {
   list(title = title, at = at, colours = colours, ticks = ticks, words = words)
 }
 
-overhead_scale <- colour_scale(
-  "Overhead ratio", c(0, 0.25, 0.5, 1, 1.5), ramp, c(0, 0.25, 0.75, 1, 1.25, 1.5),
-  c(overlapped = 0.125, partial = 0.5, serialized = 1, harmful = 1.375)
-)
+overhead_scale <- function() {
+  bounds <- c(0, thresholds$partial_from, thresholds$serialized_from, thresholds$harmful_from, 1.5)
+  middles <- (head(bounds, -1) + bounds[-1]) / 2
+  names(middles) <- c("overlapped", "partial", "serialized", "harmful")
+  colour_scale("Overhead ratio", c(bounds[1:2], middles[2:3], bounds[5]), ramp, sort(c(bounds, 1)),
+               middles)
+}
 
 slowdown_scale <- function(title) {
   colour_scale(title, c(0.75, 1, 1.15, 1.5, 2), ramp, seq(0.75, 2, 0.25),

@@ -5,6 +5,9 @@ text_columns <- c(
   "kind", "topic", "text", "host", "phase", "variant", "decision", "flags", "variables"
 )
 
+# The bounds between verdicts, and the like. They are the same for every run.
+thresholds <- new.env()
+
 report_program <- function() {
   places <- c(
     Sys.getenv("BENCH_NBC_REPORT"),
@@ -95,5 +98,7 @@ run_open <- function(files) {
     fail(files, " holds advice, and this graph needs a run. Give a NAME_raw.dat.", status = 2)
   }
   tables <- c("cells", "probes", "gaps", "series", "ranks", "nodes", "phases")
-  input_describe(tables_open(files, tables), files)
+  run <- input_describe(tables_open(files, tables), files)
+  list2env(table_fetch("thresholds", files[1], NULL), thresholds)
+  run
 }

@@ -1,10 +1,11 @@
-/* The measured times that label the rows and columns of a map. */
+/* Each cell's place in its map: the times on the axes, and whether it speaks for its row. */
 #ifndef NBC_ANALYSIS_AXES_H
 #define NBC_ANALYSIS_AXES_H
 
 #include "analysis/results.h"
 
-/* Fills row_comm_us and column_comp_us of results that are in order. */
+/* Fills row_comm_us, column_comp_us, nearest_diagonal and on_size_curve of results that are in
+ * order. */
 void axes_measure(struct results *results);
 
 #endif

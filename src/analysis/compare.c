@@ -13,15 +13,6 @@
 /* Sizes, or speeds, within this factor count as alike. */
 #define ALIKE 1.5
 
-static bool same_question(const struct series *a, const struct series *b)
-{
-    /* Progress and persistence are ways to get the same thing done, so they may differ. */
-    struct series other = *b;
-    other.progress = a->progress;
-    other.persistent = a->persistent;
-    return run_same_series(a, &other);
-}
-
 static double size_ratio(const struct pair *pair)
 {
     return fmax(1, (double)pair->after.cell.bytes) / fmax(1, (double)pair->before.cell.bytes);
@@ -34,7 +25,7 @@ static const char *obstacle(const struct pair *pair, bool same_ranks)
         return a->launches ? "only the old run has them" : "only the new run has them";
     if (!same_ranks)
         return "the runs have different numbers of ranks";
-    if (!same_question(&a->series, &b->series))
+    if (!parameters_same_series(&a->series, &b->series, true))
         return "the kernel, or what is sent, differs";
     if (a->verdict == VERDICT_CONTENDED || b->verdict == VERDICT_CONTENDED)
         return "a run was contended";

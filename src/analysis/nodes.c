@@ -18,20 +18,21 @@ static const double trouble_from[TROUBLE_KINDS] = {
 /* A few events in a shorter run do not make a rate. */
 #define HISTORY_MIN_S 0.5
 
-static double level(const struct reading *reading, enum counter counter)
+static double level(const struct counter_sample *sample, enum counter counter)
 {
-    return reading->counter[counter] == NONE ? NAN : (double)reading->counter[counter];
+    return sample->counter[counter] == NONE ? NAN : (double)sample->counter[counter];
 }
 
 /* NaN also when the counter wrapped or was reset. */
-static double growth(const struct reading *from, const struct reading *to, enum counter counter)
+static double growth(const struct counter_sample *from, const struct counter_sample *to,
+                     enum counter counter)
 {
     double change = level(to, counter) - level(from, counter);
     return change >= 0 ? change : NAN;
 }
 
-static struct node_result interval(const struct run *run, const struct reading *from,
-                                   const struct reading *to, int64_t threads)
+static struct node_result interval(const struct run *run, const struct counter_sample *from,
+                                   const struct counter_sample *to, int64_t threads)
 {
     double seconds = (double)(to->time_ns - from->time_ns) / 1e9;
     double percent = 100 / growth(from, to, COUNTER_ALL_TICKS), mega = 1e-6 / seconds;
@@ -61,24 +62,24 @@ static struct node_result interval(const struct run *run, const struct reading *
 void nodes_build(const struct run *run, int64_t launch, struct node_results *results)
 {
     struct {
-        const struct reading *last;
+        const struct counter_sample *last;
         int64_t threads;
         bool has_row;
     } *hosts = list_allocate((size_t)run->hosts.count, sizeof *hosts);
     LIST_EACH (rank, run->ranks)
         hosts[rank->host].threads += rank->threads;
-    LIST_EACH (reading, run->readings) {
-        const struct reading *last = hosts[reading->host].last;
-        if (last && !reading->first) {
-            if (reading->time_ns - last->time_ns <=
-                (hosts[reading->host].has_row ? INTERVAL_MIN_NS : 0))
+    LIST_EACH (sample, run->counter_samples) {
+        const struct counter_sample *last = hosts[sample->host].last;
+        if (last && !sample->first) {
+            if (sample->time_ns - last->time_ns <=
+                (hosts[sample->host].has_row ? INTERVAL_MIN_NS : 0))
                 continue;
-            hosts[reading->host].has_row = true;
+            hosts[sample->host].has_row = true;
             struct node_result *row = LIST_ADD(results->rows);
-            *row = interval(run, last, reading, hosts[reading->host].threads);
+            *row = interval(run, last, sample, hosts[sample->host].threads);
             row->launch = launch;
         }
-        hosts[reading->host].last = reading;
+        hosts[sample->host].last = sample;
     }
     free(hosts);
 }

@@ -1,23 +1,21 @@
 #include "analysis/ranks.h"
 
+#include "analysis/cell_medians.h"
 #include "analysis/stats.h"
-#include "analysis/typical.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static int by_cell(const void *left, const void *right)
 {
-    const struct tally *a = left, *b = right;
-    return a->cell != b->cell ? (a->cell > b->cell) - (a->cell < b->cell)
-                              : (a->rank > b->rank) - (a->rank < b->rank);
+    const struct rank_sums *a = left, *b = right;
+    return ORDER(a->cell, b->cell) ?: ORDER(a->rank, b->rank);
 }
 
 static int by_series(const void *left, const void *right)
 {
     const struct rank_result *a = left, *b = right;
-    return a->series != b->series ? (a->series > b->series) - (a->series < b->series)
-                                  : (a->rank > b->rank) - (a->rank < b->rank);
+    return ORDER(a->series, b->series) ?: ORDER(a->rank, b->rank);
 }
 
 /* Folds `more` into the means of `row`. */
@@ -35,25 +33,25 @@ static void merge(struct rank_result *row, const struct rank_result *more)
 }
 
 static struct rank_result means(const struct run *run, int64_t launch, const struct cell *cell,
-                                const struct tally *tally)
+                                const struct rank_sums *sums)
 {
-    double n = (double)tally->visits;
+    double n = (double)sums->visits;
     return (struct rank_result){
         .launch = launch,
         .series = cell->series,
-        .rank = tally->rank,
+        .rank = sums->rank,
         .collective = run->series.at[cell->series].collective,
-        .host = run->hosts.at[run->ranks.at[tally->rank].host].name,
+        .host = run->hosts.at[run->ranks.at[sums->rank].host].name,
         .bytes = cell->bytes,
         .comp_target_us = (double)cell->comp_target_ns / 1e3,
-        .samples = tally->visits,
-        .work_units = (double)tally->units / n,
-        .comm_us = (double)tally->comm_ns / n / 1e3,
-        .comp_us = (double)tally->comp_ns / n / 1e3,
-        .overlapped_us = (double)tally->overlapped_ns / n / 1e3,
-        .call_us = (double)tally->call_ns / n / 1e3,
-        .wait_us = (double)tally->wait_ns / n / 1e3,
-        .last_share = (double)tally->last / n,
+        .samples = sums->visits,
+        .work_units = (double)sums->units / n,
+        .comm_us = (double)sums->comm_ns / n / 1e3,
+        .comp_us = (double)sums->comp_ns / n / 1e3,
+        .overlapped_us = (double)sums->overlapped_ns / n / 1e3,
+        .call_us = (double)sums->call_ns / n / 1e3,
+        .wait_us = (double)sums->wait_ns / n / 1e3,
+        .last_share = (double)sums->last / n,
     };
 }
 
@@ -82,26 +80,26 @@ static void relate(struct rank_result *rows, int64_t count)
 
 void ranks_by_cell(const struct run *run, int64_t launch, struct rank_results *results)
 {
-    int64_t count = run->tallies.count, first = results->rows.count;
-    struct tally *tallies = NEW(struct tally, count);
+    int64_t count = run->rank_sums.count, first = results->rows.count;
+    struct rank_sums *rank_sums = NEW(struct rank_sums, count);
     for (int64_t i = 0; i < count; i++)
-        tallies[i] = run->tallies.at[i];
-    qsort(tallies, (size_t)count, sizeof *tallies, by_cell);
-    struct cell *cells = typical_cells(run);
+        rank_sums[i] = run->rank_sums.at[i];
+    qsort(rank_sums, (size_t)count, sizeof *rank_sums, by_cell);
+    struct cell *cells = cell_medians(run);
     struct rank_result *row = NULL;
     for (int64_t i = 0; i < count; i++) {
-        struct rank_result more = means(run, launch, &cells[tallies[i].cell], &tallies[i]);
-        if (row && by_cell(&tallies[i - 1], &tallies[i]) == 0)
+        struct rank_result more = means(run, launch, &cells[rank_sums[i].cell], &rank_sums[i]);
+        if (row && by_cell(&rank_sums[i - 1], &rank_sums[i]) == 0)
             merge(row, &more);
         else
             *(row = LIST_ADD(results->rows)) = more;
-        if (i + 1 == count || tallies[i + 1].cell != tallies[i].cell) {
+        if (i + 1 == count || rank_sums[i + 1].cell != rank_sums[i].cell) {
             relate(results->rows.at + first, results->rows.count - first);
             first = results->rows.count;
         }
     }
     free(cells);
-    free(tallies);
+    free(rank_sums);
 }
 
 static struct rank_result total(const struct rank_result *cells, int64_t count)

@@ -1,4 +1,4 @@
-/* Who is slow: each rank's own times, beside those of the typical rank. */
+/* Who is slow: each rank's own times, beside those of the median rank. */
 #ifndef NBC_ANALYSIS_RANKS_H
 #define NBC_ANALYSIS_RANKS_H
 

@@ -1,13 +1,11 @@
 #include "analysis/results.h"
 
 #include "analysis/axes.h"
-#include "analysis/typical.h"
+#include "analysis/cell_medians.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* What the cells of one launch have in common. */
 struct launch_facts {
@@ -15,7 +13,7 @@ struct launch_facts {
     bool shared_cores;
     int64_t series[RUN_SERIES_MAX]; /* as numbered in the results */
     struct estimate shares[RUN_SERIES_MAX], impacts[RUN_SERIES_MAX];
-    struct cell *cells; /* the typical ones */
+    struct cell *cells; /* with their median size and work */
 };
 
 static int compare_rows(const struct cell *a, const struct cell *b)
@@ -29,10 +27,7 @@ static int compare_rows(const struct cell *a, const struct cell *b)
 
 int results_compare_places(const struct cell *a, const struct cell *b)
 {
-    int order = compare_rows(a, b);
-    if (order || a->matched || b->matched)
-        return order ? order : ORDER(a->matched, b->matched);
-    return ORDER(a->comp_target_ns, b->comp_target_ns);
+    return compare_rows(a, b) ?: ORDER(a->matched, b->matched) ?: a->matched ? 0 : ORDER(a->comp_target_ns, b->comp_target_ns);
 }
 
 bool results_same_row(const struct result *a, const struct result *b)
@@ -43,8 +38,7 @@ bool results_same_row(const struct result *a, const struct result *b)
 static int by_place(const void *left, const void *right)
 {
     const struct result *a = left, *b = right;
-    int order = ORDER(a->series.index, b->series.index);
-    return order ? order : results_compare_places(&a->cell, &b->cell);
+    return ORDER(a->series.index, b->series.index) ?: results_compare_places(&a->cell, &b->cell);
 }
 
 const struct result *results_find(const struct results *results, const struct result *like)
@@ -66,14 +60,6 @@ double results_imbalance(const struct result *result)
     double comm =
         isnan(result->comm_target_us) ? result->metrics[METRIC_COMM].value : result->comm_target_us;
     return fmax(comm / result->comp_target_us, result->comp_target_us / comm);
-}
-
-const struct result *results_balanced(const struct results *results, const struct result *first)
-{
-    const struct result *best = first, *end = results->cells.at + results->cells.count;
-    for (const struct result *at = first; at < end && results_same_row(first, at); at++)
-        best = results_imbalance(at) < results_imbalance(best) ? at : best;
-    return best;
 }
 
 double results_us(int64_t ns)
@@ -148,7 +134,7 @@ static struct result cell_result(const struct run *run, const struct launch_fact
 static int64_t series_number(struct results *results, const struct series *series)
 {
     LIST_EACH (known, results->series)
-        if (run_same_series(known, series))
+        if (parameters_same_series(known, series, false))
             return known->index;
     struct series *added = LIST_ADD(results->series);
     *added = *series;
@@ -159,7 +145,7 @@ static void add_launch(const struct run *run, struct results *results)
 {
     struct launch_facts facts = {.clock_us = metrics_clock_us(run),
                                  .shared_cores = run_has_note(run, NOTE_SHARED_CORES),
-                                 .cells = typical_cells(run)};
+                                 .cells = cell_medians(run)};
     LIST_EACH (series, run->series) {
         facts.series[series->index] = series_number(results, series);
         facts.shares[series->index] = metrics_core_share(run, series->index);

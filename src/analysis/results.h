@@ -24,10 +24,12 @@ enum figure {
 
 struct result {
     struct series series;
-    struct cell cell; /* with the typical size and work */
+    struct cell cell; /* with the median size and work */
     int64_t bytes_min, bytes_max;
     int64_t launches, samples, late;
-    int64_t diagonal; /* communication and compute take about as long */
+    int64_t diagonal;         /* communication and compute take about as long */
+    int64_t nearest_diagonal; /* of the cells of its row */
+    int64_t on_size_curve;    /* of all the cells of its size, probes too */
     struct estimate metrics[METRICS];
     struct systematic_error systematic[METRICS]; /* the part of each interval that is */
     double figures[FIGURES];
@@ -58,9 +60,6 @@ const struct result *results_find(const struct results *results, const struct re
 
 /* How far a cell lies from the diagonal: the longer of its two times over the shorter. */
 double results_imbalance(const struct result *result);
-
-/* Of the row that starts at `first`, the cell nearest the diagonal. */
-const struct result *results_balanced(const struct results *results, const struct result *first);
 
 /* NaN for NONE. */
 double results_us(int64_t ns);

@@ -2,33 +2,31 @@
 
 #include <math.h>
 
-/* Between overlapped and partial, partial and serialized, and serialized and harmful. */
-static const double boundaries[] = {0.25, 0.75, 1.25};
-
 static enum verdict class_of(double overhead)
 {
-    return overhead < boundaries[0]    ? VERDICT_OVERLAPPED
-           : overhead <= boundaries[1] ? VERDICT_PARTIAL
-           : overhead <= boundaries[2] ? VERDICT_SERIALIZED
-                                       : VERDICT_HARMFUL;
+    return overhead < verdict_boundaries[0]    ? VERDICT_OVERLAPPED
+           : overhead <= verdict_boundaries[1] ? VERDICT_PARTIAL
+           : overhead <= verdict_boundaries[2] ? VERDICT_SERIALIZED
+                                               : VERDICT_HARMFUL;
 }
 
 /* The width under which an interval may cross a boundary. Overlap that is not there is the worst
  * error, so it is half as much for a ratio that only just counts as partial. */
 static double width_max(double overhead)
 {
-    bool just_partial =
-        overhead <= boundaries[1] && overhead > boundaries[1] - VERDICT_WIDTH_MAX / 2;
+    bool just_partial = overhead <= verdict_boundaries[1] &&
+                        overhead > verdict_boundaries[1] - VERDICT_WIDTH_MAX / 2;
     return just_partial ? VERDICT_WIDTH_MAX / 2 : VERDICT_WIDTH_MAX;
 }
 
 double verdict_half_width(double overhead)
 {
     double nearest = INFINITY;
-    for (size_t i = 0; i < COUNT_OF(boundaries); i++)
-        nearest = fmin(nearest, fabs(overhead - boundaries[i]));
+    for (size_t i = 0; i < COUNT_OF(verdict_boundaries); i++)
+        nearest = fmin(nearest, fabs(overhead - verdict_boundaries[i]));
     /* Far outside the classes, an early value is more likely noise than room to spare. */
-    return fmin(fmax(nearest, width_max(overhead) / 2), (boundaries[1] - boundaries[0]) / 2);
+    return fmin(fmax(nearest, width_max(overhead) / 2),
+                (verdict_boundaries[1] - verdict_boundaries[0]) / 2);
 }
 
 enum verdict verdict_of(struct estimate overhead, bool contended)

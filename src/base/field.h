@@ -10,7 +10,11 @@ enum field_type {
     FIELD_OPTIONAL, /* int64_t; NONE is written as NA */
     FIELD_REAL,     /* double; NaN is written as NA */
     FIELD_TEXT,     /* const char *, never NULL */
+    FIELD_ORDER, /* unsigned char[4] that holds 0 to 3 in some order; written as "4213", from 1 */
 };
+
+#define FIELD_TYPE_COUNT int64_t
+#define FIELD_TYPE_TEXT const char *
 
 enum { NONE = -1 };
 
@@ -18,7 +22,7 @@ struct field {
     const char *name; /* NULL ends a table */
     enum field_type type;
     size_t offset;
-    int since; /* the format version that added this count; in older files it reads as NONE */
+    int since; /* the format version that added it; in older files it reads as 0 or "" */
 };
 
 /* A field with a name of its own. */
@@ -30,9 +34,9 @@ struct field {
 /* A field named after its member. */
 #define FIELD(record, kind, member) FIELD_AS(#member, record, kind, member)
 
-#define FIELD_SINCE(version, record, member) \
+#define FIELD_SINCE(version, record, kind, member) \
     { \
-        .name = #member, .type = FIELD_COUNT, .offset = offsetof(struct record, member), \
+        .name = #member, .type = FIELD_##kind, .offset = offsetof(struct record, member), \
         .since = (version) \
     }
 

@@ -4,12 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+void list_out_of_memory(void)
+{
+    fputs("Bench NBC ran out of memory. Raise the memory limit, or use less data.\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
 static void *or_exit(void *memory)
 {
-    if (!memory) {
-        fputs("Bench NBC ran out of memory. Raise the memory limit, or use less data.\n", stderr);
-        exit(EXIT_FAILURE);
-    }
+    if (!memory)
+        list_out_of_memory();
     return memory;
 }
 

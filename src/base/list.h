@@ -10,6 +10,11 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
+/* For the comparisons of qsort. Chain them with ?:, the first key first. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+_Noreturn void list_out_of_memory(void);
+
 /* Zeroed, never NULL. */
 void *list_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 #define NEW(type, count) ((type *)list_allocate((size_t)(count), sizeof(type)))

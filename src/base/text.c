@@ -10,13 +10,11 @@ char *text_format(struct pool *pool, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        list_out_of_memory();
     va_end(arguments);
-    char *text = *LIST_ADD(pool->texts) = NEW(char, size);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
+    return *LIST_ADD(pool->texts) = text;
 }
 
 char *text_join(struct pool *pool, const char *list, const char *separator, const char *item)

@@ -1,14 +1,15 @@
 /* bench_nbc: times non-blocking collectives against pinned OpenMP work. */
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "cmd/journal.h"
 #include "cmd/program.h"
 #include "cmd/run_options.h"
-#include "comm/catalog.h"
-#include "comm/engine.h"
-#include "comm/seats.h"
+#include "measure/executor.h"
+#include "measure/placement_gather.h"
+#include "measure/run_input.h"
+#include "measure/run_output.h"
 #include "node/environment.h"
 #include "node/launch_mask.h"
+#include "ops/operation_select.h"
 #include "plan/planner.h"
 #include "report/summary.h"
 
@@ -30,8 +31,8 @@ struct job {
     struct world *world;
     struct placement placement;
     struct team_plan plan;
-    struct run run;
-    struct journal journal;
+    struct run run, replay;
+    struct run_output output;
     bool ok;
     struct error error;
 };
@@ -51,7 +52,7 @@ static bool read_command_line(struct job *job, struct arguments *arguments)
         return error_usage(&job->error, "unexpected argument '%.60s'. See --help.", extra);
     return settings_complete(settings, &job->error) &&
            ((settings->show_placement && !settings->collectives) ||
-            catalog_select(settings, &job->run, &job->error));
+            operation_select(settings, &job->run, &job->error));
 }
 
 /* What needs no MPI job. */
@@ -60,11 +61,11 @@ static void inform(struct job *job, const struct arguments *arguments)
     if (program_informs(&program, arguments))
         return;
     if (job->settings.list) {
-        catalog_print(stdout);
+        operation_print_names(stdout);
         return;
     }
-    printf("library: %s\npersistent collectives: %s\n", catalog_library(&job->run.pool),
-           catalog_has_persistent() ? "yes" : "no");
+    printf("library: %s\npersistent collectives: %s\n", world_library(&job->run.pool),
+           operation_has_persistent() ? "yes" : "no");
     settings_record(&job->settings, &job->run);
     LIST_EACH (fact, job->run.facts)
         printf("%s: %s\n", fact->key, fact->value);
@@ -79,27 +80,29 @@ static bool open_output(struct job *job)
                  text_shell_line(&run->pool, (const char *const *)job->argv));
     run_add_fact(run, "job", "launcher", launcher_detect()->name);
     environment_record(run, environ);
-    return journal_open(&job->journal, &job->settings, run, job->launch_ns, &job->error);
+    return run_input_calibration(job->settings.calibration, run, &job->error) &&
+           (!job->settings.replay ||
+            run_input_replay(job->settings.replay, run, &job->replay, &job->error)) &&
+           run_output_open(&job->output, &job->settings, run, job->launch_ns, &job->error);
 }
 
 static bool measure(struct job *job, struct team *team)
 {
-    bool leader = world_is_leader(job->world);
-    if (!world_agree(job->world, !leader || open_output(job), &job->error))
+    bool root = world_is_root(job->world);
+    if (!world_agree(job->world, !root || open_output(job), &job->error))
         return false;
-    struct engine *engine = engine_start(job->world, &job->settings, team, &job->plan, &job->run,
-                                         job->journal.origin_ns, &job->error);
-    if (!engine)
+    struct mpi_executor *executor = executor_start(job->world, &job->settings, team, &job->plan,
+                                                   &job->run, job->output.origin_ns, &job->error);
+    if (!executor)
         return false;
     bool ok = true;
-    if (leader && !run_is_complete(&job->run)) {
-        struct executor executor = engine_executor(engine);
-        journal_listen(&job->journal, &executor);
-        ok =
-            planner_run(&job->settings, &executor,
-                        job->settings.replay ? &job->journal.replay : NULL, &job->run, &job->error);
+    if (root && !run_is_complete(&job->run)) {
+        struct executor interface = executor_interface(executor);
+        run_output_listen(&job->output, &interface);
+        ok = planner_run(&job->settings, &interface, job->settings.replay ? &job->replay : NULL,
+                         &job->run, &job->error);
     }
-    engine_finish(engine);
+    executor_finish(executor);
     return world_agree(job->world, ok, &job->error);
 }
 
@@ -109,7 +112,7 @@ static void lead_team(struct team *team, void *context)
     job->ok = world_agree(job->world, team_ready(team, &job->error), &job->error);
     if (job->ok && !job->settings.show_placement)
         job->ok = measure(job, team);
-    else if (job->ok && world_is_leader(job->world))
+    else if (job->ok && world_is_root(job->world))
         summary_print_placement(stdout, stderr, &job->run);
 }
 
@@ -117,8 +120,8 @@ static bool run_job(struct job *job)
 {
     struct topology *topology = topology_load(&job->error);
     job->ok = world_agree(job->world, topology != NULL, &job->error) &&
-              seats_take(job->world, topology, &job->settings, &job->placement, &job->plan,
-                         &job->run, &job->error);
+              placement_gather(job->world, topology, &job->settings, &job->placement, &job->plan,
+                               &job->run, &job->error);
     if (job->ok)
         team_run(&job->plan, lead_team, job);
     topology_release(topology);
@@ -129,7 +132,7 @@ static int run_ranks(struct job *job, bool ok)
 {
     launch_mask_restore();
     interrupt_listen();
-    job->world = world_start(job->settings.progress.mode == PROGRESS_THREAD);
+    job->world = world_start(job->settings.params.progress == PROGRESS_THREAD);
     /* Under a simulator, time begins anew in MPI_Init. */
     job->launch_ns = MIN(job->launch_ns, clock_now_ns());
     interrupt_listen();
@@ -138,10 +141,11 @@ static int run_ranks(struct job *job, bool ok)
          run_job(job);
 
     int status = program_status(ok, &job->error);
-    if (world_is_leader(job->world)) {
+    if (world_is_root(job->world)) {
         struct error later;
-        ok = ok && (job->settings.show_placement || journal_summarize(&job->journal, &job->error));
-        ok &= journal_close(&job->journal, ok ? &job->error : &later);
+        ok =
+            ok && (job->settings.show_placement || run_output_summarize(&job->output, &job->error));
+        ok &= run_output_close(&job->output, ok ? &job->error : &later);
         status = program_end(&program, ok, &job->error);
     }
     world_finish(job->world);
@@ -170,5 +174,6 @@ int main(int argc, char **argv)
     }
     options_release(&arguments);
     run_release(&job.run);
+    run_release(&job.replay);
     return status;
 }

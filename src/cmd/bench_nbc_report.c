@@ -1,7 +1,7 @@
 /* bench_nbc_report: summaries, tables and comparisons from stored files. */
 #include "cmd/program.h"
-#include "report/changes.h"
-#include "report/ranking.h"
+#include "report/advice_report.h"
+#include "report/compare_report.h"
 #include "report/summary.h"
 #include "report/tables.h"
 
@@ -45,34 +45,34 @@ static bool wants_summary(const struct request *request)
 static bool report_launches(const struct request *request, const struct words *names,
                             struct error *error)
 {
-    struct study study = {0};
+    struct run_set set = {0};
     bool ok = true;
     LIST_EACH (name, names->list)
-        ok = ok && study_add(&study, *name, error);
-    ok = ok && study_finish(&study, error);
+        ok = ok && run_set_add(&set, *name, error);
+    ok = ok && run_set_finish(&set, error);
     if (ok && wants_summary(request))
-        summary_print(stdout, &study, true);
+        summary_print(stdout, &set, true);
     else if (ok)
         tables_print(stdout, (enum table_format)request->format,
-                     request->table == NONE ? TABLES_CELLS : request->table, &study);
-    study_release(&study);
+                     request->table == NONE ? TABLES_CELLS : request->table, &set);
+    run_set_release(&set);
     return ok;
 }
 
-static bool print_comparison(struct request *request, const struct study *before,
-                             const struct study *after, struct error *error)
+static bool print_comparison(struct request *request, const struct run_set *before,
+                             const struct run_set *after, struct error *error)
 {
     struct comparison comparison;
     struct findings findings;
     compare_results(&before->results, &after->results,
                     before->runs.at->ranks.count == after->runs.at->ranks.count, &comparison);
-    changes_findings(&findings, before, after, &comparison);
+    compare_report_findings(&findings, before, after, &comparison);
     if (wants_summary(request))
-        changes_print_summary(stdout, &findings, &comparison);
+        compare_report_print_summary(stdout, &findings, &comparison);
     else if (request->table == TABLES_FINDINGS)
         findings_print_table(stdout, (enum table_format)request->format, &findings);
     else
-        changes_print_table(stdout, (enum table_format)request->format, &comparison);
+        compare_report_print_table(stdout, (enum table_format)request->format, &comparison);
     request->regressed = compare_regressions(&comparison) > 0;
     bool compared = comparison.counts[CHANGE_UNKNOWN] < comparison.pairs.count;
     findings_release(&findings);
@@ -89,26 +89,26 @@ static bool report_comparison(struct request *request, const struct words *names
     if (names->list.count != 2)
         return error_usage(error, "--compare takes OLD and NEW. For several launches on a side, "
                                   "give a folder, or join the files with commas.");
-    struct study before = {0}, after = {0};
-    bool ok = study_add(&before, names->list.at[0], error) && study_finish(&before, error) &&
-              study_add(&after, names->list.at[1], error) && study_finish(&after, error) &&
+    struct run_set before = {0}, after = {0};
+    bool ok = run_set_add(&before, names->list.at[0], error) && run_set_finish(&before, error) &&
+              run_set_add(&after, names->list.at[1], error) && run_set_finish(&after, error) &&
               print_comparison(request, &before, &after, error);
-    study_release(&before);
-    study_release(&after);
+    run_set_release(&before);
+    run_set_release(&after);
     return ok;
 }
 
 static bool report_advice(const struct request *request, const char *path, struct error *error)
 {
-    struct ranking ranking;
-    bool ok = ranking_read(path, &ranking, error);
+    struct advice_report report;
+    bool ok = advice_report_read(path, &report, error);
     if (ok && wants_summary(request))
-        ranking_print_summary(stdout, &ranking);
+        advice_report_print_summary(stdout, &report);
     else if (ok && request->table == TABLES_FINDINGS)
-        findings_print_table(stdout, (enum table_format)request->format, &ranking.findings);
+        findings_print_table(stdout, (enum table_format)request->format, &report.findings);
     else if (ok)
-        ranking_print_table(stdout, (enum table_format)request->format, &ranking);
-    ranking_release(&ranking);
+        advice_report_print_table(stdout, (enum table_format)request->format, &report);
+    advice_report_release(&report);
     return ok;
 }
 
@@ -119,8 +119,8 @@ static bool report(struct request *request, const struct words *names, struct er
                            "no file was named. Give one, as in bench_nbc_report out_raw.dat.");
     if (request->fail_on_regression && !request->compare)
         return error_usage(error, "--fail-on-regression needs --compare OLD NEW.");
-    bool advice =
-        !request->compare && names->list.count == 1 && record_is(&trial_format, names->list.at[0]);
+    bool advice = !request->compare && names->list.count == 1 &&
+                  record_is(&advice_file_format, names->list.at[0]);
     if (!advice && !request->compare)
         return report_launches(request, names, error);
     if (request->table > TABLES_CELLS && request->table != TABLES_FINDINGS)

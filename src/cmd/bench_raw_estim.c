@@ -3,8 +3,8 @@
 #include "base/interrupt.h"
 #include "cmd/program.h"
 #include "compute/calibrate.h"
-#include "compute/rates.h"
-#include "data/store.h"
+#include "compute/calibration_report.h"
+#include "data/output_file.h"
 #include "node/launch_mask.h"
 
 #include <unistd.h>
@@ -64,19 +64,19 @@ static bool measure(struct job *job, const struct topology *topology)
 static bool estimate(const char *path, struct error *error)
 {
     struct job job = {.error = error};
-    struct store store;
+    struct output_file file;
     struct topology *topology = NULL;
-    bool ok = store_create(&store, path, error) && (topology = topology_load(error)) &&
+    bool ok = output_file_create(&file, path, error) && (topology = topology_load(error)) &&
               measure(&job, topology);
     if (ok) {
-        rates_print(stdout, &job.calibration);
-        record_write(&calibration_format, store.file, &job.calibration, &(struct record_cursor){0});
-        ok = store_publish(&store, error);
+        calibration_report_print(stdout, &job.calibration);
+        record_write(&calibration_format, file.file, &job.calibration, &(struct record_cursor){0});
+        ok = output_file_publish(&file, error);
     }
-    if (ok && store.backup)
-        printf("The earlier %s is now %s.\n", path, store.backup);
+    if (ok && file.backup)
+        printf("The earlier %s is now %s.\n", path, file.backup);
     struct error later;
-    ok &= store_close(&store, ok ? error : &later);
+    ok &= output_file_close(&file, ok ? error : &later);
     if (ok)
         printf("Wrote %s.\n", path);
     topology_release(topology);

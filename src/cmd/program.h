@@ -4,8 +4,6 @@
 
 #include "base/options.h"
 
-enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_REGRESSION };
-
 struct program {
     const char *name;
     const char *usage; /* the help, above the options */

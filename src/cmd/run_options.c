@@ -1,14 +1,9 @@
 #include "cmd/run_options.h"
 
-#include "base/clock.h"
-#include "compute/kernel.h"
+#include "data/settings.h"
 #include "node/topology.h"
-#include "plan/settings.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-#define POLL_INTERVAL_NS (50 * US)
 
 static bool parse_times(const char *text, void *value, struct error *error)
 {
@@ -37,41 +32,9 @@ static bool parse_precision(const char *text, void *value, struct error *error)
                        text);
 }
 
-static bool parse_kernel(const char *text, void *value, struct error *error)
-{
-    *(const char **)value = text;
-    if (kernel_find(text))
-        return true;
-    struct pool pool = {0};
-    const char *names = "";
-    for (size_t i = 0; kernel_at(i); i++)
-        names = text_join(&pool, names, "|", kernel_at(i)->name);
-    error_usage(error, "'%.60s' is unknown. Give one of %s.", text, names);
-    text_release(&pool);
-    return false;
-}
-
-static bool parse_progress(const char *text, void *value, struct error *error)
-{
-    struct progress_setting *progress = value;
-    *progress = (struct progress_setting){PROGRESS_POLL, POLL_INTERVAL_NS};
-    if (text_starts(text, "poll:"))
-        return units_parse_duration(text + strlen("poll:"), &progress->interval_ns, error);
-    if (text_equal(text, "poll"))
-        return true;
-    progress->mode = text_equal(text, "thread") ? PROGRESS_THREAD : PROGRESS_NONE;
-    return text_equal(text, "thread") || text_equal(text, "none") ||
-           error_usage(error, "'%.60s' is unknown. Give none, poll, poll:100us or thread.", text);
-}
-
-static bool parse_root(const char *text, void *value, struct error *error)
-{
-    *(int64_t *)value = ROOT_ROTATING;
-    return text_equal(text, "rotate") ||
-           options_parse_count(text, 0, RUN_RANKS_MAX - 1, value, error);
-}
-
 #define AT(type, member) OPTION_##type, .offset = offsetof(struct settings, member)
+#define X(type, name, column_type, column, version, option, ...) \
+    {PARAMETER_OPTION option, .offset = offsetof(struct settings, params.name)},
 
 const struct option_row run_options[] = {
     {"collective", 'C', "LIST", "names with commas, or all (see --list)", AT(TEXT, collectives),
@@ -95,27 +58,10 @@ const struct option_row run_options[] = {
     {"replay", 0, "RAW", "the same sizes and total work as that run", AT(TEXT, replay)},
     {"resume", 0, NULL, "go on with an interrupted output", AT(FLAG, resume)},
 
-    {"kernel", 0, "NAME", "gemm (default), triad or stencil", AT(CUSTOM, kernel),
-     .parse = parse_kernel, .heading = "Compute and progress:"},
+    PARAMETERS(X) /* and what is the same for all series: */
     {"threads", 0, "N", "for each rank (OMP_NUM_THREADS, or one on each core)", AT(COUNT, threads),
      .least = 1, .most = CPUS_MAX},
     {"spare-core", 0, NULL, "keep one core of each rank free of compute", AT(FLAG, spare_core)},
-    {"progress", 0, "MODE", "none (default), poll, poll:100us or thread", AT(CUSTOM, progress),
-     .parse = parse_progress},
-    {"persistent", 0, NULL, "use persistent requests", AT(FLAG, persistent)},
-    {"loop", 0, "N", "run N steps back to back in each sample, as a program would (1)",
-     AT(COUNT, loop), .least = 1, .most = LOOP_MAX},
-
-    {"datatype", 0, SETTINGS_DATATYPES, "auto is byte, or float in a reduction",
-     AT(CHOICE, datatype), .heading = "What is sent:"},
-    {"op", 0, SETTINGS_REDUCTIONS, "the reduction (sum)", AT(CHOICE, reduction)},
-    {"root", 0, "RANK", "a rank (0), or rotate", AT(CUSTOM, root), .parse = parse_root},
-    {"in-place", 0, NULL, "use MPI_IN_PLACE", AT(FLAG, in_place)},
-    {"strided", 0, NULL, "a derived type: every second element", AT(FLAG, strided)},
-    {"uneven", 0, NULL, "uneven counts in the v and w forms", AT(FLAG, uneven)},
-    {"cold", 0, NULL, "buffers that are in no cache", AT(FLAG, cold)},
-    {"communicators", 0, "N", "at work at once (1)", AT(COUNT, communicators), .least = 1,
-     .most = COMMUNICATORS_MAX},
     {"grid-dims", 0, "N", "most axes of the neighbourhood grid (3)", AT(COUNT, grid_dimensions),
      .least = 1, .most = GRID_DIMENSIONS_MAX},
 

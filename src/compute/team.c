@@ -138,7 +138,7 @@ static void pin(struct team *team, int thread)
         !topology_pin(team->plan->topology, &team->plan->placement->cpus[thread], 1, &self->error);
 }
 
-static void captain(struct team *team, void (*lead)(struct team *, void *), void *context)
+static void lead_then_dismiss(struct team *team, void (*lead)(struct team *, void *), void *context)
 {
     lead(team, context);
     give(team, NULL, NULL);
@@ -151,7 +151,7 @@ void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void
     struct team team = {.plan = plan, .workers = NEW(struct worker, threads), .size = 1};
     if (threads == 1) {
         pin(&team, 0);
-        captain(&team, lead, context);
+        lead_then_dismiss(&team, lead, context);
     } else {
         omp_set_dynamic(0);
 #pragma omp parallel num_threads(threads)
@@ -161,7 +161,7 @@ void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void
 #pragma omp barrier
             if (thread == 0) {
                 team.size = omp_get_num_threads();
-                captain(&team, lead, context);
+                lead_then_dismiss(&team, lead, context);
             } else {
                 serve(&team, thread);
             }

@@ -78,8 +78,9 @@ static int64_t run_piece(struct stopwatch *watch, int64_t units)
     if (poll && watch->unpolled_units == watch->poll_units) {
         watch->poll = poll->test(poll->context) ? NULL : poll;
         watch->unpolled_units = 0;
-        poll->spent_ns -= watch->read_ns;
-        poll->spent_ns += watch->read_ns = clock_now_ns();
+        int64_t now_ns = clock_now_ns();
+        poll->spent_ns += now_ns - watch->read_ns;
+        watch->read_ns = now_ns;
     }
     units = watch->poll ? MIN(units, watch->poll_units - watch->unpolled_units) : units;
     watch->thread->kernel->run(watch->thread->state, units);

@@ -40,15 +40,15 @@ static const char *machine_fault(const void *document, const void *record)
 }
 
 static const struct record_type types[] = {
-    RECORD_TYPE(calibration, rates, rate, 65536, rate_fault),
-    RECORD_TYPE(calibration, machines, machine, 1, machine_fault),
+    RECORD_TYPE("rate", calibration, rates, rate, 65536, rate_fault),
+    RECORD_TYPE("machine", calibration, machines, machine, 1, machine_fault),
     {0},
 };
 
 const struct record_format calibration_format = {
     .name = "calibration",
     .version = 1,
-    .remedy = "Run bench_raw_estim on a compute node to make a calibration.",
+    .next_step = "Run bench_raw_estim on a compute node to make a calibration.",
     .types = types,
 };
 

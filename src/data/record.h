@@ -24,15 +24,15 @@ struct record_type {
     const char *(*fault)(const void *document, const void *record);
 };
 
-#define RECORD_TYPE(document, list, name, most, fault) \
+#define RECORD_TYPE(keyword, document, list, name, most, fault) \
     { \
-#name, name##_fields, sizeof(struct name), offsetof(struct document, list), most, fault \
+        keyword, name##_fields, sizeof(struct name), offsetof(struct document, list), most, fault \
     }
 
 struct record_format {
     const char *name;
     int version;
-    const char *remedy; /* how a user gets a good file */
+    const char *next_step; /* how a user gets a good file */
     const struct record_type *types;
 };
 

@@ -90,6 +90,15 @@ static bool parse_field(struct reader *reader, const struct field *field, char *
             text_format(reader->pool, "%s", text_clean(word));
         return true;
     }
+    if (field->type == FIELD_ORDER) {
+        for (int i = 0; i < 4; i++) {
+            const char *digit = strchr(word, '1' + i);
+            if (!digit || strlen(word) != 4)
+                return false;
+            (&FIELD_VALUE(unsigned char, field, record))[digit - word] = (unsigned char)i;
+        }
+        return true;
+    }
     if (field->type == FIELD_REAL) {
         double value = strtod(word, &end);
         FIELD_VALUE(double, field, record) = missing ? NAN : value;
@@ -110,11 +119,13 @@ static bool parse_record(struct reader *reader, const struct record_type *type, 
     void *record = list_add(list, type->size);
     for (const struct field *field = type->fields; field->name; field++) {
         char *word = next_word(reader);
+        if (!word && reader->version < field->since && field->type == FIELD_TEXT)
+            FIELD_VALUE(const char *, field, record) = "";
         if (!word && reader->version < field->since)
-            FIELD_VALUE(int64_t, field, record) = NONE;
-        else if (!word)
+            continue;
+        if (!word)
             return error_set(error, "the '%s' line lacks its %s", type->keyword, field->name);
-        else if (!parse_field(reader, field, word, record))
+        if (!parse_field(reader, field, word, record))
             return error_set(error, "'%.40s' is not a valid %s", text_clean(word), field->name);
     }
     if (reader->rest[strspn(reader->rest, " \t")])
@@ -183,10 +194,10 @@ static bool read_records(struct reader *reader, int64_t *length, struct error *e
     return true;
 }
 
-static bool add_remedy(const struct record_format *format, struct error *error)
+static bool add_next_step(const struct record_format *format, struct error *error)
 {
     struct error cause = *error;
-    return error_set(error, "%s. %s", cause.message, format->remedy);
+    return error_set(error, "%s. %s", cause.message, format->next_step);
 }
 
 bool record_read(const struct record_format *format, const char *path, void *document,
@@ -195,7 +206,7 @@ bool record_read(const struct record_format *format, const char *path, void *doc
     struct reader reader = {
         .format = format, .file = fopen(path, "re"), .document = document, .pool = pool};
     if (!reader.file)
-        return error_set(error, "cannot read %s: %s. %s", path, strerror(errno), format->remedy);
+        return error_set(error, "cannot read %s: %s. %s", path, strerror(errno), format->next_step);
     long version = reader.version = read_version(&reader, error);
     source->version = version;
     bool read =
@@ -212,7 +223,7 @@ bool record_read(const struct record_format *format, const char *path, void *doc
         error_prefix(error, "%s: ", path);
     else
         error_prefix(error, "%s:%" PRId64 ": ", path, reader.line_number);
-    return add_remedy(format, error);
+    return add_next_step(format, error);
 }
 
 bool record_is(const struct record_format *format, const char *path)

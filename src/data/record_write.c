@@ -23,6 +23,9 @@ static void write_field(FILE *file, const struct field *field, const void *recor
 {
     if (field->type == FIELD_TEXT)
         write_text(file, FIELD_VALUE(const char *, field, record));
+    else if (field->type == FIELD_ORDER)
+        for (int i = 0; i < 4; i++)
+            fputc('1' + (&FIELD_VALUE(unsigned char, field, record))[i], file);
     else if (field->type == FIELD_REAL && isfinite(FIELD_VALUE(double, field, record)))
         fprintf(file, "%.7g", FIELD_VALUE(double, field, record));
     else if (field->type != FIELD_REAL && FIELD_VALUE(int64_t, field, record) >= 0)

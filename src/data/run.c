@@ -13,9 +13,11 @@ void run_add_fact(struct run *run, const char *group, const char *key, const cha
     *LIST_ADD(run->facts) = (struct fact){group, run_text(run, key), run_text(run, value)};
 }
 
-void run_add_note(struct run *run, int64_t series, const char *code, const char *text)
+void run_add_note(struct run *run, struct note note)
 {
-    *LIST_ADD(run->notes) = (struct note){series, code, run_text(run, text)};
+    note.text = "";
+    note.words = run_text(run, note.words ? note.words : "");
+    *LIST_ADD(run->notes) = note;
 }
 
 const char *run_fact(const struct run *run, const char *group, const char *key)
@@ -56,38 +58,10 @@ int64_t run_threads(const struct run *run)
     return threads;
 }
 
-int64_t run_order_of(const enum sample_kind kinds[SAMPLE_KINDS])
-{
-    int64_t order = 0;
-    for (int place = 0; place < SAMPLE_KINDS; place++)
-        order = 10 * order + kinds[place] + 1;
-    return order;
-}
-
-enum sample_kind run_kind_at(int64_t order, int place)
-{
-    for (; place < SAMPLE_KINDS - 1; place++)
-        order /= 10;
-    return (enum sample_kind)(order % 10 - 1);
-}
-
 int64_t run_next_cpu(const char **cpus)
 {
     char *end;
     int64_t cpu = strtoll(*cpus, &end, 10);
     *cpus = end + (*end == ',');
     return cpu;
-}
-
-bool run_same_series(const struct series *a, const struct series *b)
-{
-    for (const struct field *field = series_fields + 1; field->name; field++) {
-        bool same = field->type == FIELD_TEXT
-                        ? text_equal(FIELD_VALUE(const char *, field, a),
-                                     FIELD_VALUE(const char *, field, b))
-                        : FIELD_VALUE(int64_t, field, a) == FIELD_VALUE(int64_t, field, b);
-        if (!same)
-            return false;
-    }
-    return true;
 }

@@ -4,7 +4,7 @@
 #define NBC_DATA_RUN_H
 
 #include "data/calibration.h"
-#include "data/record.h"
+#include "data/parameters.h"
 
 enum { RUN_RANKS_MAX = 1 << 20, RUN_CELLS_MAX = 1 << 17, RUN_SERIES_MAX = 64 };
 
@@ -26,24 +26,13 @@ struct rank {
     double calibrated_unit_ns;
 };
 
-/* One collective, measured in one way. */
-struct series {
-    int64_t index;
-    const char *collective, *kernel, *progress;
-    int64_t persistent;
-    const char *datatype, *reduction, *root;
-    int64_t in_place;
-    const char *layout, *cache;
-    int64_t communicators;
-    const char *counts;
-    int64_t symmetric; /* all ranks have the same part to play */
-    int64_t loop;      /* steps in a sample */
-};
-
-/* A warning, for one series or (NONE) the whole run. Programs go by the code. */
+/* A warning, for one series or (NONE) the whole run. report/notes.c makes its sentence. */
 struct note {
     int64_t series;
-    const char *code, *text;
+    const char *code;
+    const char *text;  /* the sentence, in files up to version 2; else "" */
+    const char *words; /* what these and the figures mean depends on the code */
+    int64_t figures[3];
 };
 
 #define NOTE_SHARED_CORES "shared-cores"
@@ -65,7 +54,8 @@ struct cell {
 /* A step or cell that was asked for and not measured. */
 struct gap {
     int64_t series, bytes, comm_target_ns, comp_target_ns;
-    const char *code, *reason;
+    const char *code;
+    const char *reason; /* as the text of a note */
 };
 
 enum sample_kind { SAMPLE_COMM, SAMPLE_COMP, SAMPLE_OVERLAPPED, SAMPLE_BLOCKING, SAMPLE_KINDS };
@@ -73,7 +63,7 @@ enum sample_kind { SAMPLE_COMM, SAMPLE_COMP, SAMPLE_OVERLAPPED, SAMPLE_BLOCKING,
 /* One sample of each kind, taken back to back. Times are those of one step. */
 struct visit {
     int64_t cell, round, time_ns;
-    int64_t order; /* the kinds as taken, one decimal digit each, counted from 1 */
+    unsigned char order[SAMPLE_KINDS]; /* the kinds, as they were taken */
     int64_t sample_ns[SAMPLE_KINDS];
     /* Parts of the overlapped sample, each the longest over the ranks. */
     int64_t call_ns, compute_ns, poll_ns, wait_ns, in_mpi_ns;
@@ -91,8 +81,8 @@ struct round {
     int64_t lost_ns, watched_ns;
 };
 
-/* One rank's own sums over some visits to a cell. Tallies of the same cell and rank add up. */
-struct tally {
+/* One rank's own sums over some visits to a cell. Sums of the same cell and rank add up. */
+struct rank_sums {
     int64_t cell, rank, visits, units, comm_ns, comp_ns, overlapped_ns, call_ns, wait_ns;
     int64_t last; /* overlapped samples that this rank was the last to end */
 };
@@ -115,7 +105,7 @@ enum counter {
 };
 
 /* A node's counters at one instant; NONE where they cannot be read. */
-struct reading {
+struct counter_sample {
     int64_t host, series, time_ns;
     int64_t first; /* of its launch: there is no earlier reading to subtract */
     int64_t counter[COUNTERS];
@@ -144,6 +134,12 @@ struct mark {
     const char *state;
 };
 
+/* For the progress line. */
+struct run_progress {
+    int64_t series, round, cells, cells_left;
+    int64_t left_ns;
+};
+
 struct run {
     LIST(struct fact) facts;
     LIST(struct rate) rates;
@@ -155,8 +151,8 @@ struct run {
     LIST(struct gap) gaps;
     LIST(struct visit) visits;
     LIST(struct round) rounds;
-    LIST(struct tally) tallies;
-    LIST(struct reading) readings;
+    LIST(struct rank_sums) rank_sums;
+    LIST(struct counter_sample) counter_samples;
     LIST(struct sync) syncs;
     LIST(struct phase) phases;
     LIST(struct mark) marks;
@@ -174,7 +170,7 @@ void run_release(struct run *run);
 /* These clean and shorten the text, so that the file can always be read back. */
 const char *run_text(struct run *run, const char *text);
 void run_add_fact(struct run *run, const char *group, const char *key, const char *value);
-void run_add_note(struct run *run, int64_t series, const char *code, const char *text);
+void run_add_note(struct run *run, struct note note); /* its words may be NULL */
 
 /* "" when there is none. */
 const char *run_fact(const struct run *run, const char *group, const char *key);
@@ -183,16 +179,7 @@ bool run_has_phase(const struct run *run, int64_t series, const char *name);
 bool run_is_complete(const struct run *run);
 int64_t run_threads(const struct run *run);
 
-/* A visit's order, as the file holds it, and the kind of its sample number `place`, from 0. */
-int64_t run_order_of(const enum sample_kind kinds[SAMPLE_KINDS]);
-enum sample_kind run_kind_at(int64_t order, int place);
-
 /* Takes the next number off a rank's list of CPUs. */
 int64_t run_next_cpu(const char **cpus);
-
-/* Whether two series are the same collective measured in the same way. */
-bool run_same_series(const struct series *a, const struct series *b);
-
-extern const struct field series_fields[];
 
 #endif

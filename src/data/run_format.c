@@ -29,21 +29,24 @@ static const struct field rank_fields[] = {
     {0},
 };
 
-const struct field series_fields[] = {
-    FIELD(series, COUNT, index),      FIELD(series, TEXT, collective),
-    FIELD(series, TEXT, kernel),      FIELD(series, TEXT, progress),
-    FIELD(series, COUNT, persistent), FIELD(series, TEXT, datatype),
-    FIELD(series, TEXT, reduction),   FIELD(series, TEXT, root),
-    FIELD(series, COUNT, in_place),   FIELD(series, TEXT, layout),
-    FIELD(series, TEXT, cache),       FIELD(series, COUNT, communicators),
-    FIELD(series, TEXT, counts),      FIELD(series, COUNT, symmetric),
-    FIELD_SINCE(3, series, loop),     {0},
+#define X(type, name, column_type, column, version, ...) \
+    FIELD_SINCE(version, series, column_type, column),
+static const struct field series_fields[] = {
+    FIELD(series, COUNT, index),
+    FIELD(series, TEXT, collective),
+    PARAMETERS_FIRST(X) PARAMETERS_MIDDLE(X) FIELD(series, COUNT, symmetric),
+    PARAMETERS_LAST(X){0},
 };
+#undef X
 
 static const struct field note_fields[] = {
     FIELD(note, OPTIONAL, series),
     FIELD(note, TEXT, code),
     FIELD(note, TEXT, text),
+    FIELD_SINCE(3, note, TEXT, words),
+    {"figure1", FIELD_COUNT, offsetof(struct note, figures[0]), 3},
+    {"figure2", FIELD_COUNT, offsetof(struct note, figures[1]), 3},
+    {"figure3", FIELD_COUNT, offsetof(struct note, figures[2]), 3},
     {0},
 };
 
@@ -76,7 +79,7 @@ static const struct field visit_fields[] = {
     FIELD(visit, COUNT, cell),
     FIELD(visit, COUNT, round),
     FIELD(visit, COUNT, time_ns),
-    FIELD(visit, COUNT, order),
+    FIELD(visit, ORDER, order),
     FIELD_AS("comm_ns", visit, COUNT, sample_ns[SAMPLE_COMM]),
     FIELD_AS("comp_ns", visit, COUNT, sample_ns[SAMPLE_COMP]),
     FIELD_AS("overlapped_ns", visit, COUNT, sample_ns[SAMPLE_OVERLAPPED]),
@@ -88,13 +91,13 @@ static const struct field visit_fields[] = {
     FIELD(visit, COUNT, in_mpi_ns),
     FIELD(visit, COUNT, skew_ns),
     FIELD(visit, COUNT, late),
-    FIELD_SINCE(2, visit, bytes),
-    FIELD_SINCE(2, visit, work),
-    FIELD_SINCE(3, visit, first_part_ns),
-    FIELD_SINCE(3, visit, first_part_alone_ns),
-    FIELD_SINCE(3, visit, pauses_ns),
-    FIELD_SINCE(3, visit, pauses_alone_ns),
-    FIELD_SINCE(3, visit, full_work_ns),
+    FIELD_SINCE(2, visit, COUNT, bytes),
+    FIELD_SINCE(2, visit, COUNT, work),
+    FIELD_SINCE(3, visit, COUNT, first_part_ns),
+    FIELD_SINCE(3, visit, COUNT, first_part_alone_ns),
+    FIELD_SINCE(3, visit, COUNT, pauses_ns),
+    FIELD_SINCE(3, visit, COUNT, pauses_alone_ns),
+    FIELD_SINCE(3, visit, COUNT, full_work_ns),
     {0},
 };
 
@@ -108,26 +111,26 @@ static const struct field round_fields[] = {
     {0},
 };
 
-static const struct field tally_fields[] = {
-    FIELD(tally, COUNT, cell),
-    FIELD(tally, COUNT, rank),
-    FIELD(tally, COUNT, visits),
-    FIELD(tally, COUNT, units),
-    FIELD(tally, COUNT, comm_ns),
-    FIELD(tally, COUNT, comp_ns),
-    FIELD(tally, COUNT, overlapped_ns),
-    FIELD(tally, COUNT, call_ns),
-    FIELD(tally, COUNT, wait_ns),
-    FIELD(tally, COUNT, last),
+static const struct field rank_sums_fields[] = {
+    FIELD(rank_sums, COUNT, cell),
+    FIELD(rank_sums, COUNT, rank),
+    FIELD(rank_sums, COUNT, visits),
+    FIELD(rank_sums, COUNT, units),
+    FIELD(rank_sums, COUNT, comm_ns),
+    FIELD(rank_sums, COUNT, comp_ns),
+    FIELD(rank_sums, COUNT, overlapped_ns),
+    FIELD(rank_sums, COUNT, call_ns),
+    FIELD(rank_sums, COUNT, wait_ns),
+    FIELD(rank_sums, COUNT, last),
     {0},
 };
 
-#define COUNTER(name, which) FIELD_AS(name, reading, OPTIONAL, counter[COUNTER_##which])
-static const struct field reading_fields[] = {
-    FIELD(reading, COUNT, host),
-    FIELD(reading, COUNT, series),
-    FIELD(reading, COUNT, time_ns),
-    FIELD(reading, COUNT, first),
+#define COUNTER(name, which) FIELD_AS(name, counter_sample, OPTIONAL, counter[COUNTER_##which])
+static const struct field counter_sample_fields[] = {
+    FIELD(counter_sample, COUNT, host),
+    FIELD(counter_sample, COUNT, series),
+    FIELD(counter_sample, COUNT, time_ns),
+    FIELD(counter_sample, COUNT, first),
     COUNTER("user_ticks", USER_TICKS),
     COUNTER("system_ticks", SYSTEM_TICKS),
     COUNTER("steal_ticks", STEAL_TICKS),
@@ -145,10 +148,14 @@ static const struct field reading_fields[] = {
 };
 
 static const struct field sync_fields[] = {
-    FIELD(sync, COUNT, time_ns),         FIELD(sync, COUNT, clocks),
-    FIELD(sync, COUNT, error_ns),        FIELD(sync, COUNT, round_trip_ns),
-    FIELD(sync, COUNT, cost_ns),         FIELD_SINCE(3, sync, read_ns),
-    FIELD_SINCE(3, sync, resolution_ns), {0},
+    FIELD(sync, COUNT, time_ns),
+    FIELD(sync, COUNT, clocks),
+    FIELD(sync, COUNT, error_ns),
+    FIELD(sync, COUNT, round_trip_ns),
+    FIELD(sync, COUNT, cost_ns),
+    FIELD_SINCE(3, sync, COUNT, read_ns),
+    FIELD_SINCE(3, sync, COUNT, resolution_ns),
+    {0},
 };
 
 static const struct field phase_fields[] = {
@@ -193,14 +200,6 @@ static bool lists_every_cpu(const struct rank *rank)
     }
 }
 
-static bool lists_every_kind(int64_t order)
-{
-    int seen = 0;
-    for (int i = 0; i < SAMPLE_KINDS; i++, order /= 10)
-        seen |= 1 << (order % 10);
-    return order == 0 && seen == (1 << (SAMPLE_KINDS + 1)) - 2;
-}
-
 static bool is_state(const char *state)
 {
     return text_equal(state, "running") || text_equal(state, "stopped") ||
@@ -217,13 +216,12 @@ FAULT(note, !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
 FAULT(cell, !IN_ORDER(run->cells, it) ? OUT_OF_ORDER
           : !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
 FAULT(gap, !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
-FAULT(visit, !KNOWN(run->cells, it->cell) ? UNKNOWN("cell")
-           : !lists_every_kind(it->order) ? "has an order that is not 1234 shuffled" : NULL)
+FAULT(visit, !KNOWN(run->cells, it->cell) ? UNKNOWN("cell") : NULL)
 FAULT(round, !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
-FAULT(tally, !KNOWN(run->cells, it->cell) ? UNKNOWN("cell")
+FAULT(rank_sums, !KNOWN(run->cells, it->cell) ? UNKNOWN("cell")
            : it->visits == 0 || it->visits > INT32_MAX ? "has an impossible number of visits"
            : !KNOWN(run->ranks, it->rank) ? UNKNOWN("rank") : NULL)
-FAULT(reading, !KNOWN(run->hosts, it->host) ? UNKNOWN("host")
+FAULT(counter_sample, !KNOWN(run->hosts, it->host) ? UNKNOWN("host")
              : !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
 FAULT(phase, !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
 FAULT(mark, run->ranks.count == 0 ? "comes before any 'rank' line"
@@ -233,28 +231,28 @@ FAULT(mark, run->ranks.count == 0 ? "comes before any 'rank' line"
 enum { FEW = 1 << 16, MANY = 1 << 27 };
 
 static const struct record_type types[] = {
-    RECORD_TYPE(run, facts, fact, 4096, NULL),
-    RECORD_TYPE(run, rates, rate, FEW, NULL),
-    RECORD_TYPE(run, hosts, host, RUN_RANKS_MAX, host_fault),
-    RECORD_TYPE(run, ranks, rank, RUN_RANKS_MAX, rank_fault),
-    RECORD_TYPE(run, series, series, RUN_SERIES_MAX, series_fault),
-    RECORD_TYPE(run, notes, note, 4096, note_fault),
-    RECORD_TYPE(run, cells, cell, RUN_CELLS_MAX, cell_fault),
-    RECORD_TYPE(run, gaps, gap, RUN_CELLS_MAX, gap_fault),
-    RECORD_TYPE(run, visits, visit, MANY, visit_fault),
-    RECORD_TYPE(run, rounds, round, MANY, round_fault),
-    RECORD_TYPE(run, tallies, tally, MANY, tally_fault),
-    RECORD_TYPE(run, readings, reading, MANY, reading_fault),
-    RECORD_TYPE(run, syncs, sync, MANY, NULL),
-    RECORD_TYPE(run, phases, phase, FEW, phase_fault),
-    RECORD_TYPE(run, marks, mark, MANY, mark_fault),
+    RECORD_TYPE("fact", run, facts, fact, 4096, NULL),
+    RECORD_TYPE("rate", run, rates, rate, FEW, NULL),
+    RECORD_TYPE("host", run, hosts, host, RUN_RANKS_MAX, host_fault),
+    RECORD_TYPE("rank", run, ranks, rank, RUN_RANKS_MAX, rank_fault),
+    RECORD_TYPE("series", run, series, series, RUN_SERIES_MAX, series_fault),
+    RECORD_TYPE("note", run, notes, note, 4096, note_fault),
+    RECORD_TYPE("cell", run, cells, cell, RUN_CELLS_MAX, cell_fault),
+    RECORD_TYPE("gap", run, gaps, gap, RUN_CELLS_MAX, gap_fault),
+    RECORD_TYPE("visit", run, visits, visit, MANY, visit_fault),
+    RECORD_TYPE("round", run, rounds, round, MANY, round_fault),
+    RECORD_TYPE("tally", run, rank_sums, rank_sums, MANY, rank_sums_fault),
+    RECORD_TYPE("reading", run, counter_samples, counter_sample, MANY, counter_sample_fault),
+    RECORD_TYPE("sync", run, syncs, sync, MANY, NULL),
+    RECORD_TYPE("phase", run, phases, phase, FEW, phase_fault),
+    RECORD_TYPE("mark", run, marks, mark, MANY, mark_fault),
     {0},
 };
 
 const struct record_format run_format = {
     .name = "raw",
     .version = 3,
-    .remedy = "Give a NAME_raw.dat as bench_nbc wrote it.",
+    .next_step = "Give a NAME_raw.dat as bench_nbc wrote it.",
     .types = types,
 };
 
@@ -267,16 +265,13 @@ static void upgrade_from_1(struct run *run)
     }
 }
 
-/* Up to version 2, a sample is one step, and its compute is the cell's work in one part. The clock
+/* Up to version 2, a sample's compute is the cell's work in one part. The clock
  * was taken to be as fast as one that is read without a system call. */
 static void upgrade_from_2(struct run *run)
 {
-    LIST_EACH (series, run->series)
-        series->loop = 1;
     LIST_EACH (visit, run->visits) {
         visit->first_part_ns = visit->full_work_ns = visit->compute_ns;
         visit->first_part_alone_ns = visit->sample_ns[SAMPLE_COMP];
-        visit->pauses_ns = visit->pauses_alone_ns = 0;
     }
     LIST_EACH (sync, run->syncs) {
         sync->read_ns = 50;
@@ -294,6 +289,9 @@ bool run_read(const char *path, struct run *run, struct error *error)
         upgrade_from_1(run);
     if (run->source.version <= 2)
         upgrade_from_2(run);
+    struct parameters usual = parameters_usual();
+    LIST_EACH (series, run->series)
+        parameters_record(&usual, run->source.version, series, &run->pool);
     return true;
 }
 

@@ -1,7 +1,5 @@
 #include "node/placement.h"
 
-#include "base/list.h"
-
 #include <string.h>
 
 bool placement_choose(const struct topology *topology, const struct cpu_set *masks, int count,
@@ -22,33 +20,15 @@ bool placement_choose(const struct topology *topology, const struct cpu_set *mas
 
 struct cpu_set placement_cpus(const struct placement *placement)
 {
-    struct cpu_set cpus = {0};
-    for (int i = 0; i < placement->threads; i++)
-        cpu_set_add(&cpus, placement->cpus[i]);
-    return cpus;
+    return cpu_set_of(placement->cpus, placement->threads);
 }
 
 struct cpu_set placement_cores(const struct topology *topology, const struct placement *placement)
 {
-    struct cpu_set cores = {0};
-    for (int i = 0; i < placement->threads; i++)
-        cpu_set_add(&cores, topology_core_of(topology, placement->cpus[i]));
+    int cores[CPUS_MAX], count = 0;
+    for (; count < placement->threads; count++)
+        cores[count] = topology_core_of(topology, placement->cpus[count]);
     if (placement->spare_cpu >= 0)
-        cpu_set_add(&cores, topology_core_of(topology, placement->spare_cpu));
-    return cores;
-}
-
-int placement_cores_in_use(const struct cpu_set *cores, int count, bool *shared)
-{
-    int used = 0;
-    *shared = false;
-    for (size_t word = 0; word < COUNT_OF(cores->words); word++) {
-        uint64_t seen = 0;
-        for (int i = 0; i < count; i++) {
-            *shared |= (seen & cores[i].words[word]) != 0;
-            seen |= cores[i].words[word];
-        }
-        used += __builtin_popcountll(seen);
-    }
-    return used;
+        cores[count++] = topology_core_of(topology, placement->spare_cpu);
+    return cpu_set_of(cores, count);
 }

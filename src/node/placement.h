@@ -21,7 +21,4 @@ struct cpu_set placement_cpus(const struct placement *placement);
 /* The physical cores that the rank takes, the spare one included. */
 struct cpu_set placement_cores(const struct topology *topology, const struct placement *placement);
 
-/* How many cores the sets hold together; `shared` tells whether any core is in two of them. */
-int placement_cores_in_use(const struct cpu_set *cores, int count, bool *shared);
-
 #endif

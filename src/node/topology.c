@@ -13,6 +13,50 @@ struct topology {
     hwloc_topology_t machine;
 };
 
+static hwloc_bitmap_t bitmap_of(const int *cpus, int count)
+{
+    hwloc_bitmap_t set = hwloc_bitmap_alloc();
+    for (int i = 0; i < count; i++)
+        hwloc_bitmap_set(set, (unsigned)cpus[i]);
+    return set;
+}
+
+static hwloc_bitmap_t unpack(const struct cpu_set *set)
+{
+    hwloc_bitmap_t bitmap = hwloc_bitmap_alloc();
+    hwloc_bitmap_from_ulongs(bitmap, COUNT_OF(set->words), set->words);
+    return bitmap;
+}
+
+/* Frees the bitmap. */
+static struct cpu_set pack(hwloc_bitmap_t bitmap)
+{
+    struct cpu_set set;
+    hwloc_bitmap_to_ulongs(bitmap, COUNT_OF(set.words), set.words);
+    hwloc_bitmap_free(bitmap);
+    return set;
+}
+
+struct cpu_set cpu_set_of(const int *cpus, int count)
+{
+    return pack(bitmap_of(cpus, count));
+}
+
+int cpu_set_union_size(const struct cpu_set *sets, int count, bool *shared)
+{
+    hwloc_bitmap_t all = hwloc_bitmap_alloc();
+    *shared = false;
+    for (int i = 0; i < count; i++) {
+        hwloc_bitmap_t one = unpack(&sets[i]);
+        *shared |= hwloc_bitmap_intersects(all, one);
+        hwloc_bitmap_or(all, all, one);
+        hwloc_bitmap_free(one);
+    }
+    int size = hwloc_bitmap_weight(all);
+    hwloc_bitmap_free(all);
+    return size;
+}
+
 struct topology *topology_load(struct error *error)
 {
     struct topology *topology = NEW(struct topology, 1);
@@ -52,12 +96,8 @@ struct cpu_set topology_mask(const struct topology *topology)
     if (hwloc_get_cpubind(topology->machine, bound, HWLOC_CPUBIND_THREAD) != 0 ||
         !hwloc_bitmap_intersects(bound, all))
         hwloc_bitmap_fill(bound);
-    struct cpu_set mask = {0};
-    for (int cpu = hwloc_bitmap_first(all); cpu >= 0; cpu = hwloc_bitmap_next(all, cpu))
-        if (hwloc_bitmap_isset(bound, (unsigned)cpu))
-            cpu_set_add(&mask, cpu);
-    hwloc_bitmap_free(bound);
-    return mask;
+    hwloc_bitmap_and(bound, bound, all);
+    return pack(bound);
 }
 
 /* A machine that shows no cores counts each CPU as one. */
@@ -83,14 +123,6 @@ static int one_cpu_per_core(hwloc_topology_t machine, hwloc_const_cpuset_t set, 
         last_core = core_id(machine, pu);
     }
     return count;
-}
-
-static hwloc_bitmap_t bitmap_of(const int *cpus, int count)
-{
-    hwloc_bitmap_t set = hwloc_bitmap_alloc();
-    for (int i = 0; i < count; i++)
-        hwloc_bitmap_set(set, (unsigned)cpus[i]);
-    return set;
 }
 
 int topology_cores(const struct topology *topology)
@@ -123,12 +155,8 @@ static int cut(hwloc_topology_t machine, hwloc_const_cpuset_t set, int parts, in
 int topology_split(const struct topology *topology, const struct cpu_set *mask, int parts,
                    int index, int cpus[CPUS_MAX])
 {
-    int count = 0;
-    for (int cpu = 0; cpu < CPUS_MAX; cpu++)
-        if (cpu_set_has(mask, cpu))
-            cpus[count++] = cpu;
-    hwloc_bitmap_t set = bitmap_of(cpus, count);
-    count = one_cpu_per_core(topology->machine, set, cpus);
+    hwloc_bitmap_t set = unpack(mask);
+    int count = one_cpu_per_core(topology->machine, set, cpus);
     if (parts <= count) {
         /* hwloc weighs by CPUs. With one for each core, no two parts get the same core. */
         hwloc_bitmap_free(set);
@@ -175,10 +203,11 @@ struct cache_sizes topology_caches(const struct topology *topology, int cpu,
     for (; object; object = object->parent) {
         if (!hwloc_obj_type_is_dcache(object->type) || object->attr->cache.size == 0)
             continue;
-        int64_t users = 0;
-        for (int other = hwloc_bitmap_first(object->cpuset); other >= 0;
-             other = hwloc_bitmap_next(object->cpuset, other))
-            users += other == cpu || cpu_set_has(busy, other);
+        hwloc_bitmap_t under = unpack(busy);
+        hwloc_bitmap_set(under, (unsigned)cpu);
+        hwloc_bitmap_and(under, under, object->cpuset);
+        int64_t users = hwloc_bitmap_weight(under);
+        hwloc_bitmap_free(under);
         sizes.last_bytes = (int64_t)object->attr->cache.size;
         sizes.last_share_bytes = sizes.last_bytes / (users ? users : 1);
         if (object->type == HWLOC_OBJ_L2CACHE)

@@ -9,20 +9,15 @@
 
 enum { CPUS_MAX = 8192 };
 
-/* Plain data, so that ranks can exchange it. */
+/* A set of CPUs as hwloc_bitmap_to_ulongs gives it: plain data, so that ranks can exchange it. */
 struct cpu_set {
-    uint64_t words[CPUS_MAX / 64];
+    unsigned long words[CPUS_MAX / (8 * sizeof(unsigned long))];
 };
 
-static inline bool cpu_set_has(const struct cpu_set *set, int cpu)
-{
-    return set->words[cpu / 64] >> (cpu % 64) & 1;
-}
+struct cpu_set cpu_set_of(const int *cpus, int count);
 
-static inline void cpu_set_add(struct cpu_set *set, int cpu)
-{
-    set->words[cpu / 64] |= UINT64_C(1) << (cpu % 64);
-}
+/* How many CPUs the sets hold together; `shared` tells whether any is in two of them. */
+int cpu_set_union_size(const struct cpu_set *sets, int count, bool *shared);
 
 struct topology;
 

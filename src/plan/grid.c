@@ -1,10 +1,9 @@
 #include "plan/grid.h"
 
-#include "analysis/expectation.h"
+#include "analysis/calibration_match.h"
+#include "analysis/cell_medians.h"
 #include "analysis/results.h"
-#include "analysis/typical.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -22,21 +21,12 @@ struct row {
 
 static void add_gap(struct series_state *state, const struct cell *cell, enum search_end end)
 {
-    static const char *const words[][2] = {
-        [SEARCH_LATENCY] = {"latency", "the smallest message takes longer"},
-        [SEARCH_FLAT] = {"flat", "the time does not grow with the size"},
-        [SEARCH_JUMP] = {"jump",
-                         "no size takes that long: the time jumps past it, or is too unsteady"},
-        [SEARCH_MEMORY] = {"memory",
-                           "the buffers would not fit the memory budget (see --max-memory)"},
-        [SEARCH_COUNT] = {"count", "the count is past the 32-bit limit of this MPI library (a "
-                                   "wider --datatype reaches further)"},
-        [SEARCH_NO_TIME] = {"time-limit", "it would not fit in the time limit"},
-    };
+    static const char *const codes[] = {
+        [SEARCH_LATENCY] = "latency", [SEARCH_FLAT] = "flat",   [SEARCH_JUMP] = "jump",
+        [SEARCH_MEMORY] = "memory",   [SEARCH_COUNT] = "count", [SEARCH_NO_TIME] = "time-limit"};
     if (end != SEARCH_ABORTED && !cell->probe)
-        *LIST_ADD(state->run->gaps) =
-            (struct gap){state->series,        cell->bytes,   cell->comm_target_ns,
-                         cell->comp_target_ns, words[end][0], words[end][1]};
+        *LIST_ADD(state->run->gaps) = (struct gap){
+            state->series, cell->bytes, cell->comm_target_ns, cell->comp_target_ns, codes[end], ""};
 }
 
 static void add_row_gap(struct series_state *state, const struct row *row)
@@ -52,7 +42,7 @@ static struct row row_of_size(struct series_state *state, int64_t bytes)
     struct row row = {.target_ns = NONE};
     struct reply reply;
     /* Asked first, so that a size that can never be had is not climbed toward. */
-    if (!state_execute(state, (struct command){.action = ACTION_WEIGH, .bytes = bytes}, &reply))
+    if (!state_execute(state, (struct command){.action = ACTION_ASK_FIT, .bytes = bytes}, &reply))
         row.end = SEARCH_ABORTED;
     else if (reply.refusal)
         row.end = reply.refusal == REFUSAL_MEMORY ? SEARCH_MEMORY : SEARCH_COUNT;
@@ -103,7 +93,7 @@ static struct active_cell *activate(struct series_state *state, struct cell cell
     double nominal_ns = cell.comm_target_ns == NONE ? comm_ns : (double)cell.comm_target_ns,
            ratio = nominal_ns / (double)cell.comp_target_ns;
     /* Three transfers and two computes, and one more of each to settle and warm up. */
-    double steps = (double)state->settings->loop,
+    double steps = (double)state->settings->params.loop,
            visit_ns =
                (3 * steps + 1) * comm_ns + (2 * steps + 1) * comp_ns + 4 * state->overhead_ns;
     struct active_cell *active = LIST_ADD(state->cells);
@@ -187,12 +177,12 @@ static void plan_from(struct series_state *state, const struct run *source)
 {
     struct row row = {.point.bytes = NONE};
     bool resumed = source == state->run;
-    struct cell *typical = typical_cells(source);
+    struct cell *medians = cell_medians(source);
     LIST_EACH (old, source->cells) {
         if (!text_equal(source->series.at[old->series].collective,
                         state->run->series.at[state->series].collective))
             continue;
-        struct cell cell = typical[old->index];
+        struct cell cell = medians[old->index];
         cell.series = state->series;
         if (state->element_bytes)
             cell.bytes = MAX(1, cell.bytes / state->element_bytes) * state->element_bytes;
@@ -204,7 +194,7 @@ static void plan_from(struct series_state *state, const struct run *source)
         if (row.end == SEARCH_FOUND)
             activate(state, cell, row.point.ns);
     }
-    free(typical);
+    free(medians);
 }
 
 static void coarsen(struct series_state *state)
@@ -227,11 +217,7 @@ static void coarsen(struct series_state *state)
     }
     state->cells.count = kept;
     if (left_out)
-        run_add_note(state->run, state->series, "coarser",
-                     text_format(&state->run->pool,
-                                 "The time limit made the grid coarser: %" PRId64
-                                 " cell%s left out.",
-                                 left_out, left_out == 1 ? " was" : "s were"));
+        run_add_note(state->run, (struct note){state->series, "coarser", .figures = {left_out}});
 }
 
 /* Checks the payload of each size from cell `first` on, and enters the cells in the run. */
@@ -242,7 +228,7 @@ static void commit(struct series_state *state, int64_t first)
         struct active_cell *active = &state->cells.at[i];
         struct cell *cell = &active->cell;
         if (i == first || cell->bytes != active[-1].cell.bytes) {
-            state_execute(state, (struct command){.action = ACTION_FIT, .bytes = cell->bytes},
+            state_execute(state, (struct command){.action = ACTION_ALLOCATE, .bytes = cell->bytes},
                           &fit);
             state_execute(state,
                           (struct command){.action = ACTION_CHECK,
@@ -253,7 +239,7 @@ static void commit(struct series_state *state, int64_t first)
         cell->index = state->run->cells.count;
         cell->moved_bytes = fit.moved_bytes;
         cell->setup_ns = check.setup_ns;
-        cell->calibrated_ns = expectation_ns(state->run, grid_units(state, cell));
+        cell->calibrated_ns = calibration_match_ns(state->run, grid_units(state, cell));
         *LIST_ADD(state->run->cells) = *cell;
     }
 }

@@ -33,8 +33,8 @@ static int64_t default_goal_ns(const struct series_state *state)
     double visit_ns = 0, effort = fmax(1, pow(SETTINGS_PRECISION / settings->precision, 2));
     LIST_EACH (active, state->cells)
         visit_ns += active->precision.visit_ns;
-    double most_ns =
-               (double)settings->loop * (settings->quick ? QUICK_BUDGET_MAX_NS : BUDGET_MAX_NS),
+    double most_ns = (double)settings->params.loop *
+                     (settings->quick ? QUICK_BUDGET_MAX_NS : BUDGET_MAX_NS),
            sampling_ns =
                effort * BUDGET_VISITS * visit_ns / sqrt(fmax(1, (double)state->cells.count));
     return llround(
@@ -45,12 +45,13 @@ static void measure_series(struct series_state *state, const struct run *replay)
 {
     struct reply reply;
     state_enter_phase(state, "search");
-    state->executor->tell(state->executor->listener, &(struct status){.series = state->series});
+    state->executor->tell(state->executor->listener,
+                          &(struct run_progress){.series = state->series});
     state_execute(state, (struct command){.action = ACTION_OPEN}, &reply);
     state->element_bytes = reply.element_bytes;
     state->search = (struct search){
         .element_bytes = reply.element_bytes, .measure = state_time_size, .context = state};
-    state_execute(state, (struct command){.action = ACTION_READ}, &reply);
+    state_execute(state, (struct command){.action = ACTION_READ_COUNTERS}, &reply);
     state->read_ns = state->start_ns;
 
     grid_lay_out(state, replay);

@@ -3,8 +3,8 @@
 #ifndef NBC_PLAN_PLANNER_H
 #define NBC_PLAN_PLANNER_H
 
-#include "plan/executor.h"
-#include "plan/settings.h"
+#include "data/settings.h"
+#include "plan/command.h"
 
 /* `run` has its series and ranks, and when it is resumed, all that was measured before.
  * `replay` is NULL unless that run's sizes and work are to be used. A stop signal is no failure. */

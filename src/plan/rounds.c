@@ -4,16 +4,15 @@
 #include "base/clock.h"
 #include "plan/grid.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 /* Node counters tick a hundred times a second, so rates over less than this are coarse. */
-#define READING_INTERVAL_NS (500 * MS)
+#define COUNTERS_INTERVAL_NS (500 * MS)
 
 /* The ranks' sums grow with the ranks, so they are written after rounds 1, 8, 64 and so on. */
-#define TALLY_GROWTH 8
+#define SUMS_GROWTH 8
 
 /* A cell is assessed whenever its visits have grown by this factor: that sorts all of them. */
 #define ASSESS_GROWTH 1.125
@@ -49,7 +48,7 @@ static bool visit(struct series_state *state, struct active_cell *active, struct
     taken.work = active->cell.work;
     *LIST_ADD(active->visits) = *LIST_ADD(state->run->visits) = taken;
     for (int kind = 0; kind < SAMPLE_KINDS; kind++)
-        round->sampled_ns += state->settings->loop * taken.sample_ns[kind];
+        round->sampled_ns += state->settings->params.loop * taken.sample_ns[kind];
     precision->visit_ns += ((double)(state_now_ns(state) - before_ns) - precision->visit_ns) /
                            (double)active->visits.count;
     return true;
@@ -85,12 +84,12 @@ static bool is_power(int64_t number, int64_t base)
 static void end_round(struct series_state *state, struct round round, bool last)
 {
     struct reply reply;
-    if (last || state_now_ns(state) - state->read_ns >= READING_INTERVAL_NS) {
-        state_execute(state, (struct command){.action = ACTION_READ}, &reply);
+    if (last || state_now_ns(state) - state->read_ns >= COUNTERS_INTERVAL_NS) {
+        state_execute(state, (struct command){.action = ACTION_READ_COUNTERS}, &reply);
         state->read_ns = state_now_ns(state);
     }
-    if (last || is_power(state->round + 1, TALLY_GROWTH))
-        state_execute(state, (struct command){.action = ACTION_TALLY}, &reply);
+    if (last || is_power(state->round + 1, SUMS_GROWTH))
+        state_execute(state, (struct command){.action = ACTION_GATHER_SUMS}, &reply);
 
     int64_t now_ns = state_now_ns(state);
     round.series = state->series;
@@ -151,8 +150,8 @@ static int64_t choose(struct series_state *state)
         if (cell->need == NEED_VISITS)
             owed_ns += cell->visit_ns * (cell->visits_needed - (double)cell->visits);
     }
-    struct status status = {state->series, state->round + 1, state->cells.count, open,
-                            MAX(left_ns, llround(owed_ns))};
+    struct run_progress status = {state->series, state->round + 1, state->cells.count, open,
+                                  MAX(left_ns, llround(owed_ns))};
     if (wanted)
         state->executor->tell(state->executor->listener, &status);
     return wanted;
@@ -198,12 +197,7 @@ static void note_wide_intervals(struct series_state *state)
         wide += active->precision.imbalance <= RESULTS_DIAGONAL &&
                 active->precision.need != NEED_NOTHING;
     if (wide)
-        run_add_note(
-            state->run, state->series, "wider",
-            text_format(&state->run->pool,
-                        "The time limit left the intervals wider than the +-%g sought, in %" PRId64
-                        " diagonal cell%s.",
-                        state->settings->precision, wide, text_plural(wide)));
+        run_add_note(state->run, (struct note){state->series, "wider", .figures = {wide}});
 }
 
 void rounds_finish(struct series_state *state)

@@ -65,7 +65,7 @@ static double probe(struct series_state *state, enum sample_kind kind, struct co
     if (kind == SAMPLE_COMM)
         *LIST_ADD(state->overheads) =
             fmax(0, (double)(state_now_ns(state) - before_ns - command.comp_ns) -
-                        (double)state->settings->loop * (double)ns);
+                        (double)state->settings->params.loop * (double)ns);
     return (double)ns;
 }
 
@@ -77,7 +77,7 @@ static int64_t units_in(const struct series_state *state, double ns)
 
 void state_probe_compute(struct series_state *state)
 {
-    int64_t ns = PROBE_NS / state->settings->loop, units = units_in(state, (double)ns);
+    int64_t ns = PROBE_NS / state->settings->params.loop, units = units_in(state, (double)ns);
     *LIST_ADD(state->unit_times) =
         probe(state, SAMPLE_COMP, (struct command){.units = units, .comm_ns = ns, .comp_ns = ns}) /
         (double)units;
@@ -96,7 +96,7 @@ static double probe_comm(struct series_state *state, int64_t bytes, double expec
 
 static bool fits_search(const struct series_state *state, double step_ns)
 {
-    return (double)state_now_ns(state) + (double)state->settings->loop * step_ns +
+    return (double)state_now_ns(state) + (double)state->settings->params.loop * step_ns +
                state->overhead_ns <
            (double)state->search_deadline_ns;
 }
@@ -108,7 +108,7 @@ enum search_end state_time_size(void *context, int64_t bytes, double expected_ns
     if (state->search.known.count > 0 && !fits_search(state, 2 * expected_ns))
         return SEARCH_NO_TIME;
     struct reply reply;
-    if (!state_execute(state, (struct command){.action = ACTION_FIT, .bytes = bytes}, &reply))
+    if (!state_execute(state, (struct command){.action = ACTION_ALLOCATE, .bytes = bytes}, &reply))
         return SEARCH_ABORTED;
     if (reply.refusal)
         return reply.refusal == REFUSAL_MEMORY ? SEARCH_MEMORY : SEARCH_COUNT;

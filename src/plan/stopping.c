@@ -1,7 +1,7 @@
 #include "plan/stopping.h"
 
 #include "analysis/results.h"
-#include "plan/settings.h"
+#include "data/settings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -125,8 +125,8 @@ static int nearest_then_cheapest(const void *left, const void *right)
 {
     const struct cell_precision *a = *(struct cell_precision *const *)left,
                                 *b = *(struct cell_precision *const *)right;
-    long order = lround(log2(a->imbalance)) - lround(log2(b->imbalance));
-    return order ? (int)order : (a->visit_ns > b->visit_ns) - (a->visit_ns < b->visit_ns);
+    return ORDER(lround(log2(a->imbalance)), lround(log2(b->imbalance)))
+               ?: ORDER(a->visit_ns, b->visit_ns);
 }
 
 int64_t stopping_coarsen(struct cell_precision **cells, int64_t count, double left_ns)

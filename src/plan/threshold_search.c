@@ -1,6 +1,6 @@
 #include "plan/threshold_search.h"
 
-#include "analysis/profile.h"
+#include "analysis/size_curve.h"
 #include "plan/grid.h"
 #include "plan/rounds.h"
 
@@ -34,16 +34,17 @@ static int64_t next_probe(const struct series_state *state)
     }
     struct results results;
     results_build(&recent, 1, &results);
-    struct profile profile = profile_of(&results, state->series);
+    struct size_curve curve = size_curve_of(&results, state->series);
     int64_t bytes = 0;
-    for (struct edge edge = {0}; !bytes && profile_next_edge(&profile, &edge);) {
-        int64_t low = edge.below->cell.bytes, high = edge.above->cell.bytes;
+    for (struct threshold threshold = {0};
+         !bytes && size_curve_next_threshold(&curve, &threshold);) {
+        int64_t low = threshold.below->cell.bytes, high = threshold.above->cell.bytes;
         bytes = roundest_between(low, high) / state->element_bytes * state->element_bytes;
         LIST_EACH (active, state->cells)
             bytes = active->cell.bytes == bytes ? 0 : bytes;
         bytes = (double)high < NEAR_ENOUGH * (double)low ? 0 : bytes;
     }
-    free(profile.cells.at);
+    free(curve.cells.at);
     results_release(&results);
     return bytes;
 }

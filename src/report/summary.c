@@ -1,66 +1,44 @@
 #include "report/summary.h"
 
-#include "analysis/profile.h"
+#include "analysis/size_curve.h"
 #include "base/units.h"
+#include "report/notes.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_WIDTH = 100 };
-
-static void print_wrapped(FILE *out, const char *lead, const char *text)
+static void print_notes(FILE *out, const struct run *run)
 {
-    int indent = fprintf(out, "%s", lead), used = indent;
-    while (*text) {
-        int length = (int)strcspn(text, " ");
-        if (used > indent && used + 1 + length > LINE_WIDTH)
-            used = fprintf(out, "\n%*s", indent, "") - 1;
-        used += fprintf(out, "%s%.*s", used > indent ? " " : "", length, text);
-        text += length;
-        text += strspn(text, " ");
-    }
-    fputc('\n', out);
-}
-
-static void print_findings(FILE *out, const struct findings *findings, const char *kind,
-                           int64_t series, const char *lead)
-{
-    LIST_EACH (finding, findings->rows)
-        if (finding->series == series && text_equal(finding->kind, kind))
-            print_wrapped(out, lead, finding->text);
-}
-
-void summary_print_sentences(FILE *out, const struct findings *findings, int64_t series)
-{
-    print_findings(out, findings, "verdict", series, "");
-    print_findings(out, findings, "warning", series, "Warning: ");
-    print_findings(out, findings, "note", series, "Note: ");
-}
-
-void summary_print_setup(FILE *out, const struct findings *findings)
-{
-    LIST_EACH (finding, findings->rows)
-        if (text_equal(finding->kind, "setup"))
-            fprintf(out, "%-12s %s\n", finding->topic, finding->text);
-}
-
-static void print_notes(FILE *out, FILE *warnings, const struct run *run)
-{
-    fflush(out);
+    struct pool pool = {0};
     LIST_EACH (note, run->notes)
         if (note->series == NONE)
-            print_wrapped(warnings, "Warning: ", note->text);
+            findings_print_wrapped(out, "Warning: ", notes_text(&pool, run, note));
+    text_release(&pool);
+}
+
+void summary_print_progress(FILE *out, const struct run *run, const struct run_progress *progress)
+{
+    fputs(run->series.at[progress->series].collective, out);
+    if (run->series.count > 1)
+        fprintf(out, " (%" PRId64 " of %" PRId64 ")", progress->series + 1, run->series.count);
+    if (progress->round == 0)
+        fputs(": finding sizes and work\n", out);
+    else
+        fprintf(out,
+                ": round %" PRId64 ", %" PRId64 " of %" PRId64 " cells to go, about %.0f s left\n",
+                progress->round, progress->cells_left, progress->cells,
+                ceil((double)progress->left_ns / 1e9));
 }
 
 void summary_print_start(FILE *out, const struct run *run)
 {
     struct findings findings = {0};
-    findings_add_setup(&findings, run);
-    summary_print_setup(out, &findings);
+    run_findings_add_setup(&findings, run);
+    findings_print_setup(out, &findings);
     findings_release(&findings);
-    print_notes(out, out, run);
+    print_notes(out, run);
     fflush(out);
 }
 
@@ -72,7 +50,8 @@ void summary_print_placement(FILE *out, FILE *warnings, const struct run *run)
             fprintf(out, "rank %" PRId64 " host %s thread %" PRId64 " cpu %" PRId64 "\n",
                     rank->index, run->hosts.at[rank->host].name, thread, run_next_cpu(&cpus));
     }
-    print_notes(out, warnings, run);
+    fflush(out);
+    print_notes(warnings, run);
 }
 
 static bool on_map(const struct result *result, int64_t series)
@@ -126,7 +105,10 @@ static void print_map(FILE *out, const struct results *results, int64_t series)
             continue;
         if (!previous || !results_same_row(previous, result)) {
             fputc('\n', out);
-            print_row_label(out, result->row_comm_us, results_balanced(results, result));
+            const struct result *nearest = result;
+            while (!nearest->nearest_diagonal)
+                nearest++;
+            print_row_label(out, result->row_comm_us, nearest);
             column = 0;
         }
         for (; column < columns.count && columns.at[column] < result->cell.comp_target_ns; column++)
@@ -179,22 +161,22 @@ static void print_series(FILE *out, const struct results *results, struct findin
         cells += on_map(result, series->index);
         matched += on_map(result, series->index) && result->cell.matched;
     }
-    fprintf(out, "\n%s: overhead ratio\n", findings_series_title(&findings->pool, series));
+    fprintf(out, "\n%s: overhead ratio\n", run_findings_series_title(&findings->pool, series));
     if (cells > 0) {
         const struct result *second =
             next_column(results, series->index, next_column(results, series->index, NULL));
         (matched || !second ? print_list : print_map)(out, results, series->index);
         fputc('\n', out);
     }
-    summary_print_sentences(out, findings, series->index);
+    findings_print_sentences(out, findings, series->index);
 }
 
 static void print_overview_row(FILE *out, const char *title, int width,
-                               const struct profile *profile)
+                               const struct size_curve *curve)
 {
     int64_t counts[VERDICTS] = {0};
     const struct result *largest = NULL;
-    LIST_EACH (at, profile->cells) {
+    LIST_EACH (at, curve->cells) {
         counts[(*at)->verdict]++;
         if (!largest || verdict_is_result((*at)->verdict) || !verdict_is_result(largest->verdict))
             largest = *at;
@@ -215,16 +197,16 @@ static void print_overview(FILE *out, const struct results *results, struct pool
 {
     int width = (int)strlen("collective");
     LIST_EACH (series, results->series)
-        width = (int)fmax(width, (double)strlen(findings_series_title(pool, series)));
+        width = (int)fmax(width, (double)strlen(run_findings_series_title(pool, series)));
     fprintf(out,
             "\nAll collectives: sizes by verdict near the diagonal, and the largest size with a "
             "result\n"
             "%-*s  O  P  S  H  ?  C %9s %8s %8s  verdict, cause\n",
             width, "collective", "size", "overhead", "speed-up");
     LIST_EACH (series, results->series) {
-        struct profile profile = profile_of(results, series->index);
-        print_overview_row(out, findings_series_title(pool, series), width, &profile);
-        free(profile.cells.at);
+        struct size_curve curve = size_curve_of(results, series->index);
+        print_overview_row(out, run_findings_series_title(pool, series), width, &curve);
+        free(curve.cells.at);
     }
 }
 
@@ -236,23 +218,23 @@ static void take_start_notes(FILE *out, struct findings *findings, const struct 
         if (finding->series != NONE || !run_has_note(run, finding->topic))
             findings->rows.at[kept++] = *finding;
         else if (out)
-            print_wrapped(out, "Warning: ", finding->text);
+            findings_print_wrapped(out, "Warning: ", finding->text);
     }
     findings->rows.count = kept;
 }
 
-void summary_print(FILE *out, const struct study *study, bool with_start)
+void summary_print(FILE *out, const struct run_set *set, bool with_start)
 {
     struct findings findings;
-    findings_build(&findings, study);
+    run_findings_build(&findings, set);
     if (with_start)
-        summary_print_setup(out, &findings);
-    take_start_notes(with_start ? out : NULL, &findings, study->runs.at);
-    LIST_EACH (series, study->results.series)
-        print_series(out, &study->results, &findings, series);
+        findings_print_setup(out, &findings);
+    take_start_notes(with_start ? out : NULL, &findings, set->runs.at);
+    LIST_EACH (series, set->results.series)
+        print_series(out, &set->results, &findings, series);
     fputc('\n', out);
-    summary_print_sentences(out, &findings, NONE);
-    if (study->results.series.count > 1)
-        print_overview(out, &study->results, &findings.pool);
+    findings_print_sentences(out, &findings, NONE);
+    if (set->results.series.count > 1)
+        print_overview(out, &set->results, &findings.pool);
     findings_release(&findings);
 }

@@ -2,7 +2,7 @@
 #ifndef NBC_REPORT_SUMMARY_H
 #define NBC_REPORT_SUMMARY_H
 
-#include "report/findings.h"
+#include "report/run_findings.h"
 
 #include <stdio.h>
 
@@ -10,13 +10,12 @@
 void summary_print_start(FILE *out, const struct run *run);
 
 /* Without the start, it continues what summary_print_start began, and repeats none of that. */
-void summary_print(FILE *out, const struct study *study, bool with_start);
+void summary_print(FILE *out, const struct run_set *set, bool with_start);
 
 /* "rank R host H thread T cpu C" for every thread. */
 void summary_print_placement(FILE *out, FILE *warnings, const struct run *run);
 
-/* The two parts that every kind of summary has: the set-up, and the sentences about a series. */
-void summary_print_setup(FILE *out, const struct findings *findings);
-void summary_print_sentences(FILE *out, const struct findings *findings, int64_t series);
+/* One line on how far a series has come. Round 0 is the search. */
+void summary_print_progress(FILE *out, const struct run *run, const struct run_progress *progress);
 
 #endif

@@ -126,3 +126,30 @@ void table_print(FILE *out, enum table_format format, struct table table)
 {
     (format == TABLE_CSV ? print_csv : format == TABLE_JSON ? print_json : print_text)(out, table);
 }
+
+void table_add(struct table_values *values, const union table_value *row, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *LIST_ADD(values->list) = row[i];
+}
+
+void table_print_values(FILE *out, enum table_format format, const char *columns,
+                        struct table_values *values)
+{
+    struct field *fields = NEW(struct field, strlen(columns));
+    size_t count = 0;
+    for (char *rest = text_format(&values->pool, "%s", columns); rest; count++) {
+        const char *name = strsep(&rest, ":"), *type = strsep(&rest, " ");
+        fields[count] = (struct field){.name = name,
+                                       .type = text_equal(type, "text")   ? FIELD_TEXT
+                                               : text_equal(type, "real") ? FIELD_REAL
+                                                                          : FIELD_OPTIONAL,
+                                       .offset = count * sizeof(union table_value)};
+    }
+    table_print(out, format,
+                (struct table){fields, values->list.at, values->list.count / (int64_t)count,
+                               count * sizeof(union table_value)});
+    free(fields);
+    free(values->list.at);
+    text_release(&values->pool);
+}

@@ -1,14 +1,10 @@
-/* The answer for one series, in plain sentences. */
-#include "report/findings.h"
+#include "report/verdicts.h"
 
-#include "analysis/profile.h"
+#include "analysis/size_curve.h"
 #include "base/units.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Compute that is within this share of its calibrated speed is not worth a look. */
-#define IMPACT_SLIGHT 0.1
 
 static const char *const outcomes[] = {
     [VERDICT_OVERLAPPED] = "overlaps with compute",
@@ -82,11 +78,11 @@ static void say_stretch(struct findings *findings, const struct stretch *stretch
 }
 
 /* Returns whether any size has a result. */
-static bool say_stretches(struct findings *findings, const struct profile *profile)
+static bool say_stretches(struct findings *findings, const struct size_curve *curve)
 {
     struct stretch stretch = {0};
     bool explained[CAUSES] = {0};
-    LIST_EACH (at, profile->cells) {
+    LIST_EACH (at, curve->cells) {
         if (!verdict_is_result((*at)->verdict))
             continue;
         if (stretch.first && stretch.first->verdict != (*at)->verdict) {
@@ -100,16 +96,16 @@ static bool say_stretches(struct findings *findings, const struct profile *profi
     return stretch.first != NULL;
 }
 
-static void say_edges(struct findings *findings, const struct profile *profile)
+static void say_thresholds(struct findings *findings, const struct size_curve *curve)
 {
-    for (struct edge edge = {0}; profile_next_edge(profile, &edge);)
-        FINDING(findings, "verdict", edge.below->series.index, "edge",
+    for (struct threshold threshold = {0}; size_curve_next_threshold(curve, &threshold);)
+        FINDING(findings, "verdict", threshold.below->series.index, "edge",
                 "Overlap changes between %s (overhead ratio %.2f) and %s (%.2f).%s",
-                units_size((double)edge.below->cell.bytes).text,
-                edge.below->metrics[METRIC_OVERHEAD].value,
-                units_size((double)edge.above->cell.bytes).text,
-                edge.above->metrics[METRIC_OVERHEAD].value,
-                edge.below->verdict < edge.above->verdict
+                units_size((double)threshold.below->cell.bytes).text,
+                threshold.below->metrics[METRIC_OVERHEAD].value,
+                units_size((double)threshold.above->cell.bytes).text,
+                threshold.above->metrics[METRIC_OVERHEAD].value,
+                threshold.below->verdict < threshold.above->verdict
                     ? " Look for a protocol switch there, such as an eager limit."
                     : "");
 }
@@ -130,10 +126,10 @@ static void say_impact(struct findings *findings, const struct result *result)
     double share = result->metrics[METRIC_CORE_SHARE].value;
     if (isnan(impact.value))
         return;
-    const char *meaning = share < 1 - IMPACT_SLIGHT
+    const char *meaning = share < 1 - VERDICT_IMPACT_SLIGHT
                               ? "something, such as an MPI progress thread, takes the workers' "
                                 "cores even when nothing is sent"
-                          : fabs(impact.value - 1) <= IMPACT_SLIGHT
+                          : fabs(impact.value - 1) <= VERDICT_IMPACT_SLIGHT
                               ? "an idle MPI costs the compute little or nothing"
                               : "the workers had their cores, so the machine's speed has changed "
                                 "since the calibration";
@@ -193,13 +189,13 @@ static const char *next_step(const struct result *result)
                : "A longer --time-limit, or a quieter node, would narrow the intervals.";
 }
 
-static void say_unresolved(struct findings *findings, const struct profile *profile,
+static void say_unresolved(struct findings *findings, const struct size_curve *curve,
                            bool any_result)
 {
     struct unresolved groups[KNOWLEDGE_KINDS];
     for (int kind = 0; kind < KNOWLEDGE_KINDS; kind++)
         groups[kind] = (struct unresolved){"", NULL, NAN, NAN, NAN};
-    LIST_EACH (at, profile->cells) {
+    LIST_EACH (at, curve->cells) {
         const struct result *result = *at;
         if (result->verdict != VERDICT_UNRESOLVED || (result->cell.probe && any_result))
             continue;
@@ -223,19 +219,19 @@ static void say_unresolved(struct findings *findings, const struct profile *prof
     }
 }
 
-void findings_add_verdicts(struct findings *findings, const struct study *study, int64_t series)
+void verdicts_add(struct findings *findings, const struct run_set *set, int64_t series)
 {
-    struct profile profile = profile_of(&study->results, series);
-    if (!profile.cells.at) {
+    struct size_curve curve = size_curve_of(&set->results, series);
+    if (!curve.cells.at) {
         FINDING(findings, "verdict", series, "none", "Nothing was measured for %s.",
-                study->results.series.at[series].collective);
+                set->results.series.at[series].collective);
         return;
     }
-    if (profile.cells.at[0]->verdict == VERDICT_CONTENDED)
-        say_contended(findings, profile.cells.at[0]);
-    bool any_result = say_stretches(findings, &profile);
-    say_edges(findings, &profile);
-    say_unresolved(findings, &profile, any_result);
-    say_impact(findings, profile.cells.at[0]);
-    free(profile.cells.at);
+    if (curve.cells.at[0]->verdict == VERDICT_CONTENDED)
+        say_contended(findings, curve.cells.at[0]);
+    bool any_result = say_stretches(findings, &curve);
+    say_thresholds(findings, &curve);
+    say_unresolved(findings, &curve, any_result);
+    say_impact(findings, curve.cells.at[0]);
+    free(curve.cells.at);
 }

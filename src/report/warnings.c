@@ -1,10 +1,10 @@
-/* What limits trust in a study's answers, and how good its measurement was. */
-#include "report/findings.h"
+#include "report/warnings.h"
 
+#include "analysis/config_diff.h"
 #include "analysis/nodes.h"
 #include "analysis/ranks.h"
-#include "analysis/setup.h"
 #include "base/units.h"
+#include "report/notes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,7 +27,7 @@ static bool already_said(const struct findings *findings, int64_t series, const 
     return false;
 }
 
-static void add_notes(struct findings *findings, const struct study *study, const struct run *run)
+static void add_notes(struct findings *findings, const struct run_set *set, const struct run *run)
 {
     if (!run_is_complete(run))
         FINDING(findings, "warning", NONE, "incomplete",
@@ -35,14 +35,15 @@ static void add_notes(struct findings *findings, const struct study *study, cons
                 "What it holds is reported. Repeat the command with --resume to finish it.",
                 run->path);
     LIST_EACH (note, run->notes) {
-        int64_t series = study_series(study, run, note->series);
+        int64_t series = run_set_series(set, run, note->series);
         if (!already_said(findings, series, note->code))
-            FINDING(findings, "warning", series, note->code, "%s", note->text);
+            FINDING(findings, "warning", series, note->code, "%s",
+                    notes_text(&findings->pool, run, note));
     }
 }
 
 /* One sentence for each reason that left whole communication steps out. */
-static void add_gaps(struct findings *findings, const struct study *study, const struct run *run)
+static void add_gaps(struct findings *findings, const struct run_set *set, const struct run *run)
 {
     const char *steps = "";
     LIST_EACH (gap, run->gaps) {
@@ -54,16 +55,16 @@ static void add_gaps(struct findings *findings, const struct study *study, const
         steps = text_join(&findings->pool, steps, ", ", step.text);
         const struct gap *next = gap + 1;
         if (next < run->gaps.at + run->gaps.count && next->series == gap->series &&
-            text_equal(next->reason, gap->reason) && strlen(steps) < 1000)
+            text_equal(next->code, gap->code) && strlen(steps) < 1000)
             continue;
-        FINDING(findings, "note", study_series(study, run, gap->series), gap->code,
+        FINDING(findings, "note", run_set_series(set, run, gap->series), gap->code,
                 "%s: %s, as %s.", steps, gap->comm_target_ns == NONE ? "skipped" : "unreachable",
-                gap->reason);
+                notes_gap_reason(gap));
         steps = "";
     }
 }
 
-static void add_straggler(struct findings *findings, const struct study *study,
+static void add_straggler(struct findings *findings, const struct run_set *set,
                           const struct run *run, const struct rank_result *rows, int64_t count)
 {
     const struct rank_result *comm = rows, *comp = rows;
@@ -71,7 +72,7 @@ static void add_straggler(struct findings *findings, const struct study *study,
         comm = row->comm_relative > comm->comm_relative ? row : comm;
         comp = row->comp_relative > comp->comp_relative ? row : comp;
     }
-    int64_t series = study_series(study, run, rows->series);
+    int64_t series = run_set_series(set, run, rows->series);
     /* Slow cores are the same for every collective. */
     if (comp->comp_relative >= RANKS_STRAGGLER && !already_said(findings, NONE, "straggler"))
         FINDING(findings, "warning", NONE, "straggler",
@@ -89,7 +90,7 @@ static void add_straggler(struct findings *findings, const struct study *study,
                 comm->rank, comm->host, comm->comm_relative, comm->collective);
 }
 
-static void add_stragglers(struct findings *findings, const struct study *study,
+static void add_stragglers(struct findings *findings, const struct run_set *set,
                            const struct run *run)
 {
     struct rank_results ranks = {0};
@@ -98,7 +99,7 @@ static void add_stragglers(struct findings *findings, const struct study *study,
     for (int64_t first = 0, end = 0; first < ranks.rows.count; first = end) {
         while (end < ranks.rows.count && rows[end].series == rows[first].series)
             end++;
-        add_straggler(findings, study, run, rows + first, end - first);
+        add_straggler(findings, set, run, rows + first, end - first);
     }
     free(ranks.rows.at);
 }
@@ -132,14 +133,14 @@ static void add_troubles(struct findings *findings, const struct run *run)
 static void add_mixture(struct findings *findings, const struct run *first, const struct run *run)
 {
     struct differences differences;
-    setup_differences(first, run, &differences);
+    config_diff(first, run, &differences);
     LIST_EACH (difference, differences.rows)
         if (text_equal(difference->group, "env") && !already_said(findings, NONE, "mixed"))
             FINDING(
                 findings, "warning", NONE, "mixed",
                 "The pooled launches differ in %s (%s, then %s). If that matters, use --compare.",
                 difference->key, difference->before, difference->after);
-    setup_release(&differences);
+    config_diff_release(&differences);
 }
 
 static void add_step_misses(struct findings *findings, const struct results *results,
@@ -167,9 +168,9 @@ static void add_step_misses(struct findings *findings, const struct results *res
                 units_duration(1e3 * target_us * worst).text);
 }
 
-static void add_quality(struct findings *findings, const struct study *study)
+static void add_quality(struct findings *findings, const struct run_set *set)
 {
-    const struct results *results = &study->results;
+    const struct results *results = &set->results;
     double *skews = NEW(double, results->cells.count), sampled = 0, elapsed = 0, late = 0,
            samples = 0;
     for (int64_t i = 0; i < results->cells.count; i++) {
@@ -177,7 +178,7 @@ static void add_quality(struct findings *findings, const struct study *study)
         late += (double)results->cells.at[i].late;
         samples += SAMPLE_KINDS * (double)results->cells.at[i].samples;
     }
-    LIST_EACH (run, study->runs)
+    LIST_EACH (run, set->runs)
         LIST_EACH (round, run->rounds) {
             sampled += (double)round->sampled_ns;
             elapsed += (double)round->elapsed_ns;
@@ -221,18 +222,18 @@ static void add_slow_clock(struct findings *findings, const struct run *run)
                 units_duration(read_ns).text, units_duration(step_ns).text);
 }
 
-void findings_add_warnings(struct findings *findings, const struct study *study)
+void warnings_add(struct findings *findings, const struct run_set *set)
 {
-    add_gaps(findings, study, study->runs.at);
-    LIST_EACH (run, study->runs) {
-        add_notes(findings, study, run);
-        add_mixture(findings, study->runs.at, run);
-        add_stragglers(findings, study, run);
+    add_gaps(findings, set, set->runs.at);
+    LIST_EACH (run, set->runs) {
+        add_notes(findings, set, run);
+        add_mixture(findings, set->runs.at, run);
+        add_stragglers(findings, set, run);
         add_troubles(findings, run);
         add_clock(findings, run);
         add_slow_clock(findings, run);
     }
-    LIST_EACH (series, study->results.series)
-        add_step_misses(findings, &study->results, series->index);
-    add_quality(findings, study);
+    LIST_EACH (series, set->results.series)
+        add_step_misses(findings, &set->results, series->index);
+    add_quality(findings, set);
 }

@@ -1,6 +1,6 @@
 #include "analysis/advice.h"
 #include "analysis/compare.h"
-#include "analysis/setup.h"
+#include "analysis/config_diff.h"
 #include "check.h"
 #include "fixture.h"
 
@@ -52,11 +52,11 @@ static void block_and_cyclic_orders_differ(void)
     }
     run_add_fact(&runs[1], "env", "UCX_TLS", "tcp");
     run_add_fact(&runs[1], "job", "SLURM_JOB_ID", "7");
-    setup_differences(&runs[0], &runs[1], &differences);
+    config_diff(&runs[0], &runs[1], &differences);
     CHECK(differences.rows.count == 2);
     CHECK_TEXT(differences.rows.at[0].key, "rank order");
     CHECK_TEXT(differences.rows.at[1].before, "(not set)");
-    setup_release(&differences);
+    config_diff_release(&differences);
     run_release(&runs[0]);
     run_release(&runs[1]);
 }
@@ -68,29 +68,30 @@ static void check_advice(const double overheads[REMEDIES], double scatter, int c
                          const char *wanted)
 {
     static const char *const names[] = {"plain", "poll", "thread"};
-    struct trial trial = {0};
+    struct advice_file tried = {0};
     struct run runs[LAUNCHES];
     struct results results[LAUNCHES];
     struct advice advice;
-    for (int remedy = 0; remedy < REMEDIES; remedy++)
-        *LIST_ADD(trial.remedies) = (struct remedy){remedy, names[remedy], "", "", "", 0};
+    for (int variant = 0; variant < REMEDIES; variant++)
+        *LIST_ADD(tried.variants) = (struct variant){variant, names[variant], "", "", "", 0};
     for (int i = 0; i < LAUNCHES; i++) {
-        int remedy = i % REMEDIES, pass = i / REMEDIES;
-        *LIST_ADD(trial.launches) = (struct launch){remedy, pass, "", "", "ended"};
+        int variant = i % REMEDIES, pass = i / REMEDIES;
+        *LIST_ADD(tried.launches) = (struct launch){variant, pass, "", "", "ended"};
         fixture_start(&runs[i]);
         /* The machine slows down from pass to pass, which must not count. */
-        fixture_cell(&runs[i], 8, 1e6 * (1 + 0.2 * pass), overheads[remedy] + scatter * (pass - 2));
-        if (remedy == contended)
-            run_add_note(&runs[i], NONE, NOTE_SHARED_CORES, "");
+        fixture_cell(&runs[i], 8, 1e6 * (1 + 0.2 * pass),
+                     overheads[variant] + scatter * (pass - 2));
+        if (variant == contended)
+            run_add_note(&runs[i], (struct note){NONE, .code = NOTE_SHARED_CORES});
         results_build(&runs[i], 1, &results[i]);
     }
-    advice_build(&trial, results, &advice);
-    const char *answer = advice.candidates.at->decision_name;
-    LIST_EACH (candidate, advice.candidates)
-        answer = candidate->chosen ? candidate->name : answer;
+    advice_build(&tried, results, &advice);
+    const char *answer = advice.rows.at->decision_name;
+    LIST_EACH (row, advice.rows)
+        answer = row->chosen ? row->name : answer;
     CHECK_TEXT(answer, wanted);
     advice_release(&advice);
-    trial_release(&trial);
+    advice_file_release(&tried);
     for (int i = 0; i < LAUNCHES; i++) {
         results_release(&results[i]);
         run_release(&runs[i]);

@@ -1,10 +1,11 @@
-#include "analysis/expectation.h"
+#include "analysis/calibration_match.h"
 #include "analysis/nodes.h"
-#include "analysis/profile.h"
 #include "analysis/ranks.h"
 #include "analysis/results.h"
+#include "analysis/size_curve.h"
 #include "check.h"
 #include "fixture.h"
+#include "report/notes.h"
 
 #include <stdlib.h>
 
@@ -185,9 +186,9 @@ static void a_small_step_across_a_boundary_is_no_threshold(void)
         fixture_cell(&run, 8, 1e6, large ? 0.5 : 0.65);
         fixture_cell(&run, 16, 1e6, 0.85);
         results_build(&run, 1, &results);
-        struct profile profile = profile_of(&results, 0);
-        CHECK(profile_next_edge(&profile, &(struct edge){0}) == large);
-        free(profile.cells.at);
+        struct size_curve curve = size_curve_of(&results, 0);
+        CHECK(size_curve_next_threshold(&curve, &(struct threshold){0}) == large);
+        free(curve.cells.at);
         results_release(&results);
         run_release(&run);
     }
@@ -249,12 +250,12 @@ static void tallies_add_up_and_name_the_slow_rank(void)
     struct rank_results ranks = {0};
     fixture_start(&run);
     fixture_cell(&run, 8, 1e6, 1);
-    *LIST_ADD(run.tallies) =
-        (struct tally){.rank = 0, .visits = 4, .comm_ns = 4000, .comp_ns = 4000};
-    *LIST_ADD(run.tallies) =
-        (struct tally){.rank = 1, .visits = 1, .comm_ns = 5000, .comp_ns = 1000, .last = 1};
-    *LIST_ADD(run.tallies) =
-        (struct tally){.rank = 1, .visits = 3, .comm_ns = 3000, .comp_ns = 3000, .last = 2};
+    *LIST_ADD(run.rank_sums) =
+        (struct rank_sums){.rank = 0, .visits = 4, .comm_ns = 4000, .comp_ns = 4000};
+    *LIST_ADD(run.rank_sums) =
+        (struct rank_sums){.rank = 1, .visits = 1, .comm_ns = 5000, .comp_ns = 1000, .last = 1};
+    *LIST_ADD(run.rank_sums) =
+        (struct rank_sums){.rank = 1, .visits = 3, .comm_ns = 3000, .comp_ns = 3000, .last = 2};
     ranks_by_series(&run, 1, &ranks);
     CHECK(ranks.rows.count == 2);
     CHECK_NEAR(ranks.rows.at[1].comm_relative, 2, 1e-12);
@@ -269,11 +270,11 @@ static void counters_become_rates_and_troubles(void)
     struct node_results nodes = {0};
     struct trouble troubles[TROUBLE_KINDS];
     fixture_start(&run);
-    *LIST_ADD(run.readings) =
-        (struct reading){0, 0, 0, 1, {0, 0, 0, 0, 3000000, 0, 0, 0, 0, 0, NONE, 0, 900}};
-    *LIST_ADD(run.readings) =
-        (struct reading){0, 0, SECOND, 0, {100, 0, 0, 200, 3000000, 0, 0, 0, 0, 0, NONE, 0, 950}};
-    *LIST_ADD(run.readings) = (struct reading){
+    *LIST_ADD(run.counter_samples) =
+        (struct counter_sample){0, 0, 0, 1, {0, 0, 0, 0, 3000000, 0, 0, 0, 0, 0, NONE, 0, 900}};
+    *LIST_ADD(run.counter_samples) = (struct counter_sample){
+        0, 0, SECOND, 0, {100, 0, 0, 200, 3000000, 0, 0, 0, 0, 0, NONE, 0, 950}};
+    *LIST_ADD(run.counter_samples) = (struct counter_sample){
         0, 0, 3 * SECOND, 0, {400, 20, 60, 600, 1500000, 7, 1200, 0, 4000000, 0, NONE, 0, 5}};
     nodes_build(&run, 1, &nodes);
     const struct node_result *row = &nodes.rows.at[1];
@@ -296,7 +297,7 @@ static void a_short_interval_or_run_makes_no_alarm(void)
     struct trouble troubles[TROUBLE_KINDS];
     fixture_start(&run);
     for (int64_t i = 0; i < 3; i++)
-        *LIST_ADD(run.readings) = (struct reading){
+        *LIST_ADD(run.counter_samples) = (struct counter_sample){
             .time_ns = 50 * MS * i, .first = !i, .counter[COUNTER_SWITCHES] = 30 * i};
     nodes_build(&run, 1, &nodes);
     nodes_troubles(&run, troubles);
@@ -316,9 +317,9 @@ static int64_t expected_ns(const char *model, int64_t cores, int64_t first_cpu, 
         (struct machine){"login", model, "avx2", cores, 0, "complete"};
     struct run run;
     fixture_start(&run);
-    expectation_apply(&run, &calibration, "file", "gemm");
-    CHECK_HAS(run.notes.count ? run.notes.at->text : "applies", reason);
-    int64_t ns = expectation_ns(&run, 10);
+    calibration_match(&run, &calibration, "file", "gemm");
+    CHECK_HAS(run.notes.count ? notes_text(&run.pool, &run, run.notes.at) : "applies", reason);
+    int64_t ns = calibration_match_ns(&run, 10);
     run_release(&run);
     calibration_release(&calibration);
     return ns;

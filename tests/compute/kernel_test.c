@@ -1,5 +1,6 @@
 /* Every kernel, on every instruction set that this CPU runs. Nothing here is timed. */
 #include "compute/kernel.h"
+#include "data/parameters.h"
 
 #include <stdlib.h>
 
@@ -149,8 +150,17 @@ VARIANT_TEST(check_sees_a_skipped_unit)
     CHECK(!kernel->check(state));
 }
 
+static void the_option_names_every_kernel(void)
+{
+    char names[200] = "";
+    for (size_t i = 0; kernel_at(i); i++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "|%s", kernel_at(i)->name);
+    CHECK_TEXT(names + 1, KERNEL_NAMES);
+}
+
 int main(void)
 {
+    RUN(the_option_names_every_kernel);
     RUN(table_finds_kernels_by_name);
     RUN(instruction_sets_have_names);
     RUN(memory_follows_the_caches);

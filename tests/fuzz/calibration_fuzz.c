@@ -1,5 +1,5 @@
 /* Whatever the calibration reader accepts must apply to a run, or be set aside with a reason. */
-#include "analysis/expectation.h"
+#include "analysis/calibration_match.h"
 #include "fixture.h"
 #include "fuzz/input.h"
 
@@ -11,8 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct run run;
         fixture_start(&run);
         run.hosts.at->cpu_model = calibration.machines.at->cpu_model;
-        expectation_apply(&run, &calibration, "input", "gemm");
-        if (expectation_ns(&run, 0) == NONE && run.notes.count == 0)
+        calibration_match(&run, &calibration, "input", "gemm");
+        if (calibration_match_ns(&run, 0) == NONE && run.notes.count == 0)
             abort();
         run_release(&run);
     }

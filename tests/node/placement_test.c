@@ -3,7 +3,8 @@
 #include "compute/calibrate.h"
 #include "fixture.h"
 #include "node/placement.h"
-#include "node/seating.h"
+#include "node/placement_check.h"
+#include "report/notes.h"
 
 #include <stdlib.h>
 
@@ -67,24 +68,24 @@ static void any_mask_is_kept_and_shared_only_when_it_must_be(void)
     struct topology *topology = load(BIG);
     struct random random = {7};
     for (int trial = 0; trial < 25; trial++) {
-        struct cpu_set mask = {0}, cores = {0};
-        for (int64_t left = 1 + random_below(&random, INT64_C(2) << random_below(&random, 9));
-             left > 0; left--) {
-            int cpu = (int)random_below(&random, 512);
-            cpu_set_add(&mask, cpu);
-            cpu_set_add(&cores, cpu % 256);
+        int cpus[512], lowest[512],
+            count = 1 + (int)random_below(&random, INT64_C(2) << random_below(&random, 9));
+        for (int i = 0; i < count; i++) {
+            cpus[i] = (int)random_below(&random, 512);
+            lowest[i] = cpus[i] % 256;
         }
+        struct cpu_set mask = cpu_set_of(cpus, count), cores = cpu_set_of(lowest, count);
         bool shared;
         int ranks = 1 + (int)random_below(&random, 12),
-            available = placement_cores_in_use(&cores, 1, &shared);
+            available = cpu_set_union_size(&cores, 1, &shared);
         struct cpu_set *masks = same_masks(mask, ranks), *taken = NEW(struct cpu_set, ranks);
         for (int rank = 0; rank < ranks; rank++) {
             CHECK(placement_choose(topology, masks, ranks, rank, 0, false, &placement));
-            for (int thread = 0; thread < placement.threads; thread++)
-                CHECK(cpu_set_has(&mask, placement.cpus[thread]));
+            struct cpu_set both[] = {mask, placement_cpus(&placement)};
+            CHECK(cpu_set_union_size(both, 2, &shared) == cpu_set_union_size(both, 1, &shared));
             taken[rank] = placement_cores(topology, &placement);
         }
-        int used = placement_cores_in_use(taken, ranks, &shared);
+        int used = cpu_set_union_size(taken, ranks, &shared);
         CHECK(shared == (ranks > available) && (shared || used == available));
         free(masks);
         free(taken);
@@ -94,19 +95,19 @@ static void any_mask_is_kept_and_shared_only_when_it_must_be(void)
 
 static void uneven_nodes_are_named_in_the_launchers_words(void)
 {
-    struct seat seat = {.threads = 1,
-                        .spare_cpu = NONE,
-                        .node_cores = 1,
-                        .node_cores_used = 1,
-                        .kinds = 1,
-                        .pinned = true};
-    struct seat seats[] = {seat, seat, seat};
-    seats[1].leader = 1;
+    struct rank_placement place = {.threads = 1,
+                                   .spare_cpu = NONE,
+                                   .node_cores = 1,
+                                   .node_cores_used = 1,
+                                   .kinds = 1,
+                                   .pinned = true};
+    struct rank_placement places[] = {place, place, place};
+    places[1].leader = 1;
     struct run run = {0};
-    seating_record(&run, seats, "0\0000\0001", 2, 3, &(struct launcher){.ranks_per_node = "-ppn"});
+    placement_record(&run, places, "0\0000\0001", 2, 3, launcher_named("Hydra's mpiexec"));
     CHECK(run.hosts.count == 2 && run.ranks.at[2].host == 0 && run.notes.count == 1);
-    CHECK_HAS(run.notes.at->text, "from 1 to 2 on a node");
-    CHECK_HAS(run.notes.at->text, "-ppn");
+    CHECK_HAS(notes_text(&run.pool, &run, run.notes.at), "from 1 to 2 on a node");
+    CHECK_HAS(notes_text(&run.pool, &run, run.notes.at), "-ppn");
     run_release(&run);
 }
 

@@ -45,14 +45,14 @@ static double transfer(struct fake *fake, int64_t bytes)
     double ns =
         noisy(fake, fake->latency_ns + (1 + is_slowed(fake)) * fake->ns_per_byte * (double)bytes,
               fake->noise * (unsteady ? 15 : 1));
-    fake->now_ns += fake->settings.loop * llround(ns);
+    fake->now_ns += fake->settings.params.loop * llround(ns);
     return ns;
 }
 
 static double compute(struct fake *fake, int64_t units)
 {
     double ns = noisy(fake, (is_slowed(fake) ? 1.5 : 1) * (double)units * UNIT_NS, fake->noise);
-    fake->now_ns += fake->settings.loop * llround(ns);
+    fake->now_ns += fake->settings.params.loop * llround(ns);
     fake->watched_ns += llround(ns);
     return ns;
 }
@@ -66,7 +66,7 @@ static struct visit fake_visit(struct fake *fake, const struct command *command)
     visit.sample_ns[SAMPLE_OVERLAPPED] =
         llround(command->bytes < fake->eager_bytes ? fmax(beside, comp) : beside + comp);
     visit.wait_ns = visit.in_mpi_ns = visit.sample_ns[SAMPLE_OVERLAPPED] - visit.compute_ns;
-    fake->now_ns += fake->settings.loop * visit.compute_ns;
+    fake->now_ns += fake->settings.params.loop * visit.compute_ns;
     return visit;
 }
 
@@ -108,7 +108,7 @@ static bool save(void *listener, struct error *error)
     return true;
 }
 
-static void tell(void *listener, const struct status *status)
+static void tell(void *listener, const struct run_progress *status)
 {
     (void)listener;
     CHECK(status->left_ns >= 0);

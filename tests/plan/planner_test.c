@@ -1,5 +1,5 @@
 /* Whole runs on a made-up machine, in made-up time. */
-#include "analysis/profile.h"
+#include "analysis/size_curve.h"
 #include "plan/fake_machine.h"
 
 static struct fake *one_cell(int64_t bytes)
@@ -27,8 +27,8 @@ static void a_default_run_fills_the_map_and_hits_its_targets(void)
     }
     CHECK(idle_ns > 0 && idle_ns < 0.2 * (double)fake->now_ns);
     /* The ranks' sums and the nodes' counters are gathered now and then, not in every round. */
-    CHECK(fake->commands[ACTION_TALLY] >= 3 && fake->commands[ACTION_TALLY] <= 5);
-    CHECK(fake->commands[ACTION_READ] >= 8 && fake->commands[ACTION_READ] <= 30);
+    CHECK(fake->commands[ACTION_GATHER_SUMS] >= 3 && fake->commands[ACTION_GATHER_SUMS] <= 5);
+    CHECK(fake->commands[ACTION_READ_COUNTERS] >= 8 && fake->commands[ACTION_READ_COUNTERS] <= 30);
     fake_end(fake);
 }
 
@@ -132,12 +132,12 @@ static void an_eager_limit_is_found(void)
     struct fake *fake = fake_start(160);
     fake->eager_bytes = 65000;
     fake_run(fake, NULL);
-    struct profile profile = profile_of(&fake->results, 0);
-    struct edge edge = {0};
-    CHECK(profile_next_edge(&profile, &edge) && edge.above->cell.bytes == 65536 &&
-          edge.below->cell.bytes >= 61440);
-    CHECK(!profile_next_edge(&profile, &edge) && fake->run.cells.count <= 64 + 5);
-    free(profile.cells.at);
+    struct size_curve curve = size_curve_of(&fake->results, 0);
+    struct threshold threshold = {0};
+    CHECK(size_curve_next_threshold(&curve, &threshold) && threshold.above->cell.bytes == 65536 &&
+          threshold.below->cell.bytes >= 61440);
+    CHECK(!size_curve_next_threshold(&curve, &threshold) && fake->run.cells.count <= 64 + 5);
+    free(curve.cells.at);
     fake_end(fake);
 }
 

@@ -1,6 +1,5 @@
 #include "check.h"
 #include "fixture.h"
-#include "plan/clockfit.h"
 #include "plan/search.h"
 
 #include <stdlib.h>
@@ -72,31 +71,6 @@ static void unreachable_targets_have_a_reason(void)
               125e3, &found) == SEARCH_JUMP);
 }
 
-static void the_clock_model_follows_offset_and_drift(void)
-{
-    struct random random = {5};
-    struct clockfit fit = {0};
-    for (int64_t now_ns = 0; now_ns < 60 * SECOND; now_ns += SECOND) {
-#define LOCAL(global) (1000 * SECOND + (global) + (global) / 10000)
-        struct clock_bounds bounds = clockfit_no_bounds();
-        /* One burst meets a link that is busy in one direction. */
-        int64_t at_ns = now_ns, queue_ns = now_ns == 30 * SECOND ? MS : 0;
-        for (int i = 0; i < 20; i++) {
-            int64_t there_ns = at_ns + queue_ns + 10 * US + random_below(&random, 5 * US),
-                    back_ns = there_ns + 10 * US + random_below(&random, 5 * US);
-            clockfit_narrow(&bounds, LOCAL(at_ns), there_ns, LOCAL(back_ns));
-            at_ns = back_ns;
-        }
-        struct clock_model model = clockfit_add(&fit, bounds);
-        int64_t later_ns = now_ns + SECOND;
-        if (fit.count >= 2)
-            CHECK_NEAR((double)(clockfit_global_ns(&model, LOCAL(later_ns)) - later_ns), 0, 2000);
-        CHECK_NEAR(
-            (double)(clockfit_global_ns(&model, clockfit_local_ns(&model, later_ns)) - later_ns), 0,
-            2);
-    }
-}
-
 static void a_near_miss_serves_and_at_a_jump_a_wider_one(void)
 {
     struct search_point found;
@@ -130,20 +104,11 @@ static void the_search_is_short_and_climbs_with_care(void)
                &found) == SEARCH_FOUND);
 }
 
-static void noise_in_two_close_bursts_is_no_steep_drift(void)
-{
-    struct clockfit fit = {0};
-    clockfit_add(&fit, (struct clock_bounds){0, 0, 10});
-    CHECK(clockfit_add(&fit, (struct clock_bounds){MS, 50 * US, 50 * US + 10}).drift <= 1e-3);
-}
-
 int main(void)
 {
     RUN(one_slow_sample_or_a_switch_does_not_mislead);
     RUN(unreachable_targets_have_a_reason);
-    RUN(the_clock_model_follows_offset_and_drift);
     RUN(a_near_miss_serves_and_at_a_jump_a_wider_one);
     RUN(the_search_is_short_and_climbs_with_care);
-    RUN(noise_in_two_close_bursts_is_no_steep_drift);
     return check_done();
 }

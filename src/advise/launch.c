@@ -1,0 +1,140 @@
+#include "advise/launch.h"
+
+#include "advise/process.h"
+#include "base/clock.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void add(struct words *command, const char *const *words)
+{
+    for (; *words; words++)
+        *LIST_ADD(command->list) = *words;
+}
+
+#define ADD(command, ...) add(command, (const char *const[]){__VA_ARGS__, NULL})
+
+/* How many words, from this one, give an option that a replay takes from the pilot instead. */
+static int grid_words(const char *word)
+{
+    static const char *const names[] = {"--sizes", "--comm-times", "--comp-times", "--replay",
+                                        "-m"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_starts(word, names[i]))
+            return text_equal(word, names[i]) ? 2 : 1;
+    return 0;
+}
+
+static void add_user_options(const struct launch_plan *plan, struct words *command)
+{
+    const struct settings *settings = &plan->settings;
+    for (int64_t i = 0; i < plan->passed->list.count;) {
+        int skipped = plan->pilot ? grid_words(plan->passed->list.at[i]) : 0;
+        if (!skipped)
+            *LIST_ADD(command->list) = plan->passed->list.at[i];
+        i += skipped ? skipped : 1;
+    }
+    if (plan->pilot)
+        ADD(command, "--replay", plan->pilot);
+    if (!plan->pilot && !settings->replay && !settings->sizes.count && !settings->comm_times.count)
+        ADD(command, "--comm-times", "125us,500us,2ms,8ms");
+    if (!plan->pilot && !settings->replay && !settings->compute.given)
+        ADD(command, "--comp-times", "match");
+}
+
+struct words launch_command(struct launch_plan *plan, const struct variant_options *extra,
+                            const char *name, int64_t pass)
+{
+    struct words command = {0};
+    add(&command, (const char *const *)plan->launcher);
+    /* env runs on each rank's own node, so variables arrive whatever the launcher forwards. */
+    if (extra->variables[0])
+        ADD(&command, "env");
+    add(&command, extra->variables);
+    ADD(&command, plan->program);
+    add_user_options(plan, &command);
+    add(&command, extra->flags);
+    ADD(&command, "--seed",
+        text_format(&plan->pool, "%" PRId64, (plan->settings.seed + pass) % INT32_MAX), "-o",
+        text_format(&plan->pool, "%s/%s", plan->folder, name));
+    if (plan->measure_ns)
+        ADD(&command, "--time-limit",
+            text_format(&plan->pool, "%" PRId64 "ms", plan->measure_ns / MS));
+    LIST_ADD(command.list);
+    return command;
+}
+
+/* The rest of the log's first line that starts so, or NULL. */
+static const char *find_line(struct pool *pool, FILE *log, const char *start)
+{
+    char line[2048];
+    rewind(log);
+    while (fgets(line, sizeof line, log))
+        if (text_starts(line, start))
+            return text_clean(text_format(pool, "%.*s", (int)strcspn(line + strlen(start), "\r\n"),
+                                          line + strlen(start)));
+    return NULL;
+}
+
+int launch_run(struct launch_plan *plan, const struct variant_options *extra, const char *name,
+               int64_t pass, int64_t limit_ns, const char **failure)
+{
+    struct pool *pool = &plan->pool;
+    const char *path = text_format(pool, "%s/%s.log", plan->folder, name);
+    FILE *log = fopen(path, "w+e");
+    if (!log) {
+        *failure = text_format(pool, "cannot write %s: %s.", path, strerror(errno));
+        return PROCESS_NOT_STARTED;
+    }
+    struct words command = launch_command(plan, extra, name, pass);
+    int status = process_run(command.list.at, fileno(log), limit_ns);
+    if (status == PROCESS_NOT_STARTED)
+        *failure = text_format(pool, "cannot start %s: %s. Check the launcher command after --.",
+                               plan->launcher[0], strerror(errno));
+    else if (status == PROCESS_OVERDUE)
+        *failure = text_format(pool, "it hung, and was ended after %s. See %s.",
+                               units_duration((double)limit_ns).text, path);
+    else if (status == PROCESS_INTERRUPTED)
+        *failure = "it was interrupted.";
+    else if (status != 0 && !(*failure = find_line(pool, log, "bench_nbc: ")))
+        *failure = text_format(pool, "the launcher ended with status %d. See %s.", status, path);
+    free(command.list.at);
+    fclose(log);
+    return status;
+}
+
+/* Returns the exit status of bench_nbc --dry-run. */
+static int dry_run(struct launch_plan *plan, const char *extra, FILE *log)
+{
+    struct words command = {0};
+    ADD(&command, plan->program, "--dry-run", extra);
+    add_user_options(plan, &command);
+    LIST_ADD(command.list);
+    int status = process_run(command.list.at, fileno(log), 60 * SECOND);
+    free(command.list.at);
+    return status;
+}
+
+bool launch_ask_capabilities(struct launch_plan *plan, struct capabilities *capabilities,
+                             struct error *error)
+{
+    FILE *log = tmpfile();
+    if (!log)
+        return error_set(error, "cannot make a temporary file: %s. Check that /tmp has room.",
+                         strerror(errno));
+    int status = dry_run(plan, NULL, log);
+    const char *complaint = find_line(&plan->pool, log, "bench_nbc: ");
+    capabilities->library = find_line(&plan->pool, log, "library: ");
+    capabilities->persistent =
+        status == STATUS_DONE && dry_run(plan, "--persistent", log) == STATUS_DONE;
+    fclose(log);
+    if (status == STATUS_USAGE && complaint)
+        return error_usage(error, "%s", complaint);
+    return (status == STATUS_DONE && capabilities->library) ||
+           error_set(
+               error,
+               "cannot run %s. It must stand beside this program, with its MPI library loaded.",
+               plan->program);
+}

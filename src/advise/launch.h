@@ -1,0 +1,32 @@
+/* One launch of bench_nbc for bench_nbc_advise: its command, and what became of it. */
+#ifndef NBC_ADVISE_LAUNCH_H
+#define NBC_ADVISE_LAUNCH_H
+
+#include "advise/variants.h"
+#include "data/settings.h"
+
+struct launch_plan {
+    char **launcher;
+    const char *program;        /* bench_nbc's path */
+    const struct words *passed; /* the user's options for bench_nbc */
+    struct settings settings;   /* as those options set them */
+    const char *folder;         /* for the raw files and logs */
+    const char *pilot;          /* the raw file that later launches replay, or NULL */
+    int64_t measure_ns;         /* bench_nbc's time limit */
+    struct pool pool;
+};
+
+/* The command for a launch that writes FOLDER/NAME_raw.dat. Release with free(list.at). */
+struct words launch_command(struct launch_plan *plan, const struct variant_options *extra,
+                            const char *name, int64_t pass);
+
+/* Runs it, with its output in FOLDER/NAME.log. Returns process_run's status; unless that is 0,
+ * `failure` says what went wrong. */
+int launch_run(struct launch_plan *plan, const struct variant_options *extra, const char *name,
+               int64_t pass, int64_t limit_ns, const char **failure);
+
+/* Has bench_nbc check the options, without a launcher, and tell what its library can do. */
+bool launch_ask_capabilities(struct launch_plan *plan, struct capabilities *capabilities,
+                             struct error *error);
+
+#endif

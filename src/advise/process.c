@@ -1,0 +1,71 @@
+#include "advise/process.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Long enough for a launcher to end its ranks on other nodes. */
+#define GRACE_NS (3 * SECOND)
+
+static int spawn(const char *const *argv, int log, const sigset_t *mask, pid_t *child)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, log, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    int failure = posix_spawnp(child, argv[0], &files, &attributes, (char *const *)argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return failure;
+}
+
+/* Sleeps in the kernel, so that the cores are left to the benchmark. */
+static int await(pid_t child, const sigset_t *signals, int64_t limit_ns)
+{
+    int64_t end_ns = clock_now_ns() + limit_ns;
+    int status;
+    while (waitpid(child, &status, WNOHANG) != child) {
+        int64_t left_ns = end_ns - clock_now_ns();
+        if (left_ns <= 0)
+            return PROCESS_OVERDUE;
+        struct timespec left = clock_timespec(left_ns);
+        int caught = sigtimedwait(signals, NULL, &left);
+        if (caught > 0 && caught != SIGCHLD)
+            return PROCESS_INTERRUPTED;
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int process_run(const char *const *argv, int log, int64_t limit_ns)
+{
+    static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
+        sigaddset(&signals, watched[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    pid_t child;
+    int failure = spawn(argv, log, &before, &child);
+    int status = failure ? PROCESS_NOT_STARTED : await(child, &signals, limit_ns);
+    if (status == PROCESS_OVERDUE || status == PROCESS_INTERRUPTED) {
+        kill(-child, SIGTERM);
+        bool ended = await(child, &signals, GRACE_NS) >= 0;
+        kill(-child, SIGKILL);
+        if (!ended)
+            waitpid(child, NULL, 0);
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = failure;
+    return status;
+}

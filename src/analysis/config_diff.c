@@ -1,0 +1,88 @@
+#include "analysis/config_diff.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool differ(struct differences *differences, const char *group, const char *key,
+                   const char *before, const char *after)
+{
+    if (text_equal(before, after))
+        return false;
+    *LIST_ADD(differences->rows) = (struct difference){group, key, *before ? before : "(not set)",
+                                                       *after ? after : "(not set)"};
+    return true;
+}
+
+static bool shapes_results(const struct fact *fact)
+{
+    return text_equal(fact->group, "setting") || text_equal(fact->group, "system") ||
+           text_equal(fact->group, "env");
+}
+
+static void compare_facts(const struct run *before, const struct run *after,
+                          struct differences *differences)
+{
+    LIST_EACH (fact, before->facts)
+        if (shapes_results(fact))
+            differ(differences, fact->group, fact->key, fact->value,
+                   run_fact(after, fact->group, fact->key));
+    LIST_EACH (fact, after->facts)
+        if (shapes_results(fact) && !*run_fact(before, fact->group, fact->key))
+            differ(differences, fact->group, fact->key, "", fact->value);
+}
+
+static bool differ_in_number(struct differences *differences, const char *key, int64_t before,
+                             int64_t after)
+{
+    return differ(differences, "placement", key,
+                  text_format(&differences->pool, "%" PRId64, before),
+                  text_format(&differences->pool, "%" PRId64, after));
+}
+
+/* Names the first rank that sits elsewhere. Hosts are numbered by their lowest rank, so the same
+ * mapping on other nodes is the same order. */
+static void compare_ranks(const struct run *before, const struct run *after,
+                          struct differences *differences)
+{
+    struct pool *pool = &differences->pool;
+    bool reordered = false, rebound = false;
+    for (int64_t i = 0; i < before->ranks.count; i++) {
+        const struct rank *a = &before->ranks.at[i], *b = &after->ranks.at[i];
+        if (!reordered && a->host != b->host)
+            reordered = differ(differences, "placement", "rank order",
+                               text_format(pool, "rank %" PRId64 " on host %" PRId64, i, a->host),
+                               text_format(pool, "rank %" PRId64 " on host %" PRId64, i, b->host));
+        if (!rebound && !text_equal(a->cpus, b->cpus))
+            rebound = differ(differences, "placement",
+                             text_format(pool, "CPUs of rank %" PRId64, i), a->cpus, b->cpus);
+    }
+}
+
+static void compare_hosts(const struct run *before, const struct run *after,
+                          struct differences *differences)
+{
+    bool renamed = false, replaced = false;
+    for (int64_t i = 0; i < before->hosts.count; i++) {
+        const struct host *a = &before->hosts.at[i], *b = &after->hosts.at[i];
+        renamed = renamed || differ(differences, "host", "host name", a->name, b->name);
+        replaced =
+            replaced || differ(differences, "placement", "CPU model", a->cpu_model, b->cpu_model);
+    }
+}
+
+void config_diff(const struct run *before, const struct run *after, struct differences *differences)
+{
+    *differences = (struct differences){0};
+    if (!differ_in_number(differences, "ranks", before->ranks.count, after->ranks.count))
+        compare_ranks(before, after, differences);
+    if (!differ_in_number(differences, "hosts", before->hosts.count, after->hosts.count))
+        compare_hosts(before, after, differences);
+    differ_in_number(differences, "threads", run_threads(before), run_threads(after));
+    compare_facts(before, after, differences);
+}
+
+void config_diff_release(struct differences *differences)
+{
+    free(differences->rows.at);
+    text_release(&differences->pool);
+}

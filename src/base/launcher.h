@@ -1,0 +1,26 @@
+/* The launcher that started this process, as its environment variables tell. */
+#ifndef NBC_BASE_LAUNCHER_H
+#define NBC_BASE_LAUNCHER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct launcher {
+    const char *name;
+    const char *rank_variable, *size_variable;
+    /* Its own words for each fix. */
+    const char *cores_per_rank, *ranks_per_node, *mismatch;
+};
+
+/* Never NULL: without a launcher, the words are general ones. */
+const struct launcher *launcher_detect(void);
+
+const struct launcher *launcher_named(const char *name);
+
+bool launcher_is_present(const struct launcher *launcher);
+
+/* What the launcher says of this process: rank 0 of 1 when it says nothing. */
+int64_t launcher_rank(const struct launcher *launcher);
+int64_t launcher_size(const struct launcher *launcher);
+
+#endif

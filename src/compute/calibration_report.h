@@ -1,0 +1,10 @@
+/* The per-core table of a calibration, with the cores that stand out. */
+#ifndef NBC_COMPUTE_CALIBRATION_REPORT_H
+#define NBC_COMPUTE_CALIBRATION_REPORT_H
+
+#include "data/calibration.h"
+
+/* The calibration has a rate for each kernel and core, kernel by kernel, as calibrate gives. */
+void calibration_report_print(FILE *out, const struct calibration *calibration);
+
+#endif

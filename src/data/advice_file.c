@@ -1,0 +1,62 @@
+#include "data/advice_file.h"
+
+static const struct field variant_fields[] = {
+    FIELD(variant, COUNT, index),
+    FIELD(variant, TEXT, name),
+    FIELD(variant, TEXT, action),
+    FIELD(variant, TEXT, flags),
+    FIELD(variant, TEXT, variables),
+    FIELD(variant, COUNT, blocking),
+    {0},
+};
+
+static const struct field launch_fields[] = {
+    FIELD_AS("remedy", launch, COUNT, variant),
+    FIELD(launch, COUNT, pass),
+    FIELD(launch, TEXT, file),
+    FIELD(launch, TEXT, failure),
+    FIELD(launch, TEXT, state),
+    {0},
+};
+
+static const char *variant_fault(const void *document, const void *record)
+{
+    const struct advice_file *tried = document;
+    const struct variant *variant = record;
+    return variant->index == tried->variants.count - 1 ? NULL : "is out of order, or repeated";
+}
+
+static const char *launch_fault(const void *document, const void *record)
+{
+    const struct advice_file *tried = document;
+    const struct launch *launch = record;
+    if (launch->variant >= tried->variants.count || launch->pass >= ADVICE_PASSES_MAX)
+        return "names an unknown remedy or pass";
+    return text_equal(launch->state, "ended") ? NULL : "does not end in 'ended'";
+}
+
+static const struct record_type types[] = {
+    RECORD_TYPE("remedy", advice_file, variants, variant, ADVICE_VARIANTS_MAX, variant_fault),
+    RECORD_TYPE("launch", advice_file, launches, launch,
+                (int64_t)ADVICE_VARIANTS_MAX *ADVICE_PASSES_MAX, launch_fault),
+    {0},
+};
+
+const struct record_format advice_file_format = {
+    .name = "advice",
+    .version = 1,
+    .next_step = "Give a NAME_advice.dat as bench_nbc_advise wrote it.",
+    .types = types,
+};
+
+bool advice_file_read(const char *path, struct advice_file *tried, struct error *error)
+{
+    *tried = (struct advice_file){0};
+    return record_read(&advice_file_format, path, tried, &tried->pool, &(struct record_source){0},
+                       error);
+}
+
+void advice_file_release(struct advice_file *tried)
+{
+    record_release(&advice_file_format, tried, &tried->pool);
+}

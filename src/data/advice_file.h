@@ -1,0 +1,38 @@
+/* The advice file: which variants bench_nbc_advise tried, and where each launch's raw file is. */
+#ifndef NBC_DATA_ADVICE_FILE_H
+#define NBC_DATA_ADVICE_FILE_H
+
+#include "data/record.h"
+
+/* Variant 0 is the plain non-blocking call. The rest follow from the simplest up. */
+struct variant {
+    int64_t index;
+    const char *name;
+    const char *action;    /* what an application would do */
+    const char *flags;     /* of bench_nbc */
+    const char *variables; /* NAME=VALUE words */
+    int64_t blocking;      /* the blocking call is ranked too under these settings */
+};
+
+/* Stands last in the format: each launch is saved as it ends. */
+struct launch {
+    int64_t variant, pass;
+    const char *file;    /* in the advice file's folder */
+    const char *failure; /* "" when it ran */
+    const char *state;   /* "ended" */
+};
+
+struct advice_file {
+    LIST(struct variant) variants;
+    LIST(struct launch) launches;
+    struct pool pool;
+};
+
+enum { ADVICE_VARIANTS_MAX = 64, ADVICE_PASSES_MAX = 100 };
+
+extern const struct record_format advice_file_format;
+
+bool advice_file_read(const char *path, struct advice_file *tried, struct error *error);
+void advice_file_release(struct advice_file *tried);
+
+#endif

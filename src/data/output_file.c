@@ -1,0 +1,87 @@
+#include "data/output_file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool cannot_write(const struct output_file *output, struct error *error)
+{
+    bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    return error_set(error, "cannot write %s: %s. %s", output->path, strerror(errno),
+                     full ? "Free some space, or write to another file system."
+                          : "Name an output in a folder that exists and that you may write to.");
+}
+
+/* Keeps a resumed run off a file that is still being written. Parallel file systems often have
+ * no locks, so only a lock that is held counts as a refusal. */
+static bool lock(const struct output_file *output, struct error *error)
+{
+    return flock(fileno(output->file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           error_set(error, "another run is writing %s. Wait for it, or name another output.",
+                     output->path);
+}
+
+bool output_file_create(struct output_file *output, const char *path, struct error *error)
+{
+    *output = (struct output_file){0};
+    output->path = text_format(&output->pool, "%s", path);
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return error_set(error, "cannot write %s: it is not a regular file. Name another output.",
+                         path);
+    for (int n = 0; !output->file; n++) {
+        output->draft = text_format(&output->pool, "%s.draft%d", path, n);
+        output->file = fopen(output->draft, "wxe");
+        if (!output->file && errno != EEXIST)
+            return cannot_write(output, error);
+    }
+    return lock(output, error);
+}
+
+bool output_file_publish(struct output_file *output, struct error *error)
+{
+    if (!output_file_flush(output, error))
+        return false;
+    struct stat status;
+    for (int n = 1; lstat(output->path, &status) == 0; n++) {
+        output->backup = text_format(&output->pool, "%s.%d", output->path, n);
+        if (lstat(output->backup, &status) != 0 && rename(output->path, output->backup) != 0)
+            return cannot_write(output, error);
+    }
+    if (rename(output->draft, output->path) != 0)
+        return cannot_write(output, error);
+    output->draft = NULL;
+    return true;
+}
+
+bool output_file_reopen(struct output_file *output, const char *path, int64_t length,
+                        struct error *error)
+{
+    *output = (struct output_file){0};
+    output->path = text_format(&output->pool, "%s", path);
+    output->file = fopen(path, "ae");
+    if (!output->file)
+        return cannot_write(output, error);
+    if (!lock(output, error))
+        return false;
+    /* The last line kept may lack its line end. */
+    return (ftruncate(fileno(output->file), length) == 0 && fputc('\n', output->file) != EOF) ||
+           cannot_write(output, error);
+}
+
+bool output_file_flush(struct output_file *output, struct error *error)
+{
+    return (fflush(output->file) == 0 && !ferror(output->file)) || cannot_write(output, error);
+}
+
+bool output_file_close(struct output_file *output, struct error *error)
+{
+    if (output->file && output->draft)
+        unlink(output->draft);
+    bool closed = !output->file || fclose(output->file) == 0 || cannot_write(output, error);
+    text_release(&output->pool);
+    *output = (struct output_file){0};
+    return closed;
+}

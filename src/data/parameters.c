@@ -1,0 +1,112 @@
+#include "data/parameters.h"
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "data/run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define POLL_INTERVAL_NS (50 * US)
+
+bool parameters_parse_progress(const char *text, void *value, struct error *error)
+{
+    if (text_starts(text, "poll:"))
+        return units_parse_duration(text + strlen("poll:"), value, error);
+    int64_t progress = *(int64_t *)value = text_equal(text, "poll")     ? POLL_INTERVAL_NS
+                                           : text_equal(text, "thread") ? PROGRESS_THREAD
+                                                                        : 0;
+    return progress || text_equal(text, "none") ||
+           error_usage(error, "'%.60s' is unknown. Give none, poll, poll:100us or thread.", text);
+}
+
+static const char *format_progress(int64_t value, struct pool *pool)
+{
+    return value > 0 ? text_format(pool, "poll:%.10gus", (double)value / 1e3)
+           : value   ? "thread"
+                     : "none";
+}
+
+bool parameters_parse_root(const char *text, void *value, struct error *error)
+{
+    *(int64_t *)value = ROOT_ROTATING;
+    return text_equal(text, "rotate") ||
+           options_parse_count(text, 0, RUN_RANKS_MAX - 1, value, error);
+}
+
+static const char *format_root(int64_t value, struct pool *pool)
+{
+    return value == ROOT_ROTATING ? "rotate" : text_format(pool, "%" PRId64, value);
+}
+
+#define X(type, name, column_type, column, version, option, ...) \
+    {#name, \
+     offsetof(struct parameters, name), \
+     FIELD_SINCE(version, series, column_type, column), \
+     {PARAMETER_OPTION option, .offset = 0}, \
+     __VA_ARGS__},
+const struct parameter parameter_table[] = {PARAMETERS(X){0}};
+#undef X
+
+struct parameters parameters_usual(void)
+{
+    struct parameters values = {0};
+    for (const struct parameter *row = parameter_table; row->name; row++)
+        if (row->usual)
+            FIELD_VALUE(int64_t, row, &values) = row->usual;
+    return values;
+}
+
+static int64_t value_of(const struct parameter *row, const struct parameters *values)
+{
+    return row->option.type == OPTION_FLAG ? FIELD_VALUE(bool, row, values)
+                                           : FIELD_VALUE(int64_t, row, values);
+}
+
+/* Word number `index` of "a|b|c". */
+static const char *word_at(const char *words, int64_t index, struct pool *pool)
+{
+    for (; index > 0; index--)
+        words = strchr(words, '|') + 1;
+    return text_format(pool, "%.*s", (int)strcspn(words, "|"), words);
+}
+
+const char *parameters_text(const struct parameter *parameter, const struct parameters *values,
+                            struct pool *pool)
+{
+    int64_t value = value_of(parameter, values);
+    enum option_type type = parameter->option.type;
+    return value == NONE       ? "none"
+           : parameter->format ? parameter->format(value, pool)
+           : type == OPTION_COUNT
+               ? text_format(pool, "%" PRId64, value)
+               : word_at(type == OPTION_FLAG ? "no|yes" : parameter->option.argument, value, pool);
+}
+
+void parameters_record(const struct parameters *values, int64_t after_version,
+                       struct series *series, struct pool *pool)
+{
+    for (const struct parameter *row = parameter_table; row->name; row++) {
+        if (row->column.since <= after_version)
+            continue;
+        if (row->column.type == FIELD_COUNT)
+            FIELD_VALUE(int64_t, &row->column, series) = value_of(row, values);
+        else
+            FIELD_VALUE(const char *, &row->column, series) =
+                row->words ? word_at(row->words, value_of(row, values), pool)
+                           : parameters_text(row, values, pool);
+    }
+}
+
+bool parameters_same_series(const struct series *a, const struct series *b, bool means_may_differ)
+{
+    bool same = text_equal(a->collective, b->collective);
+    for (const struct parameter *row = parameter_table; same && row->name; row++)
+        same =
+            (row->is_means && means_may_differ) ||
+            (row->column.type == FIELD_TEXT
+                 ? text_equal(FIELD_VALUE(const char *, &row->column, a),
+                              FIELD_VALUE(const char *, &row->column, b))
+                 : FIELD_VALUE(int64_t, &row->column, a) == FIELD_VALUE(int64_t, &row->column, b));
+    return same;
+}

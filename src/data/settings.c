@@ -1,0 +1,94 @@
+#include "data/settings.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+
+struct settings settings_defaults(void)
+{
+    return (struct settings){.output = "out",
+                             .params = parameters_usual(),
+                             .seed = 1,
+                             .grid_dimensions = 3,
+                             .watchdog_ns = 30 * SECOND};
+}
+
+static struct steps default_times(bool quick)
+{
+    struct steps steps = {0};
+    for (int64_t ns = 125 * US; ns <= 16 * MS; ns *= quick ? 4 : 2)
+        steps.at[steps.count++] = ns;
+    return steps;
+}
+
+static int64_t longest(const struct steps *steps)
+{
+    return steps->count ? steps->at[steps->count - 1] : 0;
+}
+
+bool settings_complete(struct settings *settings, struct error *error)
+{
+    bool by_time = settings->time_steps || settings->comm_times.count;
+    if (by_time && settings->sizes.count)
+        return error_usage(
+            error,
+            "-m steps by size, while -T and --comm-times step by time. Give one or the other.");
+    if (settings->replay &&
+        (settings->comm_times.count || settings->sizes.count || settings->compute.given))
+        return error_usage(error, "--replay takes its sizes and work from the earlier run. Leave "
+                                  "out -m, --comm-times and --comp-times.");
+    if (longest(&settings->comm_times) > 60 * SECOND ||
+        longest(&settings->compute.times) > 60 * SECOND)
+        return error_usage(
+            error, "a time step is past the limit of 60s. Give shorter times, such as 2ms.");
+    if (!settings->sizes.count && !settings->comm_times.count)
+        settings->comm_times = default_times(settings->quick);
+    if (!settings->compute.given)
+        settings->compute.times = default_times(settings->quick);
+    if (settings->precision == 0)
+        settings->precision = (settings->quick ? 2 : 1) * SETTINGS_PRECISION;
+    return true;
+}
+
+static void record_steps(struct run *run, const char *key, const struct steps *steps, double scale,
+                         const char *unit)
+{
+    const char *list = "";
+    for (int i = 0; i < steps->count; i++)
+        list = text_join(&run->pool, list, ",",
+                         text_format(&run->pool, "%.16g%s", (double)steps->at[i] / scale, unit));
+    if (*list)
+        run_add_fact(run, "setting", key, list);
+}
+
+void settings_record(const struct settings *settings, struct run *run)
+{
+    struct pool *pool = &run->pool;
+    const char *collectives = "";
+    LIST_EACH (series, run->series)
+        collectives = text_join(pool, collectives, ",", series->collective);
+    run_add_fact(run, "setting", "collectives", collectives);
+    /* A parameter that earlier files lack is left out while it is as usual, so that they compare.
+     */
+    struct parameters usual = parameters_usual();
+    for (const struct parameter *row = parameter_table; row->name; row++) {
+        const char *text = parameters_text(row, &settings->params, pool);
+        if (row->column.since == 1 || !text_equal(text, parameters_text(row, &usual, pool)))
+            run_add_fact(run, "setting", row->name, text);
+    }
+    run_add_fact(run, "setting", "spare_core", settings->spare_core ? "yes" : "no");
+    run_add_fact(run, "setting", "precision", text_format(pool, "%g", settings->precision));
+    run_add_fact(run, "setting", "seed", text_format(pool, "%" PRId64, settings->seed));
+    run_add_fact(run, "setting", "grid_dimensions",
+                 text_format(pool, "%" PRId64, settings->grid_dimensions));
+    run_add_fact(run, "setting", "payload_check", settings->no_check ? "no" : "yes");
+    if (settings->replay) {
+        run_add_fact(run, "setting", "replay", settings->replay);
+        return;
+    }
+    record_steps(run, "comm_times", &settings->comm_times, 1e3, "us");
+    record_steps(run, "sizes", &settings->sizes, 1, "");
+    record_steps(run, "comp_times", &settings->compute.times, 1e3, "us");
+    if (settings->compute.match)
+        run_add_fact(run, "setting", "comp_times", "match");
+}

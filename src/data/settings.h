@@ -1,0 +1,37 @@
+/* What a user asked of a run. */
+#ifndef NBC_DATA_SETTINGS_H
+#define NBC_DATA_SETTINGS_H
+
+#include "base/units.h"
+#include "data/run.h"
+
+/* The half-width that is sought by default; --quick seeks twice that. */
+#define SETTINGS_PRECISION 0.05
+
+struct compute_steps {
+    struct steps times;
+    bool match, given;
+};
+
+enum { GRID_DIMENSIONS_MAX = 6 };
+
+struct settings {
+    const char *collectives, *calibration, *output, *replay;
+    struct parameters params;
+    struct steps comm_times, sizes;
+    struct compute_steps compute;
+    double precision;
+    int64_t time_limit_ns, watchdog_ns, max_memory_bytes; /* 0 when not given, as is `threads` */
+    int64_t threads, seed, grid_dimensions;
+    bool time_steps, quick, spare_core, no_check, resume, show_placement, list, dry_run;
+};
+
+struct settings settings_defaults(void);
+
+/* Refuses options that contradict each other, then fills in the grid and the precision. */
+bool settings_complete(struct settings *settings, struct error *error);
+
+/* Adds the "setting" facts: all that a resumed run must agree on. */
+void settings_record(const struct settings *settings, struct run *run);
+
+#endif

@@ -1,0 +1,236 @@
+#include "measure/executor.h"
+
+#include "analysis/stats.h"
+#include "measure/rank_stats.h"
+#include "measure/visit.h"
+#include "node/memory.h"
+#include "ops/operation_select.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Of the memory that is free, leaving the rest to the system. */
+#define BUDGET_SHARE 0.8
+
+/* A visit is a dozen samples at most; the rest is margin. */
+#define WATCHDOG_SAMPLES 50
+
+/* Touching and checking buffers is allowed a second for this many bytes. */
+#define WATCHDOG_BYTES_PER_NS 0.05
+
+struct mpi_executor {
+    const struct settings *settings;
+    const struct team_plan *plan;
+    struct run *run;
+    struct sampler sampler;
+    struct buffer_pool buffer_pool;
+    struct rank_stats rank_stats;
+};
+
+static void set_budget(struct mpi_executor *executor)
+{
+    const struct world *world = executor->sampler.world;
+    const struct team_plan *plan = executor->plan;
+    struct buffer_pool *buffer_pool = &executor->buffer_pool;
+    int64_t node_bytes =
+        world->node_rank == 0 ? (int64_t)(BUDGET_SHARE * (double)memory_node_bytes("")) : 0;
+    MPI_Bcast(&node_bytes, 1, MPI_INT64_T, 0, world->node);
+    buffer_pool->node_budget_bytes =
+        executor->settings->max_memory_bytes ? executor->settings->max_memory_bytes : node_bytes;
+    buffer_pool->process_budget_bytes = (int64_t)(BUDGET_SHARE * (double)memory_process_bytes());
+    if (executor->settings->params.cold)
+        buffer_pool->cold_bytes =
+            2 * topology_caches(plan->topology, plan->placement->cpus[0], &plan->busy).last_bytes;
+}
+
+static void keep_sync(struct mpi_executor *executor, struct sync sync)
+{
+    if (executor->sampler.world->rank == 0)
+        *LIST_ADD(executor->run->syncs) = sync;
+}
+
+static void release(struct mpi_executor *executor)
+{
+    progress_thread_stop(executor->sampler.progress);
+    operation_close(&executor->sampler.operation);
+    watchdog_stop(&executor->sampler.watchdog);
+    buffer_pool_release(&executor->buffer_pool);
+    rank_stats_release(&executor->rank_stats);
+    free(executor);
+}
+
+struct mpi_executor *executor_start(const struct world *world, const struct settings *settings,
+                                    struct team *team, const struct team_plan *plan,
+                                    struct run *run, int64_t origin_ns, struct error *error)
+{
+    struct mpi_executor *executor = NEW(struct mpi_executor, 1);
+    executor->settings = settings;
+    executor->plan = plan;
+    executor->run = run;
+    executor->rank_stats =
+        (struct rank_stats){.world = world, .run = run, .cpu = plan->placement->cpus[0]};
+    struct sampler *sampler = &executor->sampler;
+    sampler->world = world;
+    sampler->team = team;
+    sampler->poll_ns = MAX(0, settings->params.progress);
+    sampler->steps = settings->params.loop;
+    sampler->yields = plan->yield;
+    bool ready = team_load(team, kernel_find(run->series.at->kernel), error) &&
+                 watchdog_start(&sampler->watchdog, world->rank, error) &&
+                 (settings->params.progress != PROGRESS_THREAD ||
+                  (sampler->progress = progress_thread_start(&sampler->operation, plan, error)));
+    if (!world_agree(world, ready, error)) {
+        release(executor);
+        return NULL;
+    }
+    int64_t crowded = plan->yield;
+    world_max(world, &crowded, 1);
+    sampler->crowded = crowded;
+    set_budget(executor);
+    keep_sync(executor, global_clock_start(&sampler->clock, world, origin_ns));
+    return executor;
+}
+
+static void open_series(struct mpi_executor *executor, const struct command *command,
+                        struct reply *reply)
+{
+    struct operation *operation = &executor->sampler.operation;
+    const struct operation_type *collective =
+        operation_find(executor->run->series.at[command->series].collective);
+    operation_close(operation);
+    operation_open(operation, executor->sampler.world, collective, executor->settings,
+                   &executor->buffer_pool);
+    team_forget_usage(executor->sampler.team);
+    reply->element_bytes = collective->traits & NO_DATA ? 0 : operation->shape.element_bytes;
+}
+
+static int64_t time_setup(struct sampler *sampler)
+{
+    double times[5];
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        sampler_agree(sampler);
+        int64_t ns = operation_initiate(&sampler->operation);
+        world_max(sampler->world, &ns, 1);
+        times[i] = (double)ns;
+    }
+    return (int64_t)stats_median(times, COUNT_OF(times));
+}
+
+static bool check_size(struct mpi_executor *executor, const struct command *command,
+                       struct reply *reply, struct error *error)
+{
+    struct sampler *sampler = &executor->sampler;
+    watchdog_mark(&sampler->watchdog, true);
+    operation_use_size(&sampler->operation, command->bytes, command->turn);
+    if (executor->settings->params.persistent)
+        reply->setup_ns = time_setup(sampler);
+    bool right = executor->settings->no_check ||
+                 sampler->operation.type->functions->check(&sampler->operation, error);
+    watchdog_mark(&sampler->watchdog, false);
+    return world_agree(sampler->world, right, error);
+}
+
+static void take_samples(struct mpi_executor *executor, const struct command *command,
+                         struct reply *reply)
+{
+    struct sampler *sampler = &executor->sampler;
+    watchdog_mark(&sampler->watchdog, true);
+    if (command->action != ACTION_TIME_COMP)
+        operation_use_size(&sampler->operation, command->bytes, command->turn);
+    watchdog_mark(&sampler->watchdog, false);
+    if (sampler->agreed_ns >= sampler->clock.due_ns)
+        keep_sync(executor, global_clock_refresh(&sampler->clock));
+    visit_take(sampler, command, reply,
+               command->action == ACTION_VISIT
+                   ? rank_stats_of_cell(&executor->rank_stats, command->cell)
+                   : NULL);
+}
+
+static bool execute_here(struct mpi_executor *executor, const struct command *command,
+                         struct reply *reply, struct error *error)
+{
+    struct sampler *sampler = &executor->sampler;
+    switch (command->action) {
+    case ACTION_OPEN:
+        open_series(executor, command, reply);
+        return true;
+    case ACTION_ASK_FIT:
+    case ACTION_ALLOCATE:
+        reply->refusal = operation_fit(&sampler->operation, command->bytes,
+                                       command->action == ACTION_ALLOCATE, &reply->moved_bytes);
+        return true;
+    case ACTION_CHECK:
+        return check_size(executor, command, reply, error);
+    case ACTION_TIME_COMM:
+    case ACTION_TIME_COMP:
+    case ACTION_VISIT:
+        take_samples(executor, command, reply);
+        return true;
+    case ACTION_GATHER_SUMS:
+        rank_stats_gather_sums(&executor->rank_stats);
+        return true;
+    case ACTION_READ_COUNTERS:
+        rank_stats_gather_counters(&executor->rank_stats, command->series,
+                                   global_clock_now_ns(&sampler->clock));
+        return true;
+    default:
+        return world_agree(sampler->world, team_check(sampler->team, error), error);
+    }
+}
+
+static void arm(struct mpi_executor *executor, const struct command *command)
+{
+    double memory_ns = command->action == ACTION_ALLOCATE || command->action == ACTION_CHECK
+                           ? MIN((double)command->bytes * executor->sampler.world->ranks *
+                                     (double)executor->settings->params.communicators,
+                                 (double)executor->buffer_pool.node_budget_bytes) /
+                                 WATCHDOG_BYTES_PER_NS
+                           : 0;
+    double limit_ns = (double)executor->settings->watchdog_ns +
+                      WATCHDOG_SAMPLES * (double)executor->settings->params.loop *
+                          (double)(command->comm_ns + command->comp_ns) +
+                      memory_ns;
+    watchdog_arm(&executor->sampler.watchdog, executor->run->series.at[command->series].collective,
+                 command->bytes, (int64_t)MIN(limit_ns, 1e18));
+}
+
+/* Between commands the watchdog is off: rank 0 may be waiting for a slow file system. */
+static bool take_command(struct mpi_executor *executor, struct command *command,
+                         struct reply *reply, struct error *error)
+{
+    MPI_Bcast(command, sizeof *command / sizeof(int64_t), MPI_INT64_T, 0,
+              executor->sampler.world->control);
+    if (command->action == ACTION_QUIT)
+        return true;
+    arm(executor, command);
+    bool done = execute_here(executor, command, reply, error);
+    watchdog_arm(&executor->sampler.watchdog, "", 0, 0);
+    return done;
+}
+
+static bool execute(void *machine, const struct command *command, struct reply *reply,
+                    struct error *error)
+{
+    struct command copy = *command;
+    return take_command(machine, &copy, reply, error);
+}
+
+static int64_t now_ns(void *machine)
+{
+    return global_clock_now_ns(&((struct mpi_executor *)machine)->sampler.clock);
+}
+
+struct executor executor_interface(struct mpi_executor *executor)
+{
+    return (struct executor){.machine = executor, .execute = execute, .now_ns = now_ns};
+}
+
+void executor_finish(struct mpi_executor *executor)
+{
+    struct command command = {.action = ACTION_QUIT};
+    struct error told_to_rank_0;
+    do
+        take_command(executor, &command, &(struct reply){0}, &told_to_rank_0);
+    while (command.action != ACTION_QUIT);
+    release(executor);
+}

@@ -1,0 +1,95 @@
+#include "measure/placement_gather.h"
+
+#include "mpi/world_mpi.h"
+#include "node/placement_check.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct cpu_set *gather_on_node(const struct world *world, struct cpu_set own)
+{
+    struct cpu_set *all = NEW(struct cpu_set, world->node_ranks);
+    MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, world->node);
+    return all;
+}
+
+/* The first number of OMP_NUM_THREADS is for the outermost region. */
+static int64_t threads_asked(const struct settings *settings)
+{
+    const char *variable = getenv("OMP_NUM_THREADS");
+    int64_t threads =
+        settings->threads || !variable ? settings->threads : strtoll(variable, NULL, 10);
+    return threads > 0 ? threads : 0;
+}
+
+static struct rank_placement describe(const struct world *world, const struct topology *topology,
+                                      const struct placement *placement, int64_t asked)
+{
+    struct rank_placement place = {.leader = world->rank,
+                                   .threads = placement->threads,
+                                   .threads_asked = asked,
+                                   .spare_cpu = placement->spare_cpu,
+                                   .node_cores = topology_cores(topology),
+                                   .pinned = topology_is_real(topology)};
+    MPI_Bcast(&place.leader, 1, MPI_INT64_T, 0, world->node);
+    struct cpu_set *cores = gather_on_node(world, placement_cores(topology, placement));
+    place.node_cores_used = cpu_set_union_size(cores, world->node_ranks, &place.shared);
+    free(cores);
+    for (int thread = 0; thread < placement->threads; thread++)
+        place.kinds |= UINT64_C(1) << topology_kind_of(topology, placement->cpus[thread]) % 64;
+    char host[MPI_MAX_PROCESSOR_NAME + 1] = "";
+    MPI_Get_processor_name(host, &(int){0});
+    memcpy(place.host, host, strnlen(host, sizeof place.host - 1));
+    snprintf(place.cpu_model, sizeof place.cpu_model, "%s", topology_cpu_model(topology));
+    snprintf(place.isa, sizeof place.isa, "%s", kernel_isa_name(kernel_isa_best()));
+    return place;
+}
+
+static void report(const struct world *world, const struct rank_placement *place,
+                   const struct placement *placement, struct run *run)
+{
+    /* A CPU number has at most four digits, and a comma or the final zero after it. */
+    int64_t width = 5 * place->threads, ranks = world->rank == 0 ? world->ranks : 0;
+    world_max(world, &width, 1);
+    char *own = NEW(char, width), *lists = NEW(char, width *ranks);
+    for (int thread = 0, used = 0; thread < placement->threads; thread++)
+        used += sprintf(own + used, thread ? ",%d" : "%d", placement->cpus[thread]);
+    struct rank_placement *places = NEW(struct rank_placement, ranks);
+    MPI_Gather(place, sizeof *place, MPI_BYTE, places, sizeof *place, MPI_BYTE, 0, world->control);
+    MPI_Gather(own, (int)width, MPI_CHAR, lists, (int)width, MPI_CHAR, 0, world->control);
+    if (world->rank == 0)
+        placement_record(run, places, lists, width, ranks, launcher_detect());
+    free(places);
+    free(lists);
+    free(own);
+}
+
+bool placement_gather(const struct world *world, const struct topology *topology,
+                      const struct settings *settings, struct placement *placement,
+                      struct team_plan *plan, struct run *run, struct error *error)
+{
+    if (settings->params.root >= world->ranks)
+        return error_usage(error,
+                           "--root %" PRId64 " is no rank of this job. Give one from 0 to %d.",
+                           settings->params.root, world->ranks - 1);
+    int64_t asked = threads_asked(settings);
+    struct cpu_set *masks = gather_on_node(world, topology_mask(topology));
+    bool placed =
+        placement_choose(topology, masks, world->node_ranks, world->node_rank, asked,
+                         settings->spare_core, placement) ||
+        error_set(error, "rank %d has no core left for compute%s. Give each rank more cores: %s.",
+                  world->rank,
+                  settings->spare_core ? " beside the one that --spare-core keeps free" : "",
+                  launcher_detect()->cores_per_rank);
+    free(masks);
+    if (!world_agree(world, placed, error))
+        return false;
+
+    struct rank_placement place = describe(world, topology, placement, asked);
+    struct cpu_set own = placement_cpus(placement);
+    *plan = (struct team_plan){.topology = topology, .placement = placement, .yield = place.shared};
+    MPI_Allreduce(&own, &plan->busy, sizeof own, MPI_BYTE, MPI_BOR, world->node);
+    report(world, &place, placement, run);
+    return true;
+}

@@ -1,0 +1,44 @@
+#include "measure/run_input.h"
+
+#include "analysis/calibration_match.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+bool run_input_calibration(const char *path, struct run *run, struct error *error)
+{
+    if (!path && access(CALIBRATION_DEFAULT_PATH, F_OK) != 0) {
+        run_add_note(run, (struct note){NONE, .code = "no-impact"});
+        return true;
+    }
+    path = path ? path : CALIBRATION_DEFAULT_PATH;
+    struct calibration calibration;
+    bool read = calibration_read(path, &calibration, error);
+    if (read)
+        calibration_match(run, &calibration, path, run->series.at->kernel);
+    calibration_release(&calibration);
+    return read;
+}
+
+bool run_input_replay(const char *path, const struct run *run, struct run *replay,
+                      struct error *error)
+{
+    if (!run_read(path, replay, error))
+        return false;
+    if (replay->ranks.count != run->ranks.count ||
+        !text_equal(run_fact(replay, "setting", "kernel"), run->series.at->kernel))
+        return error_set(error,
+                         "%s had %" PRId64 " ranks and the %s kernel, and its work means nothing "
+                         "otherwise. Replay it with the same.",
+                         replay->path, replay->ranks.count, run_fact(replay, "setting", "kernel"));
+    LIST_EACH (series, run->series) {
+        bool found = false;
+        LIST_EACH (cell, replay->cells)
+            found |= text_equal(replay->series.at[cell->series].collective, series->collective);
+        if (!found)
+            return error_set(
+                error, "%s has no cells of %s to replay. Name the collectives that it measured.",
+                replay->path, series->collective);
+    }
+    return true;
+}

@@ -1,0 +1,136 @@
+#include "measure/run_output.h"
+
+#include "analysis/config_diff.h"
+#include "base/clock.h"
+#include "report/summary.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define TELL_INTERVAL_NS (2 * SECOND)
+
+static bool save(void *listener, struct error *error)
+{
+    struct run_output *output = listener;
+    record_write(&run_format, output->file.file, output->run, &output->cursor);
+    return output_file_flush(&output->file, error);
+}
+
+static void enter_launch(struct run_output *output, const char *name, int64_t time_ns,
+                         int64_t unix_ns)
+{
+    *LIST_ADD(output->run->phases) = (struct phase){NONE, name, time_ns, unix_ns};
+    *LIST_ADD(output->run->marks) = (struct mark){time_ns, "running"};
+}
+
+static bool check_same_setup(const struct run *earlier, const struct run *now, struct error *error)
+{
+    struct differences differences;
+    config_diff(earlier, now, &differences);
+    const struct difference *first = differences.rows.at;
+    bool same = !first || error_set(error,
+                                    "cannot resume %s: it differs in %s (%s then, %s now). Repeat "
+                                    "its command on the same nodes, or leave out --resume.",
+                                    earlier->path, first->key, first->before, first->after);
+    config_diff_release(&differences);
+    for (int64_t i = 0; same && i < now->series.count; i++)
+        if (earlier->series.count != now->series.count || earlier->phases.count == 0 ||
+            !parameters_same_series(&earlier->series.at[i], &now->series.at[i], false))
+            same = error_set(
+                error,
+                "cannot resume %s: its header does not match its settings. Leave out --resume.",
+                earlier->path);
+    return same;
+}
+
+static bool resume(struct run_output *output, int64_t unix_ns, struct error *error)
+{
+    struct run earlier, *run = output->run;
+    if (!run_read(output->path, &earlier, error) || !check_same_setup(&earlier, run, error)) {
+        run_release(&earlier);
+        return false;
+    }
+    run_release(run);
+    *run = earlier;
+    if (run_is_complete(run))
+        return true;
+    if (run->source.version != run_format.version)
+        return error_set(error,
+                         "cannot resume %s: an earlier release measured it in another way (format "
+                         "version %" PRId64
+                         "). It is unchanged, and can be reported. To measure the "
+                         "same cells anew, give it to --replay, with another -o.",
+                         run->path, run->source.version);
+    /* The run's clock goes on through the break, so that it still lines up with wall-clock time. */
+    int64_t time_ns =
+        MAX(unix_ns - run->phases.at->unix_ns, run->marks.at[run->marks.count - 1].time_ns);
+    output->origin_ns -= time_ns;
+    output->cursor = record_cursor_at_end(&run_format, run);
+    enter_launch(output, "resume", time_ns, unix_ns);
+    return output_file_reopen(&output->file, output->path, run->source.length, error) &&
+           save(output, error);
+}
+
+static bool begin(struct run_output *output, int64_t unix_ns, struct error *error)
+{
+    enter_launch(output, "start", 0, unix_ns);
+    if (!output_file_create(&output->file, output->path, error) || !save(output, error) ||
+        !output_file_publish(&output->file, error))
+        return false;
+    if (output->file.backup)
+        fprintf(stderr, "The earlier %s is now %s.\n", output->path, output->file.backup);
+    return true;
+}
+
+bool run_output_open(struct run_output *output, const struct settings *settings, struct run *run,
+                     int64_t launch_ns, struct error *error)
+{
+    output->run = run;
+    output->origin_ns = launch_ns;
+    output->path = text_format(&output->pool, "%s_raw.dat", settings->output);
+    int64_t unix_ns = clock_read_ns(CLOCK_REALTIME) - (clock_now_ns() - launch_ns);
+    /* With nothing to resume it starts afresh, so that a requeued job can always say --resume. */
+    bool resuming = settings->resume && access(output->path, F_OK) == 0;
+    if (!(resuming ? resume : begin)(output, unix_ns, error))
+        return false;
+    summary_print_start(stdout, run);
+    return true;
+}
+
+/* Whole lines only: a rank cannot tell a terminal from a file, and launchers hold back the rest. */
+static void tell(void *listener, const struct run_progress *status)
+{
+    struct run_output *output = listener;
+    if (status->round > 0 && clock_now_ns() - output->told_ns < TELL_INTERVAL_NS)
+        return;
+    output->told_ns = clock_now_ns();
+    summary_print_progress(stderr, output->run, status);
+}
+
+void run_output_listen(struct run_output *output, struct executor *executor)
+{
+    executor->listener = output;
+    executor->save = save;
+    executor->tell = tell;
+}
+
+bool run_output_summarize(const struct run_output *output, struct error *error)
+{
+    struct run_set set = {0};
+    bool read = run_set_add(&set, output->path, error) && run_set_finish(&set, error);
+    if (read) {
+        summary_print(stdout, &set, false);
+        fflush(stdout);
+        fprintf(stderr, "\nFor graphs: bench_nbc_gen_graphs %s\n",
+                text_shell_word(&set.runs.at->pool, output->path));
+    }
+    run_set_release(&set);
+    return read;
+}
+
+bool run_output_close(struct run_output *output, struct error *error)
+{
+    text_release(&output->pool);
+    return output_file_close(&output->file, error);
+}

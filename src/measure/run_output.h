@@ -1,0 +1,32 @@
+/* What rank 0 writes: the raw file as it grows, the progress lines and the summary. */
+#ifndef NBC_MEASURE_RUN_OUTPUT_H
+#define NBC_MEASURE_RUN_OUTPUT_H
+
+#include "data/output_file.h"
+#include "data/settings.h"
+#include "plan/command.h"
+
+struct run_output {
+    struct run *run;
+    struct output_file file;
+    struct record_cursor cursor;
+    const char *path;
+    int64_t origin_ns; /* this process's clock at the run's time 0 */
+    int64_t told_ns;
+    struct pool pool;
+};
+
+/* Opens the output and writes its header.
+ * With --resume, the run is replaced by the one on disk. `launch_ns` is when this process began. */
+bool run_output_open(struct run_output *output, const struct settings *settings, struct run *run,
+                     int64_t launch_ns, struct error *error);
+
+/* Makes the output save the executor's rounds and print its progress. */
+void run_output_listen(struct run_output *output, struct executor *executor);
+
+/* Prints the results, as read back from the file. */
+bool run_output_summarize(const struct run_output *output, struct error *error);
+
+bool run_output_close(struct run_output *output, struct error *error);
+
+#endif

@@ -1,0 +1,139 @@
+#include "measure/visit.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+/* A start is late when it is off by more than this share of the shorter time, and this long. */
+#define LATE_SHARE 0.01
+#define LATE_MIN_NS US
+
+/* The blocking sample comes first or last, whichever saves a transfer to settle it. In a loop it
+ * computes too, so it must come after the compute's length is known. */
+static const enum sample_kind blocking_first[] = {SAMPLE_BLOCKING, SAMPLE_COMP, SAMPLE_COMM,
+                                                  SAMPLE_OVERLAPPED},
+                              blocking_last[] = {SAMPLE_COMP, SAMPLE_COMM, SAMPLE_OVERLAPPED,
+                                                 SAMPLE_BLOCKING};
+
+static struct work_plan plan_of(const struct sampler *sampler, const struct command *command)
+{
+    struct work_plan plan =
+        work_plan(command->units, command->comm_ns, command->comp_ns, sampler->clock.read_ns);
+    /* In a loop the ranks drift apart, and a transfer can be running at any time. */
+    if (sampler->steps > 1)
+        plan.first_part_ns = INT64_MAX;
+    plan.poll_units = MAX(1, llround((double)sampler->poll_ns / plan.unit_ns));
+    return plan;
+}
+
+/* A sample meets the state that it would in a program: a transfer like its own, then compute. */
+static void prepare(struct sampler *sampler, const struct command *command,
+                    struct sample_request *request)
+{
+    enum sample_kind kind = request->kind;
+    watchdog_mark(&sampler->watchdog, true);
+    if (command->action != ACTION_TIME_COMP)
+        operation_settle(&sampler->operation,
+                         kind == SAMPLE_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING);
+    watchdog_mark(&sampler->watchdog, false);
+    request->work = plan_of(sampler, command);
+    int64_t slowest_ps =
+        llround(1e3 * team_warm_up(sampler->team, &request->work, kind == SAMPLE_COMP));
+    if (kind == SAMPLE_COMP) {
+        world_max(sampler->world, &slowest_ps, 1);
+        sampler->slowest_unit_ns = (double)slowest_ps / 1e3;
+    }
+    work_limit_first_part(&request->work, sampler->slowest_unit_ns);
+    sampler_agree(sampler);
+}
+
+static struct sample take(struct sampler *sampler, const struct sample_request *request,
+                          struct reply *reply)
+{
+    struct sample sample = sampler_take(sampler, request);
+    reply->visit.sample_ns[request->kind] =
+        request->kind == SAMPLE_COMP ? sample.longest.full_work_ns : sample.time_ns;
+    reply->visit.late += sample.late;
+    reply->lost_ns = MAX(reply->lost_ns, sample.usage.lost_ns);
+    reply->watched_ns = MAX(reply->watched_ns, sample.usage.watched_ns);
+    reply->stop |= sample.stop;
+    return sample;
+}
+
+static void take_all(struct sampler *sampler, const struct command *command, struct reply *reply,
+                     struct sample samples[SAMPLE_KINDS])
+{
+    bool loops = sampler->steps > 1;
+    const struct operation *operation = &sampler->operation;
+    const enum sample_kind *order =
+        !loops && operation->settled && operation->settled_form == FORM_BLOCKING ? blocking_first
+                                                                                 : blocking_last;
+    int64_t shorter_ns = sampler->steps * MIN(command->comm_ns, command->comp_ns);
+    struct sample_request request = {.tolerance_ns =
+                                         MAX(LATE_MIN_NS, llround(LATE_SHARE * (double)shorter_ns)),
+                                     .retry_until_ns = command->retry_until_ns};
+    for (int i = 0; i < SAMPLE_KINDS; i++) {
+        request.kind = reply->visit.order[i] = order[i];
+        if (order[i] != SAMPLE_COMM) /* which follows the compute alone */
+            prepare(sampler, command, &request);
+        /* Every thread computes for as long as the slowest needed alone. */
+        bool timed = order[i] == SAMPLE_OVERLAPPED || (order[i] == SAMPLE_BLOCKING && loops);
+        request.length_ns = timed ? MAX(1, samples[SAMPLE_COMP].longest.threads_ns) : 0;
+        samples[order[i]] = take(sampler, &request, reply);
+    }
+}
+
+static void keep_parts(const struct sample samples[SAMPLE_KINDS], struct visit *visit)
+{
+    const struct step_times *alone = &samples[SAMPLE_COMP].longest,
+                            *overlapped = &samples[SAMPLE_OVERLAPPED].longest,
+                            *blocking = &samples[SAMPLE_BLOCKING].longest;
+    visit->call_ns = overlapped->call_ns;
+    visit->compute_ns = overlapped->compute_ns;
+    visit->poll_ns = overlapped->poll_ns;
+    visit->wait_ns = overlapped->wait_ns;
+    visit->in_mpi_ns = overlapped->in_mpi_ns;
+    visit->first_part_ns = overlapped->first_part_ns;
+    visit->first_part_alone_ns = alone->first_part_ns;
+    visit->pauses_ns = overlapped->pauses_ns;
+    visit->pauses_alone_ns = alone->pauses_ns;
+    visit->full_work_ns = overlapped->full_work_ns;
+    visit->skew_ns = samples[SAMPLE_OVERLAPPED].skew_ns;
+    /* In a loop, the blocking calls count for what they add to the compute. */
+    if (blocking->compute_ns > 0) {
+        int64_t lost_ns = blocking->first_part_ns - alone->first_part_ns;
+        visit->sample_ns[SAMPLE_BLOCKING] =
+            MAX(0, samples[SAMPLE_BLOCKING].time_ns - blocking->compute_ns + lost_ns);
+    }
+}
+
+static void add_own_times(const struct sample samples[SAMPLE_KINDS], int64_t units,
+                          struct rank_sums *sums)
+{
+    sums->visits++;
+    sums->units += units;
+    sums->comm_ns += samples[SAMPLE_COMM].own.total_ns;
+    sums->comp_ns += samples[SAMPLE_COMP].own.full_work_ns;
+    sums->overlapped_ns += samples[SAMPLE_OVERLAPPED].own.total_ns;
+    sums->call_ns += samples[SAMPLE_OVERLAPPED].own.call_ns;
+    sums->wait_ns += samples[SAMPLE_OVERLAPPED].own.wait_ns;
+    sums->last += samples[SAMPLE_OVERLAPPED].ended_last;
+}
+
+void visit_take(struct sampler *sampler, const struct command *command, struct reply *reply,
+                struct rank_sums *sums)
+{
+    reply->visit.time_ns = sampler->agreed_ns;
+    if (command->action == ACTION_VISIT) {
+        struct sample samples[SAMPLE_KINDS] = {0};
+        take_all(sampler, command, reply, samples);
+        keep_parts(samples, &reply->visit);
+        add_own_times(samples, command->units, sums);
+        return;
+    }
+    struct sample_request request = {.kind = command->action == ACTION_TIME_COMM ? SAMPLE_COMM
+                                                                                 : SAMPLE_COMP,
+                                     .tolerance_ns = INT64_MAX};
+    prepare(sampler, command, &request);
+    int64_t skew_ns = take(sampler, &request, reply).skew_ns;
+    reply->visit.sample_ns[SAMPLE_COMM] -= request.kind == SAMPLE_COMM ? skew_ns : 0;
+}

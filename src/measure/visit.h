@@ -1,0 +1,12 @@
+/* The samples of a visit, in their order (doc/method.md, "A visit"). */
+#ifndef NBC_MEASURE_VISIT_H
+#define NBC_MEASURE_VISIT_H
+
+#include "measure/sampler.h"
+
+/* Collective. Takes the samples that a command asks for. For a whole visit, it
+ * adds this rank's own times to `sums`. */
+void visit_take(struct sampler *sampler, const struct command *command, struct reply *reply,
+                struct rank_sums *sums);
+
+#endif

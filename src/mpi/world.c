@@ -1,0 +1,129 @@
+#include "mpi/world_mpi.h"
+
+#include "config.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+const char *world_library(struct pool *pool)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+    int length;
+    MPI_Get_library_version(text, &length);
+    /* Open MPI goes on after a comma with its packaging; MPICH pads with tabs. */
+    char *name = text_clean(text_format(pool, "%.*s", (int)strcspn(text, ",\n"), text)),
+         *end = name;
+    for (const char *at = name; *at; at++)
+        if (*at != ' ' || (at[1] && at[1] != ' '))
+            *end++ = *at;
+    *end = '\0';
+    return name;
+}
+
+struct world *world_start(bool threaded)
+{
+    struct world *world = NEW(struct world, 1);
+    world->thread_level_asked = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+    MPI_Init_thread(NULL, NULL, world->thread_level_asked, &world->thread_level);
+    MPI_Comm_dup(MPI_COMM_WORLD, &world->control);
+    MPI_Comm_rank(world->control, &world->rank);
+    MPI_Comm_size(world->control, &world->ranks);
+    MPI_Comm_split_type(world->control, MPI_COMM_TYPE_SHARED, world->rank, MPI_INFO_NULL,
+                        &world->node);
+    MPI_Comm_rank(world->node, &world->node_rank);
+    MPI_Comm_size(world->node, &world->node_ranks);
+    MPI_Comm_split(world->control, world->node_rank == 0 ? 0 : MPI_UNDEFINED, world->rank,
+                   &world->node_leaders);
+    return world;
+}
+
+static bool is_alone_by_mistake(const struct world *world)
+{
+    return world->ranks == 1 && launcher_rank(launcher_detect()) > 0;
+}
+
+void world_finish(struct world *world)
+{
+    /* A launcher kills all ranks when one fails. The others wait for rank 0 to have its say. */
+    fflush(NULL);
+    if (is_alone_by_mistake(world))
+        sleep(2);
+    MPI_Barrier(world->control);
+    /* MPICH on UCX over TCP hangs in MPI_Finalize if a rank gets there while its peer is still in
+     * the last call. */
+    if (world->node_ranks < world->ranks)
+        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    if (world->node_leaders != MPI_COMM_NULL)
+        MPI_Comm_free(&world->node_leaders);
+    MPI_Comm_free(&world->node);
+    MPI_Comm_free(&world->control);
+    MPI_Finalize();
+    free(world);
+}
+
+bool world_is_root(const struct world *world)
+{
+    return world->rank == 0 && !is_alone_by_mistake(world);
+}
+
+bool world_verify(const struct world *world, const struct launcher *launcher, struct error *error)
+{
+    struct pool pool = {0};
+    bool fits = true;
+    if (world->ranks == 1 && launcher_size(launcher) > 1)
+        fits = error_set(
+            error,
+            "%s started %" PRId64
+            " processes, but each is alone in its MPI job: this program is linked to %s. %s",
+            launcher->name, launcher_size(launcher), world_library(&pool), launcher->mismatch);
+    else if (world->thread_level_asked == MPI_THREAD_MULTIPLE &&
+             world->thread_level < MPI_THREAD_MULTIPLE)
+        fits = error_set(error,
+                         "%s does not offer MPI_THREAD_MULTIPLE, which --progress thread needs. "
+                         "Try --progress poll.",
+                         world_library(&pool));
+    else if (world->ranks > RUN_RANKS_MAX)
+        fits = error_set(error, "%d ranks are past the limit of %d. Start fewer.", world->ranks,
+                         RUN_RANKS_MAX);
+    text_release(&pool);
+    return fits;
+}
+
+void world_max(const struct world *world, int64_t *values, int count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX,
+                  world->control); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+bool world_agree(const struct world *world, bool ok, struct error *error)
+{
+    int64_t from_end = ok ? 0 : world->ranks - world->rank;
+    world_max(world, &from_end, 1);
+    if (from_end > 0)
+        MPI_Bcast(error, sizeof *error, MPI_BYTE, world->ranks - (int)from_end, world->control);
+    return ok && from_end == 0;
+}
+
+void world_record(const struct world *world, struct run *run)
+{
+    int level = world->thread_level;
+    struct utsname system;
+    uname(&system);
+    run_add_fact(run, "system", "library", world_library(&run->pool));
+    run_add_fact(run, "system", "thread_level",
+                 level == MPI_THREAD_MULTIPLE     ? "multiple"
+                 : level == MPI_THREAD_SERIALIZED ? "serialized"
+                 : level == MPI_THREAD_FUNNELED   ? "funneled"
+                                                  : "single");
+#ifdef __clang__
+    run_add_fact(run, "system", "compiler", __VERSION__);
+#else
+    run_add_fact(run, "system", "compiler", "gcc " __VERSION__);
+#endif
+    run_add_fact(run, "system", "os", text_join(&run->pool, system.sysname, " ", system.release));
+    run_add_fact(run, "system", "version", PACKAGE_VERSION);
+}

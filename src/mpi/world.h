@@ -1,0 +1,33 @@
+/* The ranks of the job. */
+#ifndef NBC_MPI_WORLD_H
+#define NBC_MPI_WORLD_H
+
+#include "base/launcher.h"
+#include "data/run.h"
+
+struct world;
+
+/* The first line of the library's own description, in `pool`. Needs no MPI_Init. */
+const char *world_library(struct pool *pool);
+
+/* MPI_THREAD_MULTIPLE slows some libraries, so it is asked for only when `threaded`. */
+struct world *world_start(bool threaded);
+
+/* Frees the world and finalizes MPI. */
+void world_finish(struct world *world);
+
+/* Rank 0 plans, reads, writes and prints. With a launcher of another MPI, every process is a rank
+ * 0, and this is true only in the one that the launcher counts first. */
+bool world_is_root(const struct world *world);
+
+/* Fails when the launcher and the library do not fit, or the thread level falls short. */
+bool world_verify(const struct world *world, const struct launcher *launcher, struct error *error);
+
+/* Collective: true when `ok` on every rank. Otherwise all get the error of the lowest that failed.
+ */
+bool world_agree(const struct world *world, bool ok, struct error *error);
+
+/* Adds the "system" facts. */
+void world_record(const struct world *world, struct run *run);
+
+#endif

@@ -1,0 +1,21 @@
+/* The world, as the files of comm/ see it. */
+#ifndef NBC_MPI_WORLD_MPI_H
+#define NBC_MPI_WORLD_MPI_H
+
+#include "mpi/world.h"
+
+#include <mpi.h>
+
+struct world {
+    int rank, ranks;
+    int node_rank, node_ranks;
+    MPI_Comm control; /* bookkeeping, kept apart from what is measured */
+    MPI_Comm node;
+    MPI_Comm node_leaders; /* the first rank of each node; MPI_COMM_NULL on the others */
+    int thread_level, thread_level_asked;
+};
+
+/* Replaces each value by its largest over all ranks. */
+void world_max(const struct world *world, int64_t *values, int count);
+
+#endif

@@ -1,0 +1,19 @@
+/* Message memory. It only grows, and all of it has been touched, so no sample meets a page fault.
+ */
+#ifndef NBC_OPS_BUFFER_POOL_H
+#define NBC_OPS_BUFFER_POOL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct buffer_pool {
+    char *start;
+    int64_t bytes, cursor;
+    int64_t node_budget_bytes, process_budget_bytes;
+    int64_t cold_bytes; /* cycling through this much empties the caches */
+};
+
+bool buffer_pool_grow(struct buffer_pool *buffer_pool, int64_t bytes);
+void buffer_pool_release(struct buffer_pool *buffer_pool);
+
+#endif

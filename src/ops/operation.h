@@ -1,0 +1,137 @@
+/* One operation, ready to be posted: its communicators, buffers, arguments and requests. What
+ * differs between families of operations is behind a table of functions, which is all that the
+ * timed loop sees. Every function here is collective, but for those that only give an address or a
+ * size. */
+#ifndef NBC_OPS_OPERATION_H
+#define NBC_OPS_OPERATION_H
+
+#include "config.h"
+#include "data/settings.h"
+#include "mpi/world_mpi.h"
+#include "ops/buffer_pool.h"
+#include "ops/layout.h"
+#include "plan/command.h"
+
+#if defined(HAVE_MPI_PERSISTENT) || defined(HAVE_MPIX_PERSISTENT)
+#define OPERATION_HAS_PERSISTENT true
+#else
+#define OPERATION_HAS_PERSISTENT false
+#endif
+
+#ifdef HAVE_MPI_LARGE_COUNTS
+#define OPERATION_HAS_LARGE_COUNTS true
+#else
+#define OPERATION_HAS_LARGE_COUNTS false
+#endif
+
+enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
+
+/* The same counts, as the plain calls and as the _c calls take them. */
+#define COUNTS(count_type, offset_type) \
+    struct { \
+        __typeof__(count_type) block, *send, *receive; \
+        __typeof__(offset_type) *send_at, *receive_at; \
+    }
+
+/* The arguments of one call. */
+struct call {
+    void *send, *receive;
+    MPI_Datatype type, *types;
+    MPI_Op op;
+    int root;
+    MPI_Comm comm;
+    int peers, *neighbours;
+    bool large;
+    COUNTS(int, int) narrow;
+    COUNTS(MPI_Count, MPI_Aint) wide;
+    MPI_Aint extent;
+};
+
+struct operation;
+
+struct operation_functions {
+    void (*set_up)(struct operation *operation);
+    /* The next four are timed code, and only call MPI. */
+    void (*post)(struct operation *operation);
+    bool (*test)(struct operation *operation); /* true once it is complete */
+    void (*wait)(struct operation *operation);
+    void (*block)(struct operation *operation); /* the blocking twin */
+    /* Whether both forms deliver the right data to this rank. Leaves zeros in the buffers. */
+    bool (*check)(struct operation *operation, struct error *error);
+    void (*free)(struct operation *operation);
+};
+
+/* A row of a family's table. */
+struct operation_type {
+    const char *name; /* NULL ends the table */
+    unsigned traits;
+    /* The MPI calls of one form, on one communicator. */
+    void (*issue)(const struct call *call, enum form form, MPI_Request *requests);
+    const struct operation_functions *functions;
+};
+
+extern const struct operation_type collective_types[], halo_types[];
+
+struct operation {
+    const struct world *world;
+    const struct operation_type *type;
+    const struct settings *settings;
+    struct buffer_pool *buffer_pool;
+    struct shape shape;
+    struct layout layout;
+    int64_t bytes; /* the size now in force, or NONE */
+    char *buffers; /* of the coming step */
+
+    struct call call;
+    int comm_count; /* communicators at work at once, each with its own buffers */
+    MPI_Comm comms[COMMUNICATORS_MAX];
+    int neighbours[2 * GRID_DIMENSIONS_MAX];
+
+    MPI_Request *requests;
+    MPI_Status *statuses; /* never read: gcc 12 warns falsely of MPICH's MPI_STATUSES_IGNORE */
+    int request_count;
+    bool initiated; /* persistent requests exist */
+    bool settled;   /* a transfer of this size has been made, in this form: */
+    enum form settled_form;
+};
+
+void operation_open(struct operation *operation, const struct world *world,
+                    const struct operation_type *type, const struct settings *settings,
+                    struct buffer_pool *buffer_pool);
+void operation_close(struct operation *operation);
+
+/* Whether all ranks can have buffers for that size. With `allocate`, they then do. */
+enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allocate,
+                           int64_t *moved_bytes);
+
+/* Turns to a size that fits, and to the root for that turn. */
+void operation_use_size(struct operation *operation, int64_t bytes, int64_t turn);
+
+/* Makes the persistent requests anew, and returns how long that took on this rank. */
+int64_t operation_initiate(struct operation *operation);
+
+/* Makes one transfer, unless the last was of this size and form. The first opens connections and
+ * registers memory, and one that follows the other form finds the caches otherwise: on shared
+ * memory it takes up to 40% longer than in a program that repeats it. */
+void operation_settle(struct operation *operation, enum form form);
+
+/* Before each step: moves on to cold buffers, if that was asked for. */
+void operation_advance(struct operation *operation);
+
+/* For the families: */
+
+/* Calls the type's `issue` on each communicator. */
+void operation_issue(struct operation *operation, enum form form);
+
+/* One whole transfer, with nothing between its post and its wait. */
+void operation_transfer(struct operation *operation, enum form form);
+
+/* Where a communicator's data lies. With one buffer, or in place, the two are the same. */
+char *operation_send_buffer(const struct operation *operation, int comm);
+char *operation_receive_buffer(const struct operation *operation, int comm);
+int64_t operation_footprint_bytes(const struct operation *operation);
+
+enum datatype operation_datatype(const struct operation_type *type,
+                                 const struct parameters *params);
+
+#endif

@@ -1,0 +1,141 @@
+#include "ops/operation_select.h"
+
+#include "ops/operation.h"
+#include "report/notes.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const struct operation_type *const families[] = {collective_types, halo_types};
+
+#define EACH_TYPE(type) \
+    for (size_t family = 0; family < COUNT_OF(families); family++) \
+        for (const struct operation_type *(type) = families[family]; (type)->name; (type)++)
+
+void operation_print_names(FILE *out)
+{
+    EACH_TYPE (type)
+        fprintf(out, "%s\n", type->name);
+}
+
+bool operation_has_persistent(void)
+{
+    return OPERATION_HAS_PERSISTENT;
+}
+
+static enum objection objection(const struct operation_type *type, const struct parameters *params)
+{
+    unsigned traits = type->traits;
+    enum datatype datatype = operation_datatype(type, params);
+    bool bitwise = params->reduction >= REDUCTION_BAND;
+    const bool holds[OBJECTIONS] = {
+        [OBJECTION_IN_PLACE] = params->in_place && traits & (NO_DATA | ONE_BUFFER | NEIGHBOURS),
+        [OBJECTION_STRIDED] = traits & REDUCES && params->strided,
+        [OBJECTION_BYTES] = traits & REDUCES && datatype == DATATYPE_BYTE && !bitwise,
+        [OBJECTION_BITWISE] = traits & REDUCES && datatype >= DATATYPE_FLOAT && bitwise,
+        [OBJECTION_ROOT] = params->persistent && traits & ROOTED && params->root == ROOT_ROTATING,
+        [OBJECTION_COLD] = params->persistent && params->cold && !(traits & NO_DATA),
+        [OBJECTION_PERSISTENT] =
+            params->persistent && !OPERATION_HAS_PERSISTENT && !(traits & POINT_TO_POINT),
+    };
+    for (enum objection first = 0; first < OBJECTIONS; first++)
+        if (holds[first])
+            return first;
+    return OBJECTION_NONE;
+}
+
+/* A series has only those of the parameters that apply to its operation. */
+static void add_series(struct run *run, const struct operation_type *type, struct parameters params)
+{
+    LIST_EACH (series, run->series)
+        if (text_equal(series->collective, type->name))
+            return;
+    bool data = !(type->traits & NO_DATA);
+    params.datatype = data ? (int64_t)operation_datatype(type, &params) : NONE;
+    params.reduction = type->traits & REDUCES ? params.reduction : NONE;
+    params.root = type->traits & ROOTED ? params.root : NONE;
+    params.strided &= data;
+    params.cold &= data;
+    params.uneven &= (type->traits & VECTOR) != 0;
+    struct series series = {.index = run->series.count,
+                            .collective = type->name,
+                            .symmetric = !(type->traits & (ROOTED | PREFIX)) && !params.uneven};
+    parameters_record(&params, 0, &series, &run->pool);
+    *LIST_ADD(run->series) = series;
+}
+
+const struct operation_type *operation_find(const char *name)
+{
+    EACH_TYPE (type)
+        if (text_equal(type->name, name))
+            return type;
+    return NULL;
+}
+
+static bool refuse_unknown(const char *name, struct error *error)
+{
+    const char *nearest = families[0]->name;
+    EACH_TYPE (type)
+        if (text_distance(name, type->name) < text_distance(name, nearest))
+            nearest = type->name;
+    if (text_distance(name, nearest) <= 2)
+        return error_usage(error,
+                           "unknown collective '%.60s'. Did you mean %s? --list prints the names.",
+                           name, nearest);
+    return error_usage(error, "unknown collective '%.60s'. --list prints the names.", name);
+}
+
+static bool select_all(const struct settings *settings, struct run *run, struct error *error)
+{
+    struct note note = {NONE, "left-out", .words = ""};
+    EACH_TYPE (type) {
+        enum objection against = objection(type, &settings->params);
+        if (!against) {
+            add_series(run, type, settings->params);
+            continue;
+        }
+        if (settings->params.persistent && !OPERATION_HAS_PERSISTENT)
+            return error_usage(error, "%s: %s.", type->name, notes_objection(against));
+        note.figures[0] = note.figures[0] ?: against;
+        note.words = text_join(&run->pool, note.words, ", ", type->name);
+    }
+    if (*note.words)
+        run_add_note(run, note);
+    return true;
+}
+
+static bool select_one(char *name, const struct settings *settings, struct run *run,
+                       struct error *error)
+{
+    for (char *at = name; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    name += strspn(name, " ");
+    name += text_starts(name, "mpi_") ? strlen("mpi_") : 0;
+    if (text_equal(name, "all"))
+        return select_all(settings, run, error);
+    const struct operation_type *type = operation_find(name);
+    if (!type)
+        return refuse_unknown(name, error);
+    enum objection against = objection(type, &settings->params);
+    if (against)
+        return error_usage(error, "%s: %s.", name, notes_objection(against));
+    add_series(run, type, settings->params);
+    return true;
+}
+
+bool operation_select(const struct settings *settings, struct run *run, struct error *error)
+{
+    if (!settings->collectives)
+        return error_usage(
+            error,
+            "no collective was named. Give one, as in -C iallreduce; --list prints the names.");
+    for (char *rest = text_format(&run->pool, "%s", settings->collectives); rest;)
+        if (!select_one(strsep(&rest, ","), settings, run, error))
+            return false;
+    bool uneven = false;
+    LIST_EACH (series, run->series)
+        uneven |= text_equal(series->counts, "uneven");
+    return uneven || !settings->params.uneven ||
+           error_usage(error, "--uneven needs a collective with a count for each rank, such as "
+                              "ialltoallv. Name one, or leave it out.");
+}

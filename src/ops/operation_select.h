@@ -1,0 +1,19 @@
+/* The collectives that can be measured, and what MPI allows of each. Needs no MPI_Init. */
+#ifndef NBC_OPS_OPERATION_SELECT_H
+#define NBC_OPS_OPERATION_SELECT_H
+
+#include "data/settings.h"
+
+/* Adds a series to the run for each collective of the settings, or refuses the combination.
+ * From `all`, what MPI forbids is left out with a note. */
+bool operation_select(const struct settings *settings, struct run *run, struct error *error);
+
+/* Prints the names, one a line. */
+void operation_print_names(FILE *out);
+
+struct operation_type;
+const struct operation_type *operation_find(const char *name);
+
+bool operation_has_persistent(void);
+
+#endif

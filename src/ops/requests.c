@@ -1,0 +1,96 @@
+#include "ops/requests.h"
+
+#include "ops/payload.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void set_up(struct operation *operation)
+{
+    int per_comm = operation->shape.traits & POINT_TO_POINT ? 2 * operation->shape.peers : 1;
+    operation->request_count = operation->comm_count * per_comm;
+    operation->requests = NEW(MPI_Request, operation->request_count);
+    operation->statuses = NEW(MPI_Status, operation->request_count);
+}
+
+static void post(struct operation *operation)
+{
+    if (operation->initiated)
+        MPI_Startall(operation->request_count, operation->requests);
+    else
+        operation_issue(operation, FORM_NONBLOCKING);
+}
+
+static bool test(struct operation *operation)
+{
+    int done;
+    MPI_Testall(operation->request_count, operation->requests, &done, operation->statuses);
+    return done;
+}
+
+static void wait_all(struct operation *operation)
+{
+    MPI_Waitall(operation->request_count, operation->requests, operation->statuses);
+}
+
+static void block(struct operation *operation)
+{
+    operation_issue(operation, FORM_BLOCKING);
+}
+
+static struct payload payload_of(const struct operation *operation, int comm)
+{
+    const struct parameters *params = &operation->settings->params;
+    return (struct payload){&operation->shape,
+                            &operation->layout,
+                            operation_datatype(operation->type, params),
+                            (enum reduction)params->reduction,
+                            operation->call.root,
+                            comm,
+                            operation_send_buffer(operation, comm),
+                            operation_receive_buffer(operation, comm)};
+}
+
+static bool check_form(struct operation *operation, enum form form, struct error *error)
+{
+    for (int comm = 0; comm < operation->comm_count; comm++)
+        payload_fill(payload_of(operation, comm));
+    operation_transfer(operation, form);
+    for (int comm = 0; comm < operation->comm_count; comm++) {
+        int64_t offset = payload_first_wrong(payload_of(operation, comm));
+        if (offset != NONE)
+            return error_set(
+                error,
+                "%s%s of %" PRId64
+                " bytes delivered wrong data to rank %d, first at offset %" PRId64
+                ". Its times would mean nothing; report this to the makers of the MPI library.",
+                form == FORM_BLOCKING ? "the blocking twin of " : "", operation->type->name,
+                operation->bytes, operation->shape.rank, offset);
+    }
+    return true;
+}
+
+static bool check(struct operation *operation, struct error *error)
+{
+    /* A persistent request is timed on its later starts, so one of those is checked. */
+    if (operation->initiated)
+        operation_transfer(operation, FORM_NONBLOCKING);
+    /* Both forms run whatever the first found, since the other ranks may have found nothing. */
+    struct error later;
+    bool right = check_form(operation, FORM_NONBLOCKING, error);
+    right &= check_form(operation, FORM_BLOCKING, right ? error : &later);
+    /* Leftover bytes, read as floats by the next collective, could be slow denormals. */
+    memset(operation->buffers, 0, (size_t)operation_footprint_bytes(operation));
+    operation->settled = false;
+    return right;
+}
+
+static void release(struct operation *operation)
+{
+    free(operation->requests);
+    free(operation->statuses);
+}
+
+const struct operation_functions requests_functions = {set_up, post,  test,   wait_all,
+                                                       block,  check, release};

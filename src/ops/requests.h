@@ -1,0 +1,24 @@
+/* The functions of every operation that completes through MPI requests: one for each communicator
+ * in a collective, and two for each neighbour in a point-to-point exchange. */
+#ifndef NBC_OPS_REQUESTS_H
+#define NBC_OPS_REQUESTS_H
+
+#include "ops/operation.h"
+
+extern const struct operation_functions requests_functions;
+
+/* For an `issue` function: runs the statement with the counts `n` of its call `c`, if these need
+ * the _c calls of MPI 4. Those are used only then, since tools and libraries tune the plain ones.
+ */
+#ifdef HAVE_MPI_LARGE_COUNTS
+#define IF_LARGE(...) \
+    if (c->large) { \
+        const __typeof__(c->wide) *n = &c->wide; \
+        __VA_ARGS__; \
+        return; \
+    }
+#else
+#define IF_LARGE(...)
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+/* The sentences for a run's notes and gaps, which the raw file holds as codes and figures. */
+#ifndef NBC_REPORT_NOTES_H
+#define NBC_REPORT_NOTES_H
+
+#include "data/run.h"
+
+/* Why an operation cannot run with some parameters. Raw files hold these numbers: add at the end.
+ */
+enum objection {
+    OBJECTION_NONE,
+    OBJECTION_IN_PLACE,
+    OBJECTION_STRIDED,
+    OBJECTION_BYTES,
+    OBJECTION_BITWISE,
+    OBJECTION_ROOT,
+    OBJECTION_COLD,
+    OBJECTION_PERSISTENT,
+    OBJECTIONS
+};
+
+const char *notes_objection(enum objection objection);
+const char *notes_text(struct pool *pool, const struct run *run, const struct note *note);
+const char *notes_gap_reason(const struct gap *gap);
+
+#endif

@@ -1,0 +1,105 @@
+#include "report/run_set.h"
+
+#include "analysis/config_diff.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int is_raw_name(const struct dirent *entry)
+{
+    return fnmatch("*_raw.dat", entry->d_name, 0) == 0 ||
+           fnmatch("*_raw.dat.[0-9]*", entry->d_name, 0) == 0;
+}
+
+static bool add_file_or_folder(struct run_set *set, const char *name, struct error *error)
+{
+    struct dirent **entries;
+    int count = scandir(name, &entries, is_raw_name, alphasort);
+    if (count < 0)
+        return run_read(name, LIST_ADD(set->runs), error);
+    struct pool pool = {0};
+    bool read =
+        count > 0 ||
+        error_set(error, "the folder %s has no NAME_raw.dat. Give a raw file, or a folder of them.",
+                  name);
+    for (int i = 0; i < count; i++) {
+        read = read && run_read(text_format(&pool, "%s/%s", name, entries[i]->d_name),
+                                LIST_ADD(set->runs), error);
+        free(entries[i]);
+    }
+    free(entries);
+    text_release(&pool);
+    return read;
+}
+
+bool run_set_add(struct run_set *set, const char *name, struct error *error)
+{
+    if (access(name, F_OK) == 0)
+        return add_file_or_folder(set, name, error);
+    struct pool pool = {0};
+    bool read = true;
+    for (char *rest = text_format(&pool, "%s", name); read && rest;)
+        read = add_file_or_folder(set, strsep(&rest, ","), error);
+    text_release(&pool);
+    return read;
+}
+
+static bool check_alike(const struct run *first, const struct run *run, struct error *error)
+{
+    static const char *const decisive[] = {"ranks", "hosts", "threads", "rank order", "library"};
+    struct differences differences;
+    config_diff(first, run, &differences);
+    bool alike = true;
+    LIST_EACH (difference, differences.rows)
+        for (size_t i = 0; alike && i < COUNT_OF(decisive); i++)
+            if (text_equal(difference->key, decisive[i]))
+                alike = error_set(error,
+                                  "%s and %s cannot be pooled: they differ in %s (%s, then %s). "
+                                  "Set them side by side with --compare.",
+                                  first->path, run->path, difference->key, difference->before,
+                                  difference->after);
+    config_diff_release(&differences);
+    return alike;
+}
+
+static bool same_launch(const struct run *a, const struct run *b)
+{
+    return a->phases.count && b->phases.count && a->phases.at->unix_ns == b->phases.at->unix_ns &&
+           a->source.length == b->source.length;
+}
+
+bool run_set_finish(struct run_set *set, struct error *error)
+{
+    const struct run *runs = set->runs.at;
+    for (int64_t i = 1; i < set->runs.count; i++) {
+        for (int64_t j = 0; j < i; j++)
+            if (same_launch(&runs[j], &runs[i]))
+                return error_set(error,
+                                 "%s and %s are the same launch, which would make the intervals "
+                                 "too narrow. Give it once.",
+                                 runs[j].path, runs[i].path);
+        if (!check_alike(runs, &runs[i], error))
+            return false;
+    }
+    results_build(runs, set->runs.count, &set->results);
+    return true;
+}
+
+void run_set_release(struct run_set *set)
+{
+    results_release(&set->results);
+    LIST_EACH (run, set->runs)
+        run_release(run);
+    free(set->runs.at);
+}
+
+int64_t run_set_series(const struct run_set *set, const struct run *run, int64_t series)
+{
+    LIST_EACH (known, set->results.series)
+        if (series != NONE && parameters_same_series(known, &run->series.at[series], false))
+            return known->index;
+    return NONE;
+}

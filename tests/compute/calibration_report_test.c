@@ -1,0 +1,40 @@
+#include "check.h"
+#include "compute/calibration_report.h"
+#include "compute/kernel.h"
+
+#include <stdlib.h>
+
+/* CPU 7, of three, takes that many times as long in the first `kernels` kernels. */
+static void check_remark(int kernels, double alone, double busy, const char *remark)
+{
+    struct calibration calibration = {0};
+    for (int kernel = 0; kernel_at(kernel); kernel++)
+        for (int cpu = 5; cpu <= 7; cpu++) {
+            bool slow = cpu == 7 && kernel < kernels;
+            *LIST_ADD(calibration.rates) =
+                (struct rate){kernel_at(kernel)->name, cpu, 500 * (slow ? alone : 1), 0.5,
+                              600 * (slow ? busy : 1), 0.5};
+        }
+    *LIST_ADD(calibration.machines) = (struct machine){"node", "CPU", "avx2", 3, 0, "complete"};
+    char *text;
+    FILE *out = open_memstream(&text, &(size_t){0});
+    calibration_report_print(out, &calibration);
+    fclose(out);
+    CHECK_HAS(text, remark);
+    free(text);
+    calibration_release(&calibration);
+}
+
+static void a_core_is_named_once_and_only_if_it_is_slow_throughout(void)
+{
+    check_remark(3, 1.3, 1.3, "\n\nSlower than the other cores: CPU 7.\nAnother process");
+    check_remark(3, 1.2, 1.2, "No core is slow");
+    check_remark(3, 2, 1, "No core is slow");
+    check_remark(1, 2, 2, "No core is slow");
+}
+
+int main(void)
+{
+    RUN(a_core_is_named_once_and_only_if_it_is_slow_throughout);
+    return check_done();
+}
