@@ -1,4 +1,4 @@
-dist_doc_DATA = README doc/architecture.md doc/clusters.md doc/decisions.md doc/formats.md \
+dist_doc_DATA = README doc/architecture.md doc/clusters.md doc/decisions.md doc/formats.md doc/glossary.md \
   doc/measurements.md doc/method.md doc/osu-imb.md doc/reading.md doc/tables.md \
   doc/bench_nbc.sbatch
 exampledir = $(docdir)/example

@@ -98,7 +98,7 @@ another_machines_calibration_is_flagged() {
     "$srcdir/tests/data/samples/v1_calibration.out"; } >other
   exits 0 bench 2 -C ibcast -b other "${tiny[@]}"
   has out 'MPI impact is not measured.*made on Z80'
-  every 'mpi_impact_ratio == "NA"' out_raw.dat
+  equal "$(values mpi_impact_ratio out_raw.dat)" NA
   every 'work_units > 0 && comp_us > 0' --table ranks out_raw.dat
 }
 
