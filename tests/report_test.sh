@@ -207,6 +207,17 @@ notes_are_worded_by_the_report() {
   has out '3 of the 4 cores of .* are idle.*srun --cpus-per-task'
 }
 
+a_straggler_is_named() {
+  local factor
+  for factor in 1.15 1.35; do
+    awk -v factor=$factor '$1 == "tally" { $5 = 1000; $7 = 1000000 * ($3 ? factor : 1) } { print }' \
+      "$srcdir/tests/data/graphs/single_raw.dat" >"$factor"
+    "$report" "$factor" >"$factor.out"
+  done
+  lacks 1.15.out 'as long to compute'
+  has 1.35.out 'rank 1 on .* takes 1.35 times as long to compute'
+}
+
 many_ranks() {
   awk -v ranks=1024 -f "$srcdir/tests/widen.awk" "$raw" >wide_raw.dat
   equal "$(values host --table ranks wide_raw.dat | sort -u | wc -l)" 1024
@@ -216,5 +227,5 @@ check_each version_1_opens_whole version_1_visits_have_the_size_of_their_cell ve
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
   an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole wrong_usage \
-  pooling comparing many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
+  pooling comparing a_straggler_is_named many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
 finish

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+static int64_t skew_ns;
+
 /* How one cell compares with a serialized one of 1 ms. */
 static enum change change_to(int64_t bytes, double ns, double overhead, const char *kernel)
 {
@@ -16,6 +18,8 @@ static enum change change_to(int64_t bytes, double ns, double overhead, const ch
         fixture_start(&runs[i]);
         fixture_cell(&runs[i], i ? bytes : 1000, i ? ns : 1e6, i ? overhead : 1);
         runs[i].cells.at->comm_target_ns = MS;
+        LIST_EACH (visit, runs[i].visits)
+            visit->skew_ns = skew_ns;
         runs[i].series.at->kernel = i ? kernel : "gemm";
         results_build(&runs[i], 1, &results[i]);
     }
@@ -38,6 +42,10 @@ static void only_like_cells_change(void)
     CHECK(change_to(1000, 3e6, 0.5, "gemm") == CHANGE_SLOWER);
     CHECK(change_to(4000, 1e6, 1.3, "gemm") == CHANGE_UNKNOWN);
     CHECK(change_to(1000, 1e6, 1.3, "triad") == CHANGE_UNKNOWN);
+    CHECK(change_to(1200, 1.2e6, 1, "gemm") == CHANGE_SAME);
+    /* Intervals of +-0.14 allow a change of 0.25 in one cell, and of 0.36 in one of many. */
+    skew_ns = 140 * US;
+    CHECK(change_to(1000, 1e6, 1.3, "gemm") == CHANGE_SAME);
 }
 
 static void block_and_cyclic_orders_differ(void)

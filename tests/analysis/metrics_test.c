@@ -35,6 +35,10 @@ static void every_ratio_by_hand(void)
     CHECK(verdict_cause(VERDICT_PARTIAL, m) == CAUSE_COMPUTE);
     m[METRIC_CALL].value = 1.2;
     CHECK(verdict_cause(VERDICT_PARTIAL, m) == CAUSE_CALL);
+    /* A wait for what the compute was too short to cover is no cause. */
+    m[METRIC_COMM].value = 13;
+    m[METRIC_WAIT].value = 10;
+    CHECK(verdict_cause(VERDICT_PARTIAL, m) == CAUSE_CALL);
 }
 
 static void a_cell_of_version_2_has_its_median_size_and_a_true_impact(void)
@@ -129,6 +133,30 @@ static void waiting_for_a_slower_rank_is_not_time_in_mpi(void)
     visit.in_mpi_ns = visit.wait_ns = 3 * MS;
     CHECK_NEAR(metrics_of(visit, 6)[METRIC_COMM_RATIO].value, 1, 1e-9);
     CHECK_NEAR(metrics_of(visit, 6)[METRIC_WAIT].value, 1e3, 1e-9);
+}
+
+static void a_late_start_widens_the_interval(void)
+{
+    struct visit visit = fixture_visit(0, 1e6, 1e6, 1);
+    visit.skew_ns = 100 * US;
+    CHECK_NEAR(metrics_of(visit, 6)[METRIC_OVERHEAD].low, 0.9, 1e-9);
+}
+
+static void the_diagonal_allows_for_a_step_that_misses_its_time(void)
+{
+    struct run run;
+    struct results results;
+    fixture_start(&run);
+    fixture_cell(&run, 8, 1e6, 1);
+    fixture_cell(&run, 16, 1e6, 1);
+    LIST_EACH (cell, run.cells) {
+        cell->matched = 0;
+        cell->comp_target_ns = cell->index ? 2 * MS : 1400 * US;
+    }
+    results_build(&run, 1, &results);
+    CHECK(results.cells.at[0].diagonal && !results.cells.at[1].diagonal);
+    results_release(&results);
+    run_release(&run);
 }
 
 static void an_unsteady_long_transfer_is_not_taken_for_overlap(void)
@@ -306,6 +334,8 @@ static void a_short_interval_or_run_makes_no_alarm(void)
     run_release(&run);
 }
 
+static int64_t threads = 1; /* of each of the two ranks */
+
 static int64_t expected_ns(const char *model, int64_t cores, int64_t first_cpu, double alone_ns,
                            const char *reason)
 {
@@ -317,6 +347,10 @@ static int64_t expected_ns(const char *model, int64_t cores, int64_t first_cpu, 
         (struct machine){"login", model, "avx2", cores, 0, "complete"};
     struct run run;
     fixture_start(&run);
+    LIST_EACH (rank, run.ranks) {
+        rank->threads = threads;
+        rank->cpus = rank->index ? "1,1,1" : "0,0,0";
+    }
     calibration_match(&run, &calibration, "file", "gemm");
     CHECK_HAS(run.notes.count ? notes_text(&run.pool, &run, run.notes.at) : "applies", reason);
     int64_t ns = calibration_match_ns(&run, 10);
@@ -333,6 +367,8 @@ static void a_calibration_applies_only_to_its_like(void)
     CHECK(expected_ns("CPU", 64, 0, 100, "has 2 busy") == NONE);
     CHECK(expected_ns("CPU", 3, 0, 100, "has 2 busy") == NONE);
     CHECK(expected_ns("CPU", 64, 0, 195, "applies") == 2010);
+    threads = 3;
+    CHECK(expected_ns("CPU", 8, 0, 100, "applies") == 2010);
 }
 
 int main(void)
@@ -343,6 +379,8 @@ int main(void)
     RUN(time_taken_from_the_first_part_counts_though_the_sample_is_no_longer);
     RUN(the_rest_counts_only_when_it_is_disturbed_in_most_visits);
     RUN(waiting_for_a_slower_rank_is_not_time_in_mpi);
+    RUN(a_late_start_widens_the_interval);
+    RUN(the_diagonal_allows_for_a_step_that_misses_its_time);
     RUN(an_unsteady_long_transfer_is_not_taken_for_overlap);
     RUN(a_slow_or_coarse_clock_widens_the_interval);
     RUN(pooling_does_not_shrink_a_systematic_error);

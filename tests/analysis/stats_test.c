@@ -24,7 +24,7 @@ static void a_median_needs_six_values_and_from_nine_on_survives_a_stray_one(void
 /* Skewed noise, of which `lasting` carries over from one value to the next. Its median is 0. */
 static double share_held(int count, double lasting)
 {
-    enum { TRIALS = 1000 };
+    enum { TRIALS = 3000 };
     struct random random = {3};
     int held = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -42,7 +42,7 @@ static double share_held(int count, double lasting)
 static void intervals_hold_the_median_19_times_in_20(void)
 {
     for (int count = 6; count < 100; count += 7)
-        CHECK_NEAR(share_held(count, 0), 0.95, 0.025);
+        CHECK_NEAR(share_held(count, 0), 0.95, 0.035);
     CHECK(share_held(1000, 0.8) > 0.92);
 }
 

@@ -48,6 +48,10 @@ static void data_must_come_from_the_right_block_of_the_right_rank(void)
     CHECK(payload_first_wrong(ranks[1].payload) == 0); /* nothing has arrived there */
     ranks[0].payload.comm = 1;
     CHECK(payload_first_wrong(ranks[0].payload) != NONE);
+    /* What an earlier transfer left does not pass for the next. */
+    first_wrong_in_alltoall(0, 0);
+    payload_fill(ranks[0].payload);
+    CHECK(payload_first_wrong(ranks[0].payload) == 0);
 }
 
 static void the_first_wrong_byte_is_named_and_moved_data_is_wrong(void)

@@ -18,7 +18,8 @@ struct fake {
     int64_t unsteady_bytes; /* sizes within a factor of 1.3 of it scatter 15 times as much */
     int64_t slow_probes[2]; /* by kind: this many of the first probes take three times as long */
     int64_t hiccup_ns;      /* the workers lose their cores for that long, once */
-    int64_t stop_at_ns;
+    int64_t most_bytes;     /* larger sizes do not fit */
+    int64_t stop_at_ns, stops_after_refusals, refusals;
 
     int64_t now_ns, watched_ns, commands[ACTION_QUIT];
     LIST(int64_t) checked; /* sizes */
@@ -93,7 +94,12 @@ static bool execute(void *machine, const struct command *command, struct reply *
     reply->moved_bytes = command->bytes;
     reply->lost_ns = fake->hiccup_ns;
     reply->watched_ns = fake->hiccup_ns + fake->watched_ns;
-    reply->stop = fake->stop_at_ns && fake->now_ns > fake->stop_at_ns;
+    if (fake->most_bytes && command->bytes > fake->most_bytes) {
+        reply->refusal = REFUSAL_MEMORY;
+        fake->refusals++;
+    }
+    reply->stop = (fake->stop_at_ns && fake->now_ns > fake->stop_at_ns) ||
+                  (fake->stops_after_refusals && fake->refusals >= fake->stops_after_refusals);
     return true;
 }
 

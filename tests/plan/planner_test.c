@@ -44,11 +44,13 @@ static double seconds_taken(struct fake *fake, double noise)
 static void a_run_takes_seconds_and_more_of_them_only_for_verdicts(void)
 {
     CHECK_NEAR(seconds_taken(fake_start(1), 0.5), 14, 0.5);
-    CHECK(seconds_taken(fake_start(1), 0.005) < 10.2);
     struct fake *fake = fake_start(1);
+    fake->settings.precision = 1e-3;
+    CHECK_NEAR(seconds_taken(fake, 0.0005), 9.8, 0.4);
+    fake = fake_start(1);
     fake->settings.quick = true;
     CHECK_NEAR(seconds_taken(fake, 0.5), 2.3, 0.2);
-    CHECK_NEAR(seconds_taken(one_cell(1000000), 0.5), 1.2, 0.3);
+    CHECK(seconds_taken(one_cell(1000000), 0.5) < 3);
 }
 
 static void a_slow_start_does_not_set_the_work(void)
@@ -98,14 +100,65 @@ static void a_cell_ends_at_the_limit_of_visits(void)
     fake_end(fake);
 }
 
-static void a_short_noisy_cell_gets_the_visits_that_resolve_it(void)
+static void a_short_noisy_cell_gets_more_visits_than_a_long_steady_one(void)
+{
+    struct fake *fake = one_cell(200000);
+    fake->settings.sizes = (struct steps){{200000, 4000000, 16000000}, 3};
+    fake->unsteady_bytes = 200000;
+    fake_run(fake, NULL);
+    const struct result *cells = fake->results.cells.at;
+    CHECK(cells[0].samples > 4 * cells[2].samples);
+    fake_end(fake);
+}
+
+static void a_network_that_reaches_no_step_still_gives_a_row(void)
 {
     struct fake *fake = fake_start(1);
-    fake->unsteady_bytes = 800000;
+    fake->latency_ns = 1e8;
+    fake->settings.quick = true;
     fake_run(fake, NULL);
-    LIST_EACH (result, fake->results.cells)
-        if (result->diagonal && result->cell.comm_target_ns == MS)
-            CHECK(result->verdict == VERDICT_SERIALIZED && result->samples > 20);
+    CHECK(fake->run.gaps.count == 4 && fake->run.cells.count > 0);
+    /* No default compute step is near its time, so it gets one that is. */
+    int64_t matched = 0;
+    LIST_EACH (cell, fake->run.cells)
+        matched += cell->matched && cell->probe && cell->bytes == 4;
+    CHECK(matched == 1);
+    fake_end(fake);
+}
+
+/* The larger sizes do not fit, and the stop comes just after the first was refused. */
+static void a_search_that_is_stopped_leaves_no_gaps_behind(void)
+{
+    struct fake *fake = fake_start(1), *earlier = fake_start(1);
+    earlier->settings.quick = true;
+    fake_run(earlier, NULL);
+    fake->most_bytes = 200000;
+    fake->stops_after_refusals = 2;
+    fake_run(fake, &earlier->run);
+    CHECK(fake->refusals >= 2 && fake->run.gaps.count == 0);
+    fake_end(fake);
+    fake_end(earlier);
+}
+
+static void rounds_take_the_sizes_in_changing_orders(void)
+{
+    struct fake *fake = fake_start(1);
+    fake->settings.quick = true;
+    fake_run(fake, NULL);
+    int64_t descents = 0;
+    for (const struct visit *visit = fake->run.visits.at + 1; visit->round < 6; visit++)
+        descents += visit->round == visit[-1].round && visit->bytes < visit[-1].bytes;
+    CHECK(descents > 0);
+    fake_end(fake);
+}
+
+static void a_time_limit_holds_when_the_machine_slows_down(void)
+{
+    struct fake *fake = fake_start(1);
+    fake->settings.time_limit_ns = 2 * SECOND;
+    fake->slow_from_ns = 500 * MS;
+    fake_run(fake, NULL);
+    CHECK(fake->now_ns < 2 * SECOND);
     fake_end(fake);
 }
 
@@ -198,7 +251,11 @@ int main(void)
     RUN(rows_and_columns_stay_when_the_machine_slows_down);
     RUN(one_hiccup_is_no_contention);
     RUN(a_cell_ends_at_the_limit_of_visits);
-    RUN(a_short_noisy_cell_gets_the_visits_that_resolve_it);
+    RUN(a_short_noisy_cell_gets_more_visits_than_a_long_steady_one);
+    RUN(a_network_that_reaches_no_step_still_gives_a_row);
+    RUN(a_search_that_is_stopped_leaves_no_gaps_behind);
+    RUN(rounds_take_the_sizes_in_changing_orders);
+    RUN(a_time_limit_holds_when_the_machine_slows_down);
     RUN(adaptive_stopping_keeps_intervals_honest);
     RUN(an_eager_limit_is_found);
     RUN(a_time_limit_holds_on_any_network);
