@@ -127,7 +127,7 @@ static bool attempt(struct sampler *sampler, const struct sample_request *reques
                     struct sample *sample)
 {
     const struct clock_model *model = &sampler->clock.model;
-    int64_t start_ns = sampler->agreed_ns + lead_ns(sampler);
+    int64_t start_ns = sampler->agreed_ns + MAX(lead_ns(sampler), request->idle_ns);
     if (request->kind == SAMPLE_COMP)
         team_watch(sampler->team);
     watchdog_mark(&sampler->watchdog, true);

@@ -7,6 +7,11 @@
 #define LATE_SHARE 0.01
 #define LATE_MIN_NS US
 
+/* A core powers its wide vector unit down within this time, and takes some 150 us to regain its
+ * speed. So the compute alone first idles for as long as the overlapped one will during the post.
+ */
+#define IDLE_MAX_NS MS
+
 /* The blocking sample comes first or last, whichever saves a transfer to settle it. In a loop it
  * computes too, so it must come after the compute's length is known. */
 static const enum sample_kind blocking_first[] = {SAMPLE_BLOCKING, SAMPLE_COMP, SAMPLE_COMM,
@@ -78,6 +83,8 @@ static void take_all(struct sampler *sampler, const struct command *command, str
         /* Every thread computes for as long as the slowest needed alone. */
         bool timed = order[i] == SAMPLE_OVERLAPPED || (order[i] == SAMPLE_BLOCKING && loops);
         request.length_ns = timed ? MAX(1, samples[SAMPLE_COMP].longest.threads_ns) : 0;
+        request.idle_ns =
+            order[i] == SAMPLE_COMP ? MIN(MIN(command->call_ns, command->comm_ns), IDLE_MAX_NS) : 0;
         samples[order[i]] = take(sampler, &request, reply);
     }
 }

@@ -24,6 +24,7 @@ struct command {
     int64_t action, series, cell, bytes;
     int64_t units;            /* for each thread */
     int64_t comm_ns, comp_ns; /* what one step's transfer and compute are expected to take */
+    int64_t call_ns;          /* and the post */
     int64_t turn;             /* moves a rotating root on */
     int64_t retry_until_ns;   /* a sample that starts late is taken again, until this time */
 };

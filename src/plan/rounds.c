@@ -23,7 +23,7 @@
 static bool visit(struct series_state *state, struct active_cell *active, struct round *round)
 {
     struct cell_precision *precision = &active->precision;
-    int64_t before_ns = state_now_ns(state);
+    int64_t before_ns = state_now_ns(state), count = active->visits.count;
     if ((double)before_ns + precision->visit_ns > (double)state->deadline_ns)
         return false;
     struct reply reply;
@@ -35,7 +35,8 @@ static bool visit(struct series_state *state, struct active_cell *active, struct
                       .units = grid_units(state, &active->cell),
                       .comm_ns = llround(precision->comm_ns),
                       .comp_ns = llround(precision->comp_ns),
-                      .turn = active->visits.count,
+                      .call_ns = count ? active->visits.at[count - 1].call_ns : 0,
+                      .turn = count,
                       .retry_until_ns = state->deadline_ns - llround(precision->visit_ns),
                   },
                   &reply);

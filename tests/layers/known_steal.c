@@ -26,13 +26,35 @@ struct thief {
 /* What a thread loses to a signal outside its handler. */
 static int64_t signal_ns;
 
+/* A core that leaves AVX-512 alone for a millisecond is slow for a while when it takes it up again.
+ * That would add to the modelled cost, so the thief keeps the unit busy. */
+#ifdef __x86_64__
+__attribute__((target_clones("avx512f", "default")))
+#endif
+static void
+keep_vectors_busy(void)
+{
+    typedef double vector __attribute__((vector_size(64)));
+    static volatile vector seed = {1};
+    vector a = seed, b = seed, c = seed, d = seed;
+    for (int i = 0; i < 32; i++) {
+        a = a * a + a * 0;
+        b = b * b + b * 0;
+        c = c * c + c * 0;
+        d = d * d + d * 0;
+    }
+    seed = a * b * c * d;
+}
+
 static void steal(int number, siginfo_t *info, void *context)
 {
     (void)number;
     (void)context;
     int64_t start_ns = true_now_ns();
     struct thief *thief = info->si_value.sival_ptr;
-    spin_until(start_ns + atomic_exchange(&thief->owed_ns, 0) - signal_ns);
+    int64_t end_ns = start_ns + atomic_exchange(&thief->owed_ns, 0) - signal_ns;
+    while (true_now_ns() < end_ns)
+        keep_vectors_busy();
 }
 
 /* Never freed, because a request may outlive the thread that posted it. */
