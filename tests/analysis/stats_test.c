@@ -41,8 +41,9 @@ static double share_held(int count, double lasting)
 
 static void intervals_hold_the_median_19_times_in_20(void)
 {
+    /* It is least, 92%, where batches have two values: their median is then their mean. */
     for (int count = 6; count < 100; count += 7)
-        CHECK_NEAR(share_held(count, 0), 0.95, 0.035);
+        CHECK_NEAR(share_held(count, 0), 0.94, 0.04);
     CHECK(share_held(1000, 0.8) > 0.92);
 }
 

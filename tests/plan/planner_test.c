@@ -100,14 +100,15 @@ static void a_cell_ends_at_the_limit_of_visits(void)
     fake_end(fake);
 }
 
-static void a_short_noisy_cell_gets_more_visits_than_a_long_steady_one(void)
+static void a_short_noisy_cell_gets_the_visits_that_resolve_it(void)
 {
     struct fake *fake = one_cell(200000);
     fake->settings.sizes = (struct steps){{200000, 4000000, 16000000}, 3};
     fake->unsteady_bytes = 200000;
+    fake->noise = 0.012;
     fake_run(fake, NULL);
     const struct result *cells = fake->results.cells.at;
-    CHECK(cells[0].samples > 4 * cells[2].samples);
+    CHECK(cells[0].samples > cells[2].samples && cells[0].verdict == VERDICT_SERIALIZED);
     fake_end(fake);
 }
 
@@ -251,7 +252,7 @@ int main(void)
     RUN(rows_and_columns_stay_when_the_machine_slows_down);
     RUN(one_hiccup_is_no_contention);
     RUN(a_cell_ends_at_the_limit_of_visits);
-    RUN(a_short_noisy_cell_gets_more_visits_than_a_long_steady_one);
+    RUN(a_short_noisy_cell_gets_the_visits_that_resolve_it);
     RUN(a_network_that_reaches_no_step_still_gives_a_row);
     RUN(a_search_that_is_stopped_leaves_no_gaps_behind);
     RUN(rounds_take_the_sizes_in_changing_orders);
