@@ -2,19 +2,23 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(HWLOC_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra
 ARFLAGS = cr
+# As Automake has it, but for the flags that must come after the user's.
+COMPILE = $(CC) $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
+  $(IEEE_CFLAGS)
 
 # One library for each folder of src/, from the lowest layer up.
 noinst_LIBRARIES = libbase.a libdata.a libanalysis.a libreport.a libplan.a
 libbase_a_SOURCES = \
-  src/base/clock.h src/base/error.c src/base/error.h src/base/field.h src/base/interrupt.c \
-  src/base/interrupt.h src/base/launcher.c src/base/launcher.h src/base/list.c src/base/list.h \
-  src/base/options.c src/base/options.h src/base/random.h src/base/text.c src/base/text.h \
-  src/base/units.c src/base/units.h
+  src/base/clock.h src/base/error.c src/base/error.h src/base/field.h src/base/installed.c \
+  src/base/installed.h src/base/interrupt.c src/base/interrupt.h src/base/launcher.c \
+  src/base/launcher.h src/base/list.c src/base/list.h src/base/options.c src/base/options.h \
+  src/base/random.h src/base/text.c src/base/text.h src/base/units.c src/base/units.h
 libdata_a_SOURCES = \
   src/data/advice_file.c src/data/advice_file.h src/data/calibration.c src/data/calibration.h \
   src/data/output_file.c src/data/output_file.h src/data/parameters.c src/data/parameters.h \
-  src/data/record.h src/data/record_read.c src/data/record_write.c src/data/run.c src/data/run.h \
-  src/data/run_format.c src/data/settings.c src/data/settings.h
+  src/data/rank_sums.c src/data/rank_sums.h src/data/record.h src/data/record_read.c \
+  src/data/record_write.c src/data/run.c src/data/run.h src/data/run_format.c src/data/settings.c \
+  src/data/settings.h
 libanalysis_a_SOURCES = \
   src/analysis/advice.c src/analysis/advice.h src/analysis/axes.c src/analysis/axes.h \
   src/analysis/calibration_match.c src/analysis/calibration_match.h src/analysis/cell_medians.c \
@@ -26,18 +30,18 @@ libanalysis_a_SOURCES = \
   src/analysis/verdict.h
 libreport_a_SOURCES = \
   src/report/advice_report.c src/report/advice_report.h src/report/compare_report.c \
-  src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/notes.c \
-  src/report/notes.h src/report/record_tables.c src/report/record_tables.h \
-  src/report/result_tables.c src/report/result_tables.h src/report/run_findings.c \
-  src/report/run_findings.h src/report/run_set.c src/report/run_set.h src/report/summary.c \
-  src/report/summary.h src/report/table.c src/report/table.h src/report/tables.c \
-  src/report/tables.h src/report/verdicts.c src/report/verdicts.h src/report/warnings.c \
-  src/report/warnings.h
+  src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/hints.c \
+  src/report/hints.h src/report/notes.c src/report/notes.h src/report/record_tables.c \
+  src/report/record_tables.h src/report/result_tables.c src/report/result_tables.h \
+  src/report/run_findings.c src/report/run_findings.h src/report/run_set.c src/report/run_set.h \
+  src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
+  src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/verdicts.h \
+  src/report/warnings.c src/report/warnings.h
 libplan_a_SOURCES = \
   src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
-  src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h \
-  src/plan/series_state.c src/plan/series_state.h src/plan/stopping.c src/plan/stopping.h \
-  src/plan/threshold_search.c src/plan/threshold_search.h
+  src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h src/plan/series_state.c \
+  src/plan/series_state.h src/plan/stopping.c src/plan/stopping.h src/plan/threshold_search.c \
+  src/plan/threshold_search.h
 CORE_ARCHIVES = libplan.a libreport.a libanalysis.a libdata.a libbase.a
 PROGRAM_SOURCE = src/cmd/program.c src/cmd/program.h
 RUN_OPTIONS_SOURCE = src/cmd/run_options.c src/cmd/run_options.h
@@ -53,17 +57,18 @@ noinst_LIBRARIES += libnode.a libcompute.a libjob.a libops.a libmeasure.a libadv
 libnode_a_SOURCES = \
   src/node/counters.c src/node/counters.h src/node/environment.c src/node/environment.h \
   src/node/launch_mask.c src/node/launch_mask.h src/node/memory.c src/node/memory.h \
-  src/node/placement.c src/node/placement.h src/node/placement_check.c \
-  src/node/placement_check.h src/node/sysfile.c src/node/sysfile.h src/node/topology.c \
-  src/node/topology.h
+  src/node/placement.c src/node/placement.h src/node/placement_check.c src/node/placement_check.h \
+  src/node/sysfile.c src/node/sysfile.h src/node/topology.c src/node/topology.h
 libcompute_a_SOURCES = \
   src/compute/calibrate.c src/compute/calibrate.h src/compute/calibration_report.c \
   src/compute/calibration_report.h src/compute/gemm.c src/compute/kernel.c src/compute/kernel.h \
   src/compute/kernel_isa.h src/compute/kernel_sweep.h src/compute/stencil.c src/compute/team.c \
   src/compute/team.h src/compute/triad.c src/compute/work.c src/compute/work.h
 libjob_a_SOURCES = \
-  src/mpi/clock_fit.c src/mpi/clock_fit.h src/mpi/global_clock.c src/mpi/global_clock.h \
-  src/mpi/watchdog.c src/mpi/watchdog.h src/mpi/world.c src/mpi/world.h src/mpi/world_mpi.h
+  src/mpi/agreement.c src/mpi/agreement.h src/mpi/clock_fit.c src/mpi/clock_fit.h \
+  src/mpi/global_clock.c src/mpi/global_clock.h src/mpi/library_settings.c \
+  src/mpi/library_settings.h src/mpi/watchdog.c src/mpi/watchdog.h src/mpi/world.c \
+  src/mpi/world.h src/mpi/world_mpi.h
 libops_a_SOURCES = \
   src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/halo.c \
   src/ops/layout.c src/ops/layout.h src/ops/operation.c src/ops/operation.h \
@@ -73,8 +78,8 @@ libmeasure_a_SOURCES = \
   src/measure/executor.c src/measure/executor.h src/measure/placement_gather.c \
   src/measure/placement_gather.h src/measure/progress_thread.c src/measure/progress_thread.h \
   src/measure/rank_stats.c src/measure/rank_stats.h src/measure/run_input.c \
-  src/measure/run_input.h src/measure/run_output.c src/measure/run_output.h \
-  src/measure/sampler.c src/measure/sampler.h src/measure/visit.c src/measure/visit.h
+  src/measure/run_input.h src/measure/run_output.c src/measure/run_output.h src/measure/sampler.c \
+  src/measure/sampler.h src/measure/visit.c src/measure/visit.h
 libadvise_a_SOURCES = \
   src/advise/advisor.c src/advise/advisor.h src/advise/launch.c src/advise/launch.h \
   src/advise/process.c src/advise/process.h src/advise/variants.c src/advise/variants.h

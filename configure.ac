@@ -5,7 +5,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Werror])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-override -Werror])
 AM_SILENT_RULES([yes])
 # The generated files are committed. Without this, a clone's timestamps would call for Autotools.
 AM_MAINTAINER_MODE
@@ -14,10 +14,14 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_AWK
+NBC_IEEE_MATH
+NBC_INSTALLED_NAME([NAME_OF_BENCH_NBC], [bench_nbc])
+NBC_INSTALLED_NAME([NAME_OF_BENCH_NBC_REPORT], [bench_nbc_report])
+NBC_INSTALLED_NAME([NAME_OF_BENCH_NBC_GEN_GRAPHS], [bench_nbc_gen_graphs])
 LIBS="-lm $LIBS"
 
 AC_ARG_VAR([MPICC], [MPI C compiler wrapper])
-AC_ARG_VAR([MPIEXEC], [MPI launcher for the tests])
+AC_ARG_VAR([MPIEXEC], [MPI launcher, for the tests and the hints])
 AC_ARG_WITH([mpi],
   [AS_HELP_STRING([--without-mpi], [build only the report and graph programs, with no MPI or hwloc])])
 AC_OPENMP
@@ -46,7 +50,7 @@ $PACKAGE_STRING
   Programs   $nbc_programs
   Compiler   $CC $CFLAGS
   MPI        $nbc_mpi
-  Graphs     ${RSCRIPT:-no R here; install r-base-core (Debian, Ubuntu) or R-core (Fedora, RHEL) to draw them}
+  Graphs     ${RSCRIPT:-no R here; install R 4.0 or later, as r-base-core (Debian, Ubuntu) or R-core (Fedora, RHEL) to draw them}
   make doc   ${DOXYGEN:-no Doxygen here; install doxygen for the source reference}
   Prefix     $prefix
 

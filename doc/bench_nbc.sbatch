@@ -3,7 +3,7 @@
 #SBATCH --nodes=4
 #SBATCH --ntasks-per-node=4
 #SBATCH --cpus-per-task=16
-#SBATCH --hint=nomultithread
+#SBATCH --threads-per-core=1
 #SBATCH --exclusive
 #SBATCH --time=5
 #SBATCH --signal=USR1@30
@@ -20,5 +20,10 @@ name=nbc-$SLURM_JOB_ID
 # This script runs on the first node, with all of the job's cores there.
 bench_raw_estim "$name.calibration"
 
-srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores \
-  bench_nbc -C iallreduce -b "$name.calibration" -o "$name" "$@"
+case " $*" in
+  *" -C"* | *" --collective"*) ;;
+  *) set -- -C iallreduce "$@" ;;
+esac
+
+srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --threads-per-core=1 --cpu-bind=cores \
+  bench_nbc -b "$name.calibration" -o "$name" "$@"

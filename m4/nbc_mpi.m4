@@ -6,7 +6,7 @@ AC_DEFUN([NBC_MPI_LINKS], [
   nbc_saved_CC=$CC
   CC=$MPICC
   AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>
-$3]], [[$4]])], [$1=yes], [$1=no])
+$3]], [[$4]])], [$1=yes], [$1=no; NBC_KEEP_CAUSE])
   CC=$nbc_saved_CC
   AC_MSG_RESULT([$$1])
   AS_IF([test "$$1" = yes], [$5], [$6])
@@ -15,12 +15,22 @@ $3]], [[$4]])], [$1=yes], [$1=no])
 # NBC_MPI
 # Finds the MPI compiler wrapper and what its library offers.
 AC_DEFUN([NBC_MPI], [
+  # A CC that is itself an MPI wrapper names the library.
+  AS_IF([test -z "$MPICC"], [
+    MPICC=$CC
+    NBC_MPI_LINKS([nbc_mpi], [whether $CC is an MPI compiler], [], [MPI_Init(0, 0);], [],
+      [AS_CASE([$CC], [*mpicc*|*mpiicc*|*mpiicx*], [], [MPICC=])])])
   AC_CHECK_PROGS([MPICC], [mpicc mpicc.openmpi mpicc.mpich mpiicx], [$CC])
   NBC_MPI_LINKS([nbc_mpi], [whether $MPICC links MPI 3 programs], [],
     [MPI_Request request; MPI_Ibarrier(MPI_COMM_WORLD, &request);], [],
-    [AC_MSG_ERROR([no MPI 3 library was found with '$MPICC'.
+    [AS_CASE([$nbc_cause], [*mpi.h*|*MPI_Ibarrier*|*"not found"*],
+      [AC_MSG_ERROR([no MPI 3 library was found with '$MPICC':
+$nbc_cause
 Install libopenmpi-dev or libmpich-dev (Debian, Ubuntu) or openmpi-devel (Fedora, RHEL), load your
-MPI module, or name the wrapper with MPICC=. For reports and graphs alone, use --without-mpi.])])
+MPI module, or name the wrapper with MPICC=. For reports and graphs alone, use --without-mpi.])],
+      [AC_MSG_ERROR(['$MPICC' cannot build an MPI program with CFLAGS='$CFLAGS' and LDFLAGS='$LDFLAGS':
+$nbc_cause
+Check those flags. With -static, MPI and all that it needs must be there as static libraries.])])])
   NBC_MPI_LINKS([nbc_persistent], [for persistent collectives], [],
     [MPI_Request request; MPI_Barrier_init(MPI_COMM_WORLD, MPI_INFO_NULL, &request);
      MPI_Neighbor_alltoallw_init(0, 0, 0, 0, 0, 0, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);],
@@ -32,13 +42,16 @@ MPI module, or name the wrapper with MPICC=. For reports and graphs alone, use -
     [MPI_Request request; MPI_Ibcast_c(0, 0, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
      MPI_Bcast_init_c(0, 0, MPI_BYTE, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);],
     [AC_DEFINE([HAVE_MPI_LARGE_COUNTS], [1], [The _c calls of MPI 4 link.])])
+  NBC_MPI_LINKS([nbc_tools], [for MPI_T], [], [int count; MPI_T_cvar_get_num(&count);],
+    [AC_DEFINE([HAVE_MPI_T], [1], [The library lists its settings.])])
   NBC_MPI_LINKS([nbc_preinit], [whether programs may have a .preinit_array],
     [static void early(void) {}
      __attribute__((section(".preinit_array"), used)) static void (*const hook)(void) = early;], [],
     [AC_DEFINE([HAVE_PREINIT_ARRAY], [1], [Code can run before the constructors of libraries.])])
 
-  # The launcher that goes with the wrapper, for the tests.
+  # The launcher that goes with the wrapper, for the tests and for hints.
   AS_IF([test -z "$MPIEXEC"], [
     MPIEXEC=`AS_ECHO(["$MPICC"]) | sed -n 's,mpi[[a-z]]*\(\.[[a-z]]*\)*$,mpiexec\1,p'`
     : "${MPIEXEC:=mpiexec}"])
+  AC_DEFINE_UNQUOTED([MPIEXEC], ["$MPIEXEC"], [The launcher that hints name.])
 ])

@@ -13,7 +13,9 @@ AC_DEFUN([NBC_HWLOC], [
       [[hwloc_topology_set_components(0, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "");]])],
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
-     AC_MSG_ERROR([hwloc 2.1 or later was not found.
+     NBC_KEEP_CAUSE
+     AC_MSG_ERROR([a program for hwloc 2.1 or later cannot be built:
+$nbc_cause
 Install libhwloc-dev (Debian, Ubuntu) or hwloc-devel (Fedora, RHEL), or give --with-hwloc=PREFIX.])])
   CPPFLAGS=$nbc_saved_CPPFLAGS LIBS=$nbc_saved_LIBS
   AC_SUBST([HWLOC_CPPFLAGS])
@@ -38,6 +40,7 @@ return n; }]])])
   LIBS=$nbc_saved_LIBS
   rm -f nbc_openmp.o
   AS_IF([test "$nbc_openmp" = no], [
-    AC_MSG_ERROR([$MPICC cannot link OpenMP code built by $CC.
+    AC_MSG_ERROR([$MPICC cannot link OpenMP code built by $CC:
+$nbc_cause
 Set CC to the compiler that the wrapper uses, or tell the wrapper with OMPI_CC or MPICH_CC.])])
 ])

@@ -19,4 +19,5 @@ bench_nbc_gen_graphs: $(srcdir)/scripts/bench_nbc_gen_graphs.in Makefile
 	$(AM_V_GEN)sed -e 's|[@]srcdir[@]|$(srcdir)|' -e 's|[@]pkgdatadir[@]|$(pkgdatadir)|' \
 	  -e 's|[@]PACKAGE[@]|$(PACKAGE)|' -e 's|[@]PACKAGE_NAME[@]|$(PACKAGE_NAME)|' \
 	  -e 's|[@]PACKAGE_VERSION[@]|$(PACKAGE_VERSION)|' \
+	  -e 's|[@]NAME_OF_BENCH_NBC_REPORT[@]|$(NAME_OF_BENCH_NBC_REPORT)|' \
 	  $(srcdir)/scripts/bench_nbc_gen_graphs.in >$@.tmp && chmod +x $@.tmp && mv $@.tmp $@

@@ -25,6 +25,30 @@ failures_are_reported_and_words_stay_words() {
   test ! -e x
 }
 
+a_full_disk_ends_it() {
+  mkdir small
+  exits 1 unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=72k none small; exec "$@"' - \
+    "${advise[@]}" "${tiny[@]}" -o small/out -- "${launcher[@]}"
+  has err 'bench_nbc_advise: .*No space left'
+}
+
+a_message_arrives_behind_the_launchers_tags() {
+  local tags=-prepend-rank
+  is_open_mpi && tags=--tag-output
+  exits 1 "${advise[@]}" "${tiny[@]}" -- "${launcher[@]}" $tags env "$(preload faults)" FAULT=corrupt
+  has err 'first launch failed: iallreduce of 1024 bytes delivered wrong data'
+}
+
+a_second_one_is_refused_and_nohup_holds() {
+  nohup "${advise[@]:2}" "${tiny[@]}" --launches 2 -- "${launcher[@]}" >first 2>&1 &
+  local job=$!
+  timeout 60 sh -c 'until [ -e out_advice ]; do sleep 0.1; done'
+  exits 1 "${advise[@]}" "${tiny[@]}" -- "${launcher[@]}"
+  has err 'another run is writing out_advice.dat'
+  kill -HUP $job
+  wait $job
+}
+
 a_dry_run_launches_nothing() {
   exits 0 "${advise[@]}" --dry-run --try 'A=b c' -m 4K -- no-such-launcher -n 2
   has out "no-such-launcher -n 2 env 'A=b c' .*--replay"
@@ -44,5 +68,8 @@ wrong_usage() {
   has err 'no readable'
 }
 
-check_each polling_is_found failures_are_reported_and_words_stay_words a_dry_run_launches_nothing wrong_usage
+check_each polling_is_found failures_are_reported_and_words_stay_words a_dry_run_launches_nothing wrong_usage \
+  a_message_arrives_behind_the_launchers_tags a_second_one_is_refused_and_nohup_holds
+need "a mount namespace" unshare --map-root-user --mount true
+check_each a_full_disk_ends_it
 finish

@@ -5,9 +5,10 @@
 
 # measures_all RANKS COUNT OPTIONS...: that many collectives have a cell.
 measures_all() {
-  local ranks=$1 count=$2
+  local ranks=$1 count=$2 all=(-C all)
   shift 2
-  exits 0 launch "$ranks" env "$(preload yield)" "$nbc" -C all -m 20K --comp-times 20us --precision 10 "$@"
+  [[ ${1:-} != -C ]] || all=()
+  exits 0 launch "$ranks" env "$(preload yield)" "$nbc" "${all[@]}" -m 20K --comp-times 20us --precision 10 "$@"
   equal "$(values collective out_raw.dat | sort -u | wc -l)" "$count"
   has out 'All collectives'
 }

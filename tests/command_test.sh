@@ -28,9 +28,16 @@ earlier_versions_replay() {
   done
 }
 
+lists_that_are_given_twice_add_up() {
+  exits 0 "$nbc" -C ibcast -C iallreduce -m 4K -m 1K --dry-run
+  has out 'collectives: ibcast,iallreduce .*sizes: 1024,4096'
+}
+
 only_bench_nbc_links_mpi() {
   ldd "$builddir"/bench_{raw_estim,nbc_report,nbc_advise} >libraries
   lacks libraries 'libmpi'
+  exits 0 "$nbc" --version
+  grep -qxF "MPI: $library" out
 }
 
 help_needs_no_launcher_and_matches_the_manual() {
@@ -66,6 +73,8 @@ mistyped_options() {
 -C ibcast --kernel fft|gemm.triad.stencil
 -C ibcast --progress often|poll:100us
 -C ibcast extra|unexpected argument
+-C all --persistent --cold --in-place|rule out every collective|no persistent
+-C ibcast --comp-times match --comp-times 1ms|both match and times
 -C ibcast --in-place|no in-place form
 -C ibcast --uneven|ialltoallv
 -C ibcast --persistent --root rotate|tied to its root
@@ -138,7 +147,8 @@ a_replay_keeps_sizes_and_work() {
   says_once 'no cells of igather'
 }
 
-check_each calibrate_measure_and_report earlier_versions_replay only_bench_nbc_links_mpi \
+check_each calibrate_measure_and_report earlier_versions_replay lists_that_are_given_twice_add_up \
+  only_bench_nbc_links_mpi \
   help_needs_no_launcher_and_matches_the_manual mistyped_options bad_calibrations_lose_nothing \
   another_machines_calibration_is_flagged outputs_are_opened_first_and_kept \
   the_setup_is_recorded_without_secrets every_kernel_and_way_of_progress a_replay_keeps_sizes_and_work

@@ -39,18 +39,25 @@ a_killed_run_resumes() {
   start
   exits 1 bench 2 "${endless[@]}" --resume
   says_once 'another run is writing out_raw.dat'
+  exits 1 bench 2 -C ibcast "${tiny[@]}"
+  says_once 'another run is writing out_raw.dat'
+  equal "$(echo out_raw*)" out_raw.dat
   kill -KILL "$(pgrep -n -f "^$nbc ${endless[*]}$")"
   wait "$job" || true
   is_kept
   local before
   before=$(values samples out_raw.dat)
   printf 'visit 0 99' >>out_raw.dat
+  truncate -s +4096 out_raw.dat
   cp out_raw.dat killed
   exits 1 bench 2 "${endless[@]}" --resume --kernel triad
   says_once 'differs in kernel'
   exits 1 bench 1 "${endless[@]}" --resume
   says_once 'differs in ranks'
   cmp killed out_raw.dat
+  exits 1 bench 2 "${endless[@]}" --resume --max-memory 1M
+  says_once 'cells of 16 MiB no longer fit in the memory'
+  is_kept
   exits 0 bench 2 "${endless[@]}" --resume --time-limit 3s
   lacks out incomplete
   every "samples > $before" out_raw.dat
@@ -61,7 +68,7 @@ a_killed_run_resumes() {
 
 an_earlier_version_is_not_resumed_but_left_as_it_is() {
   exits 0 bench 2 "${endless[@]}" --time-limit 1s -o new
-  sed -E '1s/3/2/; /^series/s/ 1$//; /^note/s/ "" .*/ text/; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
+  sed -E '1s/3/2/; /^(series|host)/s/ [0-9]+$//; /^note/s/ "" .*/ text/; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
     new_raw.dat >out_raw.dat
   cp out_raw.dat before
   exits 1 bench 2 "${endless[@]}" --resume --time-limit 2s
@@ -81,6 +88,34 @@ a_hang_is_named() {
   is_kept
 }
 
+a_hang_at_the_end_is_named() {
+  exits nonzero launch 2 env "$(preload faults)" FAULT=hang-at-end "$nbc" -C ibcast "${tiny[@]}" --watchdog 250ms
+  says_once 'the end of the job hangs'
+}
+
+a_suspended_job_goes_on() {
+  local endless=("${endless[@]}" --watchdog 1s --time-limit 4s)
+  start
+  # Several times, so that a pause falls in each kind of sample.
+  for _ in 1 2 3 4; do
+    pkill -STOP -f "^$nbc ${endless[*]}$"
+    sleep 3
+    pkill -CONT -f "^$nbc ${endless[*]}$"
+    sleep 0.2
+  done
+  wait "$job" || { cat err; false; }
+  has out 'The job was suspended'
+  every 'core_share > 0.3 && overlapped_p99_us < 2e6 && comm_p99_us < 2e6' out_raw.dat
+}
+
+a_replaced_replay_is_not_resumed() {
+  bench 2 -C ibcast "${tiny[@]}" -o base
+  bench 2 -C ibcast --replay base_raw.dat --precision 10
+  bench 2 -C ibcast "${tiny[@]}" -o base
+  exits 1 bench 2 -C ibcast --replay base_raw.dat --precision 10 --resume
+  says_once 'differs in replay_start'
+}
+
 what_does_not_fit_is_skipped() {
   exits 0 bench 2 -C ialltoall -m 1K,64M,100T --max-memory 16M --comp-times 20us --precision 10
   equal "$(values bytes out_raw.dat)" 1024
@@ -97,9 +132,9 @@ one_rank_short_of_memory() {
 }
 
 counts_never_wrap() {
-  exits 0 bench 2 -C ialltoall -m 2G,4G --max-memory 1G --comp-times 20us
+  exits 1 bench 2 -C ialltoall -m 2G,4G --max-memory 1G --comp-times 20us
   every '(code == "count" || code == "memory") && bytes >= 2147483648' --table gaps out_raw.dat
-  has out 'Nothing was measured'
+  says_once 'nothing was measured for ialltoall: the (count|buffers)'
 }
 
 a_full_disk_is_an_error() {
@@ -114,7 +149,8 @@ a_full_disk_is_an_error() {
 
 check_each usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes an_earlier_version_is_not_resumed_but_left_as_it_is \
   a_time_limit_says_what_it_cost \
-  a_hang_is_named what_does_not_fit_is_skipped counts_never_wrap
+  a_hang_is_named a_hang_at_the_end_is_named a_suspended_job_goes_on a_replaced_replay_is_not_resumed \
+  what_does_not_fit_is_skipped counts_never_wrap
 [[ $(preload faults) == *libasan* ]] || check_each one_rank_short_of_memory
 need "a mount namespace" unshare --map-root-user --mount true
 check_each a_full_disk_is_an_error

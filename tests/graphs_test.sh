@@ -238,6 +238,22 @@ advice() {
 }
 check "an advice file gives its ranking" advice
 
+saved_advice() {
+  cp -R "$data/tried_advice" . && chmod -R u+w . && rm tried_advice/plain_2_raw.dat
+  { printf '\xef\xbb\xbf\r\n'; sed 's/$/\r/' "$data/tried_advice.dat"; } >tried_advice.dat
+  "$graphs" tried_advice.dat
+  text tried_advice.pdf
+  has text 'A launch was left out.*Ranking'
+}
+check "an advice file is drawn as users save it, and with a launch missing" saved_advice
+
+old_r() {
+  exits 1 Rscript -e 'getRversion <- function() numeric_version("3.6.3")' \
+    -e 'source(commandArgs(TRUE))' "$srcdir/scripts/lib/start.R"
+  has err 'this is R 3.6.3, and the graphs need 4.0'
+}
+check "an R that is too old is named" old_r
+
 formats() {
   plant 0 >out_raw.dat
   "$graphs" --format png out_raw.dat

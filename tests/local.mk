@@ -14,11 +14,15 @@ check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/data/paramet
   tests/plan/stopping_test tests/plan/planner_test
 SHELL_TESTS = tests/report_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
-  tests/placement_test.sh tests/failure_test.sh tests/advise_test.sh
+  tests/placement_test.sh tests/failure_test.sh tests/cluster_test.sh tests/advise_test.sh
 # These need root and namespaces, or SimGrid.
 BED_TESTS = tests/two_hosts_test.sh tests/slurm_test.sh tests/simulation_test.sh
+# These configure and build the source again.
+SITE_TESTS = tests/site_test.sh
 TESTS = $(check_PROGRAMS) $(SHELL_TESTS)
 
+TEST_HELPERS = tests/known_answer.so tests/faults.so tests/registration.so tests/yield.so \
+  tests/free_running
 KNOWN_ANSWER_SOURCE = tests/layers/known_answer.c tests/layers/known_clock.c \
   tests/layers/known_cost.c tests/layers/known_settings.c tests/layers/known_spinner.c \
   tests/layers/known_steal.c tests/layers/known_trace.c
@@ -38,8 +42,8 @@ tests_compute_calibration_report_test_LDADD = $(NODE_ARCHIVES)
 tests_mpi_clock_fit_test_LDADD = libjob.a $(CORE_ARCHIVES)
 tests_ops_layout_test_LDADD = libops.a $(CORE_ARCHIVES)
 tests_ops_payload_test_LDADD = libops.a $(CORE_ARCHIVES)
-TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS)
-check_DATA = tests/known_answer.so tests/faults.so tests/yield.so tests/free_running
+TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS)
+check_DATA = $(TEST_HELPERS)
 endif
 
 BUILD_LAYER = $(MKDIR_P) tests && $(MPICC) -std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -pthread \
@@ -48,6 +52,8 @@ tests/known_answer.so: $(KNOWN_ANSWER_SOURCE) $(LAYER_HEADERS_LIST)
 	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/known_*.c -ldl -lrt
 tests/faults.so: tests/layers/faults.c $(LAYER_HEADERS_LIST)
 	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/faults.c
+tests/registration.so: tests/layers/registration.c $(LAYER_HEADERS_LIST)
+	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/registration.c
 
 tests/yield.so: tests/layers/yield.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(CC) -O2 -shared -fPIC -o $@ $(srcdir)/tests/layers/yield.c -ldl
@@ -57,7 +63,7 @@ tests/free_running: tests/beds/free_running.c
 
 # The real program, built by SimGrid's wrapper as the shared object that the simulator loads.
 smpi/bench_nbc: bench_nbc
-	$(AM_V_CCLD)$(MKDIR_P) smpi && grep PACKAGE_ config.h >smpi/config.h && \
+	$(AM_V_CCLD)$(MKDIR_P) smpi && grep -E 'PACKAGE_|NAME_OF|MPIEXEC' config.h >smpi/config.h && \
 	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O1 $(OPENMP_CFLAGS) -o $@ \
 	  $(srcdir)/src/[!c]*/*.c $(srcdir)/src/compute/*.c $(srcdir)/src/cmd/bench_nbc.c \
 	  $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
@@ -68,17 +74,21 @@ tests/benchmark/kernel_ratios: tests/benchmark/kernel_ratios.c libcompute.a
 	  $(srcdir)/tests/benchmark/kernel_ratios.c libcompute.a -lopenblas -lm
 
 # make benchmark [SECTIONS='error osu'] [PEERS=FOLDER] [MPICH_BUILD=FOLDER] [LAUNCHES=20]
-benchmark: all tests/known_answer.so tests/free_running
+benchmark: all $(TEST_HELPERS)
 	-$(MAKE) $(AM_MAKEFLAGS) -k tests/benchmark/kernel_ratios smpi/bench_nbc
 	MPIEXEC='$(MPIEXEC)' Rscript --vanilla $(srcdir)/tests/benchmark/run.R $(srcdir) . $(SECTIONS)
+
+installcheck-local:
+	MPIEXEC='$(MPIEXEC)' sh $(srcdir)/tests/installcheck.sh '$(DESTDIR)$(bindir)' '$(transform)' \
+	  $(srcdir)/tests/data/samples/v3_raw.dat
 
 clean-local:
 	rm -rf smpi benchmark doc/html
 
 .PHONY: benchmark
-CLEANFILES += tests/known_answer.so tests/faults.so tests/yield.so tests/free_running \
-  tests/benchmark/kernel_ratios
-EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) tests/check.h tests/fixture.h \
+CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios
+EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
+  tests/installcheck.sh tests/check.h tests/fixture.h \
   tests/plan/fake_machine.h \
   tests/tap.sh tests/mpi.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
   tests/layers tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \

@@ -48,6 +48,11 @@ preload() {
 # shellcheck disable=SC2034
 tiny=(-m 1K --comp-times 20us --precision 10)
 
+# hint FILE START: the command line that is printed after the warning which starts so.
+hint() {
+  sed -n "/$2/,\$p" "$1" | grep -m 1 -oE '(mpiexec|srun)[^ ]* -.*bench_nbc.*'
+}
+
 # One message from one rank.
 says_once() {
   equal "$(grep -c '^bench_nbc: ' err)" 1 || { cat err; false; }

@@ -177,6 +177,32 @@ pooling() {
   has err 'cannot be pooled.*--compare'
 }
 
+a_copy_is_the_same_launch_however_it_was_saved() {
+  mkdir runs && cp "$raw" runs/a_raw.dat
+  sed 's/$/\r/' "$raw" >runs/b_raw.dat && refuses runs 'the same launch'
+  head -n -25 "$raw" >runs/b_raw.dat && refuses runs 'the same launch'
+}
+
+launches_on_other_cpus_are_not_pooled_in_silence() {
+  shifted 1000 | sed -E 's/^(host [0-9]+ [^ ]+) .* ([^ ]+)$/\1 Z80 \2/' >other_raw.dat
+  exits 0 "$report" "$raw" other_raw.dat
+  has out 'Warning: The pooled launches differ in CPU model .*Z80'
+}
+
+what_can_be_read_is_read() {
+  head -n -25 "$samples/v2_raw.dat" >cut_raw.dat && "$report" --format csv cut_raw.dat >clean
+  truncate -s +4096 cut_raw.dat && "$report" --format csv cut_raw.dat | diff clean -
+  mkdir runs && cp "$raw" runs && gzip <"$raw" >runs/b_raw.dat.1.gz && : >runs/c_raw.dat
+  exits 0 "$report" runs
+  has out 'left out: runs/b_raw.dat.1.gz is compressed.*left out: runs/c_raw.dat: the file is empty'
+  exits 0 "$report" --format csv runs
+  has err 'left out'
+  cp -r "$samples"/v1_advice{,.dat} . && chmod -R u+w . && rm v1_advice/plain_2_raw.dat
+  exits 0 "$report" v1_advice.dat
+  has out 'A launch was left out: cannot read .*plain_2_raw.dat'
+  rm -r v1_advice && refuses v1_advice.dat 'cannot read'
+}
+
 comparing() {
   shifted 900000 >slow_raw.dat
   exits 0 "$report" --compare "$raw" "$raw" --fail-on-regression
@@ -201,10 +227,10 @@ notes_are_worded_by_the_report() {
   local file=$samples/v3_raw.dat
   lacks "$file" 'All ranks are on one node'
   exits 0 "$report" "$file"
-  has out 'All ranks are on one node.*ppr:RANKS'
-  sed 's/^note NA one-node .*/note NA idle-cores "" srun 1 3 4/' "$file" >other_raw.dat
+  has out 'All ranks are on one node.*--map-by ppr:1:node:PE=2 --bind-to core ./bench_nbc -C'
+  sed 's/^note NA one-node .*/note NA idle-cores "" "" 1 1 0/; s/^fact job launcher .*/fact job launcher srun/' "$file" >other_raw.dat
   exits 0 "$report" other_raw.dat
-  has out '3 of the 4 cores of .* are idle.*srun --cpus-per-task'
+  has out '1 of the 2 cores of .* are idle.*srun --nodes=1'
 }
 
 a_straggler_is_named() {
@@ -227,5 +253,6 @@ check_each version_1_opens_whole version_1_visits_have_the_size_of_their_cell ve
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
   an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole wrong_usage \
-  pooling comparing a_straggler_is_named many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
+  a_copy_is_the_same_launch_however_it_was_saved launches_on_other_cpus_are_not_pooled_in_silence \
+  what_can_be_read_is_read pooling comparing a_straggler_is_named many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
 finish

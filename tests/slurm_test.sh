@@ -19,8 +19,17 @@ measured_on_two_cores() {
 
 under_srun() {
   exits 0 srun -n 2 --cpu-bind=none "$nbc" -C ibcast --threads 1 "${tiny[@]}"
-  has out 'srun --ntasks-per-node'
+  has out 'srun .*--nodes=2 .*--threads-per-core=1 --cpu-bind=cores'
   measured_on_two_cores out_raw.dat
+}
+
+the_hints_run() {
+  exits 0 srun -n 1 --cpu-bind=map_cpu:0 "$nbc" --show-placement
+  cp err first
+  eval "exits 0 timeout 60 $(hint first 'are idle')"
+  equal "$(grep -c '^rank 0' out)" "$(nproc)"
+  eval "exits 0 timeout 60 $(hint first 'There is one rank')"
+  lacks err 'one rank|share cores|are idle'
 }
 
 mpiexec_inside_salloc() {
@@ -39,7 +48,8 @@ without_an_mpi_plugin() {
   exits nonzero srun --mpi=none -n 2 "$nbc" -C ibcast
   has err 'linked to|OMPI|Open MPI'
   test ! -e out_raw.dat
+  is_open_mpi || eval "exits 0 timeout 60 $(hint err 'each is alone') --show-placement"
 }
 
-check_each under_srun mpiexec_inside_salloc the_documented_batch_script without_an_mpi_plugin
+check_each under_srun the_hints_run mpiexec_inside_salloc the_documented_batch_script without_an_mpi_plugin
 finish

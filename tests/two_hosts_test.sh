@@ -12,7 +12,7 @@ bed=(timeout -k 5 60 "$srcdir/tests/beds/two-hosts" -m "$mpi" -r 100mbit)
 clocks_are_aligned() {
   exits 0 "${bed[@]}" -- "$nbc" -C ibcast -m 32K --comp-times match --precision 10
   has out 'Ranks 2 on 2 hosts.*node0, node1.*Clock error between 2 clocks'
-  lacks out 'one node'
+  lacks out 'one node|not alike'
   # The link alone takes 2.3 ms, and the clocks are 1000 s apart.
   every 'comm_us > 2000 && comm_us < 50000' out_raw.dat
   every 'host == "node0" ? sent_mb_s > 0 : received_mb_s > 0' --table nodes out_raw.dat
@@ -41,6 +41,19 @@ uneven_nodes() {
   has err 'spread unevenly.*(ppr:|-ppn)'
 }
 
+the_hint_for_two_nodes_runs() {
+  exits 0 launch 2 "$nbc" --show-placement
+  # The bed brings its own mpiexec and binding, and each of its hosts has one core.
+  # shellcheck disable=SC2046
+  exits 0 "${bed[@]}" -- $(hint err 'on one node' | sed -E 's/^[^ ]* -n 2 //; s/:PE=[0-9]+ --bind-to core|-bind-to core:[0-9]+//')
+  has out 'rank 0 host node0.*rank 1 host node1'
+}
+
+a_run_that_measures_nothing_fails() {
+  exits 1 "${bed[@]}" -n 4 -- "$nbc" -C iallreduce -m 64M --time-limit 2s
+  says_once 'nothing was measured for iallreduce: it would not fit in the time limit. Ranks share cores'
+}
+
 advice_reaches_remote_ranks() {
   exits 0 timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --launches 2 --time-limit 20s \
     --try 'FAULT=corrupt FAULT_RANK=1' -- "${bed[@]}" -- env "$(preload faults)"
@@ -48,6 +61,7 @@ advice_reaches_remote_ranks() {
 }
 
 check_each clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
+  the_hint_for_two_nodes_runs a_run_that_measures_nothing_fails \
   a_loop_gains_what_a_free_running_program_does
 is_open_mpi && check_each overlap_ends_at_the_eager_limit advice_reaches_remote_ranks
 finish

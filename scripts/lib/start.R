@@ -1,6 +1,13 @@
 # Sourced by a script that Rscript runs, with `script` set to its path. Loads the shared code and
 # runs that script's graph.
 
+if (getRversion() < "4.0.0") {
+  cat("bench_nbc_gen_graphs: this is R ", format(getRversion()), ", and the graphs need 4.0 or ",
+      "later. Load a newer R, or copy the raw file to a machine that has one.\n",
+      sep = "", file = stderr())
+  quit(save = "no", status = 1)
+}
+
 # In the C locale a file name is plain bytes. Text to draw is marked as UTF-8, which cairo takes.
 invisible(Sys.setlocale("LC_ALL", "C"))
 options(OutDec = ".", scipen = 0, digits = 7, warn = 0, stringsAsFactors = FALSE)

@@ -2,7 +2,8 @@
 
 text_columns <- c(
   "collective", "title", "verdict", "old_verdict", "new_verdict", "change", "code", "reason",
-  "kind", "topic", "text", "host", "phase", "variant", "decision", "flags", "variables"
+  "kind", "topic", "text", "host", "phase", "variant", "decision", "flags", "variables",
+  "format"
 )
 
 # The bounds between verdicts, and the like. They are the same for every run.
@@ -88,9 +89,7 @@ input_describe <- function(input, files) {
 }
 
 is_advice <- function(files) {
-  mark <- charToRaw("bench_nbc advice ")
-  length(files) == 1 && file_test("-f", files) && file.access(files, 4) == 0 &&
-    identical(readBin(files, "raw", length(mark)), mark)
+  identical(table_fetch("formats", files, NULL)$format, "advice")
 }
 
 run_open <- function(files) {

@@ -2,6 +2,7 @@
 
 #include "advise/process.h"
 #include "base/clock.h"
+#include "base/installed.h"
 #include "report/advice_report.h"
 
 #include <errno.h>
@@ -87,14 +88,27 @@ static bool save_launch(struct advisor *advisor, int64_t variant, int64_t pass, 
 /* What a launch's file shows. */
 struct inspection {
     const char *failure; /* "" when nothing is wrong */
-    bool spare;
-    int64_t startup_ns, length_ns;
+    const char *spare_cpus;
+    int64_t threads, startup_ns, length_ns;
 };
+
+/* With --spare-core, a rank gives up the last CPU of its team. */
+static const char *spare_cpus(struct pool *pool, const struct run *run)
+{
+    const char *cpus = "";
+    LIST_EACH (rank, run->ranks) {
+        if (rank->threads == 1)
+            return NULL;
+        if (rank->host == 0)
+            cpus = text_join(pool, cpus, ",", strrchr(rank->cpus, ',') + 1);
+    }
+    return cpus;
+}
 
 static struct inspection inspect(struct advisor *advisor, const char *name)
 {
     const char *path = raw_path(advisor, name);
-    struct inspection seen = {.failure = "", .spare = true};
+    struct inspection seen = {.failure = ""};
     struct run run;
     struct error error;
     if (!run_read(path, &run, &error))
@@ -107,8 +121,8 @@ static struct inspection inspect(struct advisor *advisor, const char *name)
         seen.length_ns = run.marks.at[run.marks.count - 1].time_ns;
     if (run.phases.count > 1)
         seen.startup_ns = run.phases.at[1].time_ns;
-    LIST_EACH (rank, run.ranks)
-        seen.spare &= rank->threads > 1;
+    seen.threads = run.ranks.count ? run.ranks.at->threads : 0;
+    seen.spare_cpus = spare_cpus(&advisor->plan.pool, &run);
     run_release(&run);
     return seen;
 }
@@ -127,7 +141,8 @@ static bool launch_pilot(struct advisor *advisor, struct error *error)
     if (*seen.failure)
         return (status == STATUS_USAGE ? error_usage : error_set)(
             error, "the first launch failed: %s", seen.failure);
-    advisor->capabilities.spare = seen.spare;
+    advisor->capabilities.spare_cpus = seen.spare_cpus;
+    advisor->capabilities.threads = seen.threads;
     advisor->startup_ns = seen.startup_ns;
     advisor->launcher_ns = clock_now_ns() - start_ns - seen.length_ns;
     advisor->plan.pilot = raw_path(advisor, name);
@@ -157,8 +172,14 @@ static bool launch_passes(struct advisor *advisor, struct error *error)
         int status = launch_run(&advisor->plan, &advisor->variant_options[variant], name, pass,
                                 MIN(hang_ns, left_ns), &failure);
         if (status == PROCESS_INTERRUPTED)
-            return error_set(error, "interrupted. For the advice so far: bench_nbc_report %s",
-                             advisor->file.path);
+            return error_set(
+                error, "interrupted. For the advice so far:  %s %s",
+                text_shell_word(&advisor->plan.pool,
+                                installed_program(&advisor->plan.pool, INSTALLED_REPORT)),
+                text_shell_word(&advisor->plan.pool, advisor->file.path));
+        /* That is not the variant's fault, and the later launches would fare no better. */
+        if (strstr(failure, "cannot write "))
+            return error_set(error, "%s", failure);
         if (status == PROCESS_OVERDUE && left_ns < hang_ns)
             break;
         if (status == 0) {
@@ -179,6 +200,13 @@ static bool print_advice(const char *path, struct error *error)
     bool read = advice_report_read(path, &report, error);
     if (read)
         advice_report_print_summary(stdout, &report);
+    bool answered = false;
+    LIST_EACH (row, report.advice.rows)
+        answered |= row->launches > 1;
+    read = read &&
+           (answered ||
+            error_set(error,
+                      "no variant was measured twice, so there is no advice. Raise --time-limit."));
     advice_report_release(&report);
     return read;
 }
@@ -186,9 +214,7 @@ static bool print_advice(const char *path, struct error *error)
 bool advisor_run(struct advisor *advisor, struct error *error)
 {
     struct launch_plan *plan = &advisor->plan;
-    char *self = realpath("/proc/self/exe", NULL);
-    plan->program = text_format(&plan->pool, "%s/bench_nbc", self ? dirname(self) : ".");
-    free(self);
+    plan->program = installed_program(&plan->pool, INSTALLED_BENCH);
     plan->folder = text_format(&plan->pool, "%s_advice", advisor->output);
     advisor->end_ns = clock_now_ns() + advisor->limit_ns;
     if (!launch_ask_capabilities(plan, &advisor->capabilities, error) ||

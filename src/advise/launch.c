@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void add(struct words *command, const char *const *words)
 {
@@ -53,6 +54,9 @@ struct words launch_command(struct launch_plan *plan, const struct variant_optio
     if (extra->variables[0])
         ADD(&command, "env");
     add(&command, extra->variables);
+    /* env would take a path with = in it for one more variable. */
+    if (extra->variables[0] && strchr(plan->program, '='))
+        ADD(&command, "nice", "-n", "0");
     ADD(&command, plan->program);
     add_user_options(plan, &command);
     add(&command, extra->flags);
@@ -66,16 +70,37 @@ struct words launch_command(struct launch_plan *plan, const struct variant_optio
     return command;
 }
 
-/* The rest of the log's first line that starts so, or NULL. */
+/* What follows `start` on the log's first line that has it, or NULL. A launcher may put the rank or
+ * the time before each line. */
 static const char *find_line(struct pool *pool, FILE *log, const char *start)
 {
     char line[2048];
     rewind(log);
-    while (fgets(line, sizeof line, log))
-        if (text_starts(line, start))
-            return text_clean(text_format(pool, "%.*s", (int)strcspn(line + strlen(start), "\r\n"),
-                                          line + strlen(start)));
+    while (fgets(line, sizeof line, log)) {
+        const char *rest = strstr(line, start);
+        if (rest && (rest += strlen(start)))
+            return text_clean(text_format(pool, "%.*s", (int)strcspn(rest, "\r\n"), rest));
+    }
     return NULL;
+}
+
+/* A log is kept in memory while it is written, so that a launch can still say that the disk is
+ * full. */
+static FILE *open_log(void)
+{
+    FILE *log = fdopen(memfd_create("log", MFD_CLOEXEC), "w+");
+    if (!log)
+        list_out_of_memory();
+    return log;
+}
+
+static bool save_log(FILE *log, const char *path)
+{
+    FILE *file = fopen(path, "we");
+    rewind(log);
+    for (int byte; file && (byte = getc_unlocked(log)) != EOF;)
+        putc_unlocked(byte, file);
+    return file && (ferror(file) | fclose(file)) == 0;
 }
 
 int launch_run(struct launch_plan *plan, const struct variant_options *extra, const char *name,
@@ -83,23 +108,25 @@ int launch_run(struct launch_plan *plan, const struct variant_options *extra, co
 {
     struct pool *pool = &plan->pool;
     const char *path = text_format(pool, "%s/%s.log", plan->folder, name);
-    FILE *log = fopen(path, "w+e");
-    if (!log) {
-        *failure = text_format(pool, "cannot write %s: %s.", path, strerror(errno));
-        return PROCESS_NOT_STARTED;
-    }
+    FILE *log = open_log();
     struct words command = launch_command(plan, extra, name, pass);
     int status = process_run(command.list.at, fileno(log), limit_ns);
-    if (status == PROCESS_NOT_STARTED)
+    if (status == PROCESS_NOT_STARTED) {
         *failure = text_format(pool, "cannot start %s: %s. Check the launcher command after --.",
                                plan->launcher[0], strerror(errno));
-    else if (status == PROCESS_OVERDUE)
+    } else if (!save_log(log, path)) {
+        *failure =
+            text_format(pool, "cannot write %s: %s. Free some space, or name another output.", path,
+                        strerror(errno));
+        status = STATUS_FAILED;
+    } else if (status == PROCESS_OVERDUE) {
         *failure = text_format(pool, "it hung, and was ended after %s. See %s.",
                                units_duration((double)limit_ns).text, path);
-    else if (status == PROCESS_INTERRUPTED)
+    } else if (status == PROCESS_INTERRUPTED) {
         *failure = "it was interrupted.";
-    else if (status != 0 && !(*failure = find_line(pool, log, "bench_nbc: ")))
+    } else if (status != 0 && !(*failure = find_line(pool, log, "bench_nbc: "))) {
         *failure = text_format(pool, "the launcher ended with status %d. See %s.", status, path);
+    }
     free(command.list.at);
     fclose(log);
     return status;
@@ -120,10 +147,7 @@ static int dry_run(struct launch_plan *plan, const char *extra, FILE *log)
 bool launch_ask_capabilities(struct launch_plan *plan, struct capabilities *capabilities,
                              struct error *error)
 {
-    FILE *log = tmpfile();
-    if (!log)
-        return error_set(error, "cannot make a temporary file: %s. Check that /tmp has room.",
-                         strerror(errno));
+    FILE *log = open_log();
     int status = dry_run(plan, NULL, log);
     const char *complaint = find_line(&plan->pool, log, "bench_nbc: ");
     capabilities->library = find_line(&plan->pool, log, "library: ");

@@ -1,6 +1,7 @@
 #include "advise/process.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +12,8 @@
 
 /* Long enough for a launcher to end its ranks on other nodes. */
 #define GRACE_NS (3 * SECOND)
+
+#define NAP_NS (500 * MS)
 
 static int spawn(const char *const *argv, int log, const sigset_t *mask, pid_t *child)
 {
@@ -29,17 +32,16 @@ static int spawn(const char *const *argv, int log, const sigset_t *mask, pid_t *
     return failure;
 }
 
-/* Sleeps in the kernel, so that the cores are left to the benchmark. */
+/* Sleeps in the kernel, so that the cores are left to the benchmark. It counts naps and not the
+ * time, or a job that the scheduler suspends would seem to hang. */
 static int await(pid_t child, const sigset_t *signals, int64_t limit_ns)
 {
-    int64_t end_ns = clock_now_ns() + limit_ns;
     int status;
-    while (waitpid(child, &status, WNOHANG) != child) {
-        int64_t left_ns = end_ns - clock_now_ns();
+    for (int64_t left_ns = limit_ns; waitpid(child, &status, WNOHANG) != child; left_ns -= NAP_NS) {
         if (left_ns <= 0)
             return PROCESS_OVERDUE;
-        struct timespec left = clock_timespec(left_ns);
-        int caught = sigtimedwait(signals, NULL, &left);
+        struct timespec nap = clock_timespec(NAP_NS);
+        int caught = sigtimedwait(signals, NULL, &nap);
         if (caught > 0 && caught != SIGCHLD)
             return PROCESS_INTERRUPTED;
     }
@@ -50,10 +52,11 @@ int process_run(const char *const *argv, int log, int64_t limit_ns)
 {
     static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGUSR1};
     sigset_t signals, before;
+    signal(SIGCHLD, SIG_DFL);
     sigemptyset(&signals);
     for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
-        sigaddset(&signals, watched[i]);
-    signal(SIGCHLD, SIG_DFL);
+        if (!interrupt_is_ignored(watched[i]))
+            sigaddset(&signals, watched[i]);
     sigprocmask(SIG_BLOCK, &signals, &before);
     pid_t child;
     int failure = spawn(argv, log, &before, &child);

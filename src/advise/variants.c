@@ -1,16 +1,22 @@
 #include "advise/variants.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define TRIES_MAX 32
 
-/* Intel MPI and MVAPICH come first: they are built on MPICH, and may say so. Open MPI has no
- * general progress thread. */
-static const char *const progress_variables[][2] = {
-    {"Intel", "I_MPI_ASYNC_PROGRESS=1"},
-    {"MVAPICH", "MVP_ASYNC_PROGRESS=1"},
-    {"MPICH", "MPIR_CVAR_ASYNC_PROGRESS=1"},
+/* What turns on a library's progress thread. Those that are built on MPICH may say so, and come
+ * first. MVAPICH2 would bind the thread to its rank's one core. Open MPI has no such thread. */
+static const struct {
+    const char *library, *variables[2];
+    const char *pinning; /* takes the threads' CPUs, where they would else be the node's last */
+} progress_threads[] = {
+    {"Intel", {"I_MPI_ASYNC_PROGRESS=1"}, "I_MPI_ASYNC_PROGRESS_PIN"},
+    {"MVAPICH2", {"MPIR_CVAR_ASYNC_PROGRESS=1", "MV2_ENABLE_AFFINITY=0"}, NULL},
+    {"MVAPICH", {"MPIR_CVAR_ASYNC_PROGRESS=1"}, NULL},
+    {"MPICH", {"MPIR_CVAR_ASYNC_PROGRESS=1"}, NULL},
 };
 
 static void add(struct advice_file *tried, struct variant_options *variant_options,
@@ -65,24 +71,35 @@ static bool add_try(struct advice_file *tried, struct variant_options *variant_o
     return true;
 }
 
+static void add_library_thread(const struct capabilities *capabilities, struct advice_file *tried,
+                               struct variant_options *variant_options)
+{
+    size_t i = 0;
+    while (!strstr(capabilities->library, progress_threads[i].library))
+        if (++i == COUNT_OF(progress_threads))
+            return;
+    struct variant_options options = {
+        .variables = {progress_threads[i].variables[0], progress_threads[i].variables[1]}};
+    add(tried, variant_options, "library-thread", "turn on the library's progress thread", options);
+    options.flags[0] = "--spare-core";
+    if (progress_threads[i].pinning && capabilities->spare_cpus) {
+        options.variables[1] = text_format(&tried->pool, "%s=%s", progress_threads[i].pinning,
+                                           capabilities->spare_cpus);
+        options.flags[1] =
+            text_format(&tried->pool, "--threads=%" PRId64, MAX(1, capabilities->threads - 1));
+    }
+    if (capabilities->spare_cpus)
+        add(tried, variant_options, "library-thread+spare",
+            "turn on the library's progress thread, and leave it a core in each rank", options);
+}
+
 static void add_threads(const struct capabilities *capabilities, struct advice_file *tried,
                         struct variant_options *variant_options)
 {
-    const char *variable = NULL;
-    for (size_t i = 0; i < COUNT_OF(progress_variables) && !variable; i++)
-        variable = strstr(capabilities->library, progress_variables[i][0])
-                       ? progress_variables[i][1]
-                       : NULL;
-    if (variable)
-        add(tried, variant_options, "library-thread", "turn on the library's progress thread",
-            (struct variant_options){.variables = {variable}});
-    if (variable && capabilities->spare)
-        add(tried, variant_options, "library-thread+spare",
-            "turn on the library's progress thread, and leave it a core in each rank",
-            (struct variant_options){{"--spare-core"}, {variable}});
+    add_library_thread(capabilities, tried, variant_options);
     add(tried, variant_options, "thread", "call MPI_Test from a thread of your own",
         (struct variant_options){.flags = {"--progress", "thread"}});
-    if (capabilities->spare)
+    if (capabilities->spare_cpus)
         add(tried, variant_options, "thread+spare",
             "call MPI_Test from a thread of your own, on a core left for it",
             (struct variant_options){.flags = {"--progress", "thread", "--spare-core"}});

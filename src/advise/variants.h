@@ -8,7 +8,9 @@
 struct capabilities {
     const char *library;
     bool persistent; /* the library and the other options allow persistent requests */
-    bool spare;      /* every rank has a core to give up */
+    int64_t threads; /* of a rank */
+    const char
+        *spare_cpus; /* that the ranks of a node would give up; NULL when some rank has none */
 };
 
 /* What a launch adds to the command: NULL-ended lists of words. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool differ(struct differences *differences, const char *group, const char *key,
                    const char *before, const char *after)
@@ -19,8 +20,18 @@ static bool shapes_results(const struct fact *fact)
            text_equal(fact->group, "env");
 }
 
-static void compare_facts(const struct run *before, const struct run *after,
-                          struct differences *differences)
+/* Whether a variable that sets it is listed already. */
+static bool is_listed(const struct differences *differences, const char *setting)
+{
+    LIST_EACH (row, differences->rows)
+        if (text_equal(row->key + (text_starts(row->key, "OMPI_MCA_") ? strlen("OMPI_MCA_") : 0),
+                       setting))
+            return true;
+    return false;
+}
+
+void config_diff_facts(const struct run *before, const struct run *after,
+                       struct differences *differences)
 {
     LIST_EACH (fact, before->facts)
         if (shapes_results(fact))
@@ -29,6 +40,13 @@ static void compare_facts(const struct run *before, const struct run *after,
     LIST_EACH (fact, after->facts)
         if (shapes_results(fact) && !*run_fact(before, fact->group, fact->key))
             differ(differences, fact->group, fact->key, "", fact->value);
+    /* A setting that only one side lists belongs to another library, or was not recorded then. */
+    LIST_EACH (fact, before->facts) {
+        const char *other =
+            text_equal(fact->group, "library") ? run_fact(after, "library", fact->key) : "";
+        if (*other && !is_listed(differences, fact->key))
+            differ(differences, fact->group, fact->key, fact->value, other);
+    }
 }
 
 static bool differ_in_number(struct differences *differences, const char *key, int64_t before,
@@ -78,7 +96,7 @@ void config_diff(const struct run *before, const struct run *after, struct diffe
     if (!differ_in_number(differences, "hosts", before->hosts.count, after->hosts.count))
         compare_hosts(before, after, differences);
     differ_in_number(differences, "threads", run_threads(before), run_threads(after));
-    compare_facts(before, after, differences);
+    config_diff_facts(before, after, differences);
 }
 
 void config_diff_release(struct differences *differences)

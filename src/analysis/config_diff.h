@@ -16,6 +16,9 @@ struct differences {
 
 void config_diff(const struct run *before, const struct run *after,
                  struct differences *differences);
+/* Adds those of the facts alone. */
+void config_diff_facts(const struct run *before, const struct run *after,
+                       struct differences *differences);
 void config_diff_release(struct differences *differences);
 
 #endif

@@ -59,7 +59,8 @@ static struct node_result interval(const struct run *run, const struct counter_s
     };
 }
 
-void nodes_build(const struct run *run, int64_t launch, struct node_results *results)
+static void each_interval(const struct run *run, int64_t launch,
+                          void (*take)(const struct node_result *row, void *context), void *context)
 {
     struct {
         const struct counter_sample *last;
@@ -75,21 +76,32 @@ void nodes_build(const struct run *run, int64_t launch, struct node_results *res
                 (hosts[sample->host].has_row ? INTERVAL_MIN_NS : 0))
                 continue;
             hosts[sample->host].has_row = true;
-            struct node_result *row = LIST_ADD(results->rows);
-            *row = interval(run, last, sample, hosts[sample->host].threads);
-            row->launch = launch;
+            struct node_result row = interval(run, last, sample, hosts[sample->host].threads);
+            row.launch = launch;
+            take(&row, context);
         }
         hosts[sample->host].last = sample;
     }
     free(hosts);
 }
 
+static void keep_row(const struct node_result *row, void *results)
+{
+    *LIST_ADD(((struct node_results *)results)->rows) = *row;
+}
+
+void nodes_build(const struct run *run, int64_t launch, struct node_results *results)
+{
+    each_interval(run, launch, keep_row, results);
+}
+
 struct history {
     double seconds, top_mhz, sums[TROUBLE_KINDS];
 };
 
-static void remember(struct history *history, const struct node_result *row)
+static void remember(const struct node_result *row, void *histories)
 {
+    struct history *history = (struct history *)histories + row->host_index;
     /* fmax passes over NaN, which leaves an unreadable counter at zero. */
     double seconds = row->time_s - row->start_s, *sums = history->sums;
     history->seconds += seconds;
@@ -103,11 +115,8 @@ static void remember(struct history *history, const struct node_result *row)
 
 void nodes_troubles(const struct run *run, struct trouble troubles[TROUBLE_KINDS])
 {
-    struct node_results results = {0};
     struct history *histories = NEW(struct history, run->hosts.count);
-    nodes_build(run, 0, &results);
-    LIST_EACH (row, results.rows)
-        remember(&histories[row->host_index], row);
+    each_interval(run, 0, remember, histories);
     for (int kind = 0; kind < TROUBLE_KINDS; kind++) {
         struct trouble *trouble = &troubles[kind];
         *trouble = (struct trouble){0};
@@ -123,5 +132,4 @@ void nodes_troubles(const struct run *run, struct trouble troubles[TROUBLE_KINDS
         }
     }
     free(histories);
-    free(results.rows.at);
 }

@@ -2,20 +2,15 @@
 
 #include "analysis/cell_medians.h"
 #include "analysis/stats.h"
+#include "data/rank_sums.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static int by_cell(const void *left, const void *right)
 {
-    const struct rank_sums *a = left, *b = right;
-    return ORDER(a->cell, b->cell) ?: ORDER(a->rank, b->rank);
-}
-
-static int by_series(const void *left, const void *right)
-{
-    const struct rank_result *a = left, *b = right;
-    return ORDER(a->series, b->series) ?: ORDER(a->rank, b->rank);
+    return rank_sums_order(*(const struct rank_sums *const *)left,
+                           *(const struct rank_sums *const *)right);
 }
 
 /* Folds `more` into the means of `row`. */
@@ -78,60 +73,84 @@ static void relate(struct rank_result *rows, int64_t count)
     free(comm);
 }
 
-void ranks_by_cell(const struct run *run, int64_t launch, struct rank_results *results)
+/* Calls `take` with the rows of each cell of one series, or of all (NONE). Only one cell's rows
+ * exist at a time: there are as many as ranks. */
+static void each_cell(const struct run *run, int64_t launch, int64_t series,
+                      void (*take)(const struct rank_result *rows, int64_t count, void *context),
+                      void *context)
 {
-    int64_t count = run->rank_sums.count, first = results->rows.count;
-    struct rank_sums *rank_sums = NEW(struct rank_sums, count);
-    for (int64_t i = 0; i < count; i++)
-        rank_sums[i] = run->rank_sums.at[i];
-    qsort(rank_sums, (size_t)count, sizeof *rank_sums, by_cell);
+    LIST(const struct rank_sums *) order = {0};
+    LIST_EACH (sums, run->rank_sums)
+        if (series == NONE || run->cells.at[sums->cell].series == series)
+            *LIST_ADD(order) = sums;
+    if (!order.at)
+        return;
+    qsort(order.at, (size_t)order.count, sizeof(const struct rank_sums *), by_cell);
     struct cell *cells = cell_medians(run);
-    struct rank_result *row = NULL;
-    for (int64_t i = 0; i < count; i++) {
-        struct rank_result more = means(run, launch, &cells[rank_sums[i].cell], &rank_sums[i]);
-        if (row && by_cell(&rank_sums[i - 1], &rank_sums[i]) == 0)
-            merge(row, &more);
-        else
-            *(row = LIST_ADD(results->rows)) = more;
-        if (i + 1 == count || rank_sums[i + 1].cell != rank_sums[i].cell) {
-            relate(results->rows.at + first, results->rows.count - first);
-            first = results->rows.count;
+    struct rank_result *rows = NEW(struct rank_result, run->ranks.count);
+    for (int64_t i = 0, count = 0; i < order.count;) {
+        struct rank_sums sums = *order.at[i++];
+        while (i < order.count && rank_sums_order(&sums, order.at[i]) == 0)
+            rank_sums_add(&sums, order.at[i++]);
+        rows[count++] = means(run, launch, &cells[sums.cell], &sums);
+        if (i == order.count || order.at[i]->cell != sums.cell) {
+            relate(rows, count);
+            take(rows, count, context);
+            count = 0;
         }
     }
+    free(rows);
     free(cells);
-    free(rank_sums);
+    free(order.at);
 }
 
-static struct rank_result total(const struct rank_result *cells, int64_t count)
+static void keep_rows(const struct rank_result *rows, int64_t count, void *results)
 {
-    struct rank_result row = cells[0];
-    double *comm = NEW(double, 2 * count), *comp = comm + count;
-    for (int64_t i = 0; i < count; i++) {
-        if (i > 0)
-            merge(&row, &cells[i]);
-        comm[i] = cells[i].comm_relative;
-        comp[i] = cells[i].comp_relative;
+    for (int64_t i = 0; i < count; i++)
+        *LIST_ADD(((struct rank_results *)results)->rows) = rows[i];
+}
+
+void ranks_by_cell(const struct run *run, int64_t launch, struct rank_results *results)
+{
+    each_cell(run, launch, NONE, keep_rows, results);
+}
+
+/* One rank over the cells of a series. */
+struct total {
+    struct rank_result row;
+    LIST(double) comm_relatives, comp_relatives;
+};
+
+static void add_to_totals(const struct rank_result *rows, int64_t count, void *totals)
+{
+    for (const struct rank_result *row = rows; row < rows + count; row++) {
+        struct total *total = (struct total *)totals + row->rank;
+        if (total->row.samples)
+            merge(&total->row, row);
+        else
+            total->row = *row;
+        *LIST_ADD(total->comm_relatives) = row->comm_relative;
+        *LIST_ADD(total->comp_relatives) = row->comp_relative;
     }
-    row.bytes = NONE;
-    row.comp_target_us = NAN;
-    row.comm_relative = stats_median(comm, count);
-    row.comp_relative = stats_median(comp, count);
-    free(comm);
-    return row;
 }
 
 void ranks_by_series(const struct run *run, int64_t launch, struct rank_results *results)
 {
-    struct rank_results cells = {0};
-    ranks_by_cell(run, launch, &cells);
-    struct rank_result *rows = cells.rows.at;
-    if (!rows)
-        return;
-    qsort(rows, (size_t)cells.rows.count, sizeof *rows, by_series);
-    for (int64_t first = 0, end = 0; first < cells.rows.count; first = end) {
-        while (end < cells.rows.count && by_series(&rows[first], &rows[end]) == 0)
-            end++;
-        *LIST_ADD(results->rows) = total(rows + first, end - first);
+    LIST_EACH (series, run->series) {
+        struct total *totals = NEW(struct total, run->ranks.count);
+        each_cell(run, launch, series->index, add_to_totals, totals);
+        for (struct total *total = totals; total < totals + run->ranks.count; total++) {
+            total->row.bytes = NONE;
+            total->row.comp_target_us = NAN;
+            total->row.comm_relative =
+                stats_median(total->comm_relatives.at, total->comm_relatives.count);
+            total->row.comp_relative =
+                stats_median(total->comp_relatives.at, total->comp_relatives.count);
+            if (total->row.samples)
+                *LIST_ADD(results->rows) = total->row;
+            free(total->comm_relatives.at);
+            free(total->comp_relatives.at);
+        }
+        free(totals);
     }
-    free(rows);
 }

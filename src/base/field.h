@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if __FINITE_MATH_ONLY__
+#error "NaN stands for an unknown figure here. Compile with -fno-fast-math."
+#endif
+
 enum field_type {
     FIELD_COUNT,    /* int64_t, never negative */
     FIELD_OPTIONAL, /* int64_t; NONE is written as NA */

@@ -10,4 +10,7 @@ void interrupt_listen(void);
 
 bool interrupt_requested(void);
 
+/* As under nohup. Such a signal must stay ignored. */
+bool interrupt_is_ignored(int signal);
+
 #endif

@@ -8,14 +8,10 @@
 struct launcher {
     const char *name;
     const char *rank_variable, *size_variable;
-    /* Its own words for each fix. */
-    const char *cores_per_rank, *ranks_per_node, *mismatch;
 };
 
-/* Never NULL: without a launcher, the words are general ones. */
+/* Never NULL. */
 const struct launcher *launcher_detect(void);
-
-const struct launcher *launcher_named(const char *name);
 
 bool launcher_is_present(const struct launcher *launcher);
 

@@ -30,3 +30,9 @@ void *list_add(struct list *list, size_t size)
     }
     return memset((char *)list->at + (size_t)list->count++ * size, 0, size);
 }
+
+void list_shrink(struct list *list, size_t size)
+{
+    list->capacity = list->count + 1;
+    list->at = or_exit(realloc(list->at, (size_t)list->capacity * size));
+}

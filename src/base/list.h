@@ -37,6 +37,9 @@ void *list_add(struct list *list, size_t size) __attribute__((returns_nonnull));
 #define LIST_ADD(items) \
     ((__typeof__((items).at))list_add((struct list *)&(items), sizeof(__typeof__(*(items).at))))
 
+/* Gives back the memory beyond its items. */
+void list_shrink(struct list *list, size_t size);
+
 #define LIST_EACH(item, items) \
     for (__typeof__ (&*(items).at)(item) = (items).at; \
          (item) && (item) < (items).at + (items).count; (item)++)

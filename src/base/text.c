@@ -1,5 +1,8 @@
 #include "base/text.h"
 
+#include "base/random.h"
+
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,6 +93,21 @@ bool text_equal(const char *a, const char *b)
 bool text_starts(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+uint64_t text_hash(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = random_mix(hash + (unsigned char)*text);
+    return hash;
+}
+
+bool text_matches(const char *text, const char *const *patterns)
+{
+    while (*patterns && fnmatch(*patterns, text, FNM_CASEFOLD) != 0)
+        patterns++;
+    return *patterns != NULL;
 }
 
 const char *text_plural(int64_t count)

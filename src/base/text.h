@@ -29,6 +29,11 @@ char *text_clean(char *text);
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 
+uint64_t text_hash(const char *text);
+
+/* Whether it matches one of the NULL-ended shell patterns, in any case. */
+bool text_matches(const char *text, const char *const *patterns);
+
 /* "" for 1, else "s". */
 const char *text_plural(int64_t count);
 

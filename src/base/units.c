@@ -97,7 +97,6 @@ bool units_parse_steps(const char *text, units_parser *parse_one, struct steps *
     char copy[2048], *rest = copy;
     if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy)
         return error_usage(error, "the list is too long. Give at most %d steps.", STEPS_MAX);
-    steps->count = 0;
     while (rest)
         if (!add_range(strsep(&rest, ","), parse_one, steps, error))
             return false;

@@ -26,7 +26,7 @@ units_parser units_parse_duration;
 /* "512", "4K", "1.5MiB": from 1 byte to 1024 TiB. Multiples are powers of 1024. */
 units_parser units_parse_size;
 
-/* Values and doubling ranges with commas between: "2ms", "1ms,4ms", "125us:16ms". */
+/* Adds values and doubling ranges with commas between: "2ms", "1ms,4ms", "125us:16ms". */
 bool units_parse_steps(const char *text, units_parser *parse, struct steps *steps,
                        struct error *error);
 

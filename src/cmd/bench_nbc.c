@@ -7,12 +7,14 @@
 #include "measure/placement_gather.h"
 #include "measure/run_input.h"
 #include "measure/run_output.h"
+#include "mpi/agreement.h"
 #include "node/environment.h"
 #include "node/launch_mask.h"
 #include "ops/operation_select.h"
 #include "plan/planner.h"
 #include "report/summary.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -28,6 +30,7 @@ struct job {
     char **argv;
     int64_t launch_ns;
     struct settings settings;
+    struct watchdog watchdog;
     struct world *world;
     struct placement placement;
     struct team_plan plan;
@@ -51,15 +54,18 @@ static bool read_command_line(struct job *job, struct arguments *arguments)
     if (extra)
         return error_usage(&job->error, "unexpected argument '%.60s'. See --help.", extra);
     return settings_complete(settings, &job->error) &&
-           ((settings->show_placement && !settings->collectives) ||
+           ((settings->show_placement && !settings->collectives.list.count) ||
             operation_select(settings, &job->run, &job->error));
 }
 
 /* What needs no MPI job. */
 static void inform(struct job *job, const struct arguments *arguments)
 {
-    if (program_informs(&program, arguments))
+    if (program_informs(&program, arguments)) {
+        if (!arguments->help)
+            printf("MPI: %s\n", world_library(&job->run.pool));
         return;
+    }
     if (job->settings.list) {
         operation_print_names(stdout);
         return;
@@ -71,15 +77,24 @@ static void inform(struct job *job, const struct arguments *arguments)
         printf("%s: %s\n", fact->key, fact->value);
 }
 
-static bool open_output(struct job *job)
+/* Every rank records its own circumstances, and they are set against rank 0's. */
+static bool record_facts(struct job *job)
 {
     struct run *run = &job->run;
     settings_record(&job->settings, run);
+    if (job->settings.show_placement)
+        run_add_fact(run, "setting", "show_placement", "yes");
     world_record(job->world, run);
     run_add_fact(run, "job", "command",
                  text_shell_line(&run->pool, (const char *const *)job->argv));
-    run_add_fact(run, "job", "launcher", launcher_detect()->name);
     environment_record(run, environ);
+    return world_agree(job->world, world_verify(job->world, run, &job->error), &job->error) &&
+           agreement_check(job->world, run, &job->error);
+}
+
+static bool open_output(struct job *job)
+{
+    struct run *run = &job->run;
     return run_input_calibration(job->settings.calibration, run, &job->error) &&
            (!job->settings.replay ||
             run_input_replay(job->settings.replay, run, &job->replay, &job->error)) &&
@@ -132,13 +147,13 @@ static int run_ranks(struct job *job, bool ok)
 {
     launch_mask_restore();
     interrupt_listen();
-    job->world = world_start(job->settings.params.progress == PROGRESS_THREAD);
+    ok = ok && watchdog_start(&job->watchdog, job->settings.watchdog_ns, &job->error);
+    job->world =
+        world_start(job->settings.params.progress == PROGRESS_THREAD, &job->watchdog, &job->run);
     /* Under a simulator, time begins anew in MPI_Init. */
     job->launch_ns = MIN(job->launch_ns, clock_now_ns());
     interrupt_listen();
-    ok = world_agree(job->world, ok && world_verify(job->world, launcher_detect(), &job->error),
-                     &job->error) &&
-         run_job(job);
+    ok = world_agree(job->world, ok, &job->error) && record_facts(job) && run_job(job);
 
     int status = program_status(ok, &job->error);
     if (world_is_root(job->world)) {
@@ -149,6 +164,7 @@ static int run_ranks(struct job *job, bool ok)
         status = program_end(&program, ok, &job->error);
     }
     world_finish(job->world);
+    watchdog_stop(&job->watchdog);
     return status;
 }
 
@@ -173,6 +189,7 @@ int main(int argc, char **argv)
         status = run_ranks(&job, ok);
     }
     options_release(&arguments);
+    free(job.settings.collectives.list.at);
     run_release(&job.run);
     run_release(&job.replay);
     return status;

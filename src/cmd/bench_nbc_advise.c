@@ -55,7 +55,7 @@ int main(int argc, char **argv)
     struct advisor advisor = {.output = "out",
                               .passes = 5,
                               .limit_ns = DEFAULT_LIMIT_NS,
-                              .capabilities.spare = true,
+                              .capabilities.spare_cpus = "CPUS",
                               .plan.settings = settings_defaults()};
     struct error error, later;
     struct arguments arguments;
@@ -70,6 +70,7 @@ int main(int argc, char **argv)
     advice_file_release(&advisor.tried);
     text_release(&advisor.plan.pool);
     free(advisor.tries.list.at);
+    free(advisor.plan.settings.collectives.list.at);
     options_release(&arguments);
     return program_end(&program, ok, &error);
 }

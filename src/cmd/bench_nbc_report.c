@@ -55,6 +55,10 @@ static bool report_launches(const struct request *request, const struct words *n
     else if (ok)
         tables_print(stdout, (enum table_format)request->format,
                      request->table == NONE ? TABLES_CELLS : request->table, &set);
+    /* A table has no room for warnings, and this one changes its figures. */
+    if (ok && !wants_summary(request) && request->table != TABLES_FINDINGS)
+        LIST_EACH (reason, set.left_out)
+            fprintf(stderr, "Warning: a file was left out: %s\n", *reason);
     run_set_release(&set);
     return ok;
 }
@@ -119,6 +123,10 @@ static bool report(struct request *request, const struct words *names, struct er
                            "no file was named. Give one, as in bench_nbc_report out_raw.dat.");
     if (request->fail_on_regression && !request->compare)
         return error_usage(error, "--fail-on-regression needs --compare OLD NEW.");
+    if (request->table == TABLES_FORMATS) {
+        tables_print_formats(stdout, (enum table_format)request->format, names);
+        return true;
+    }
     bool advice = !request->compare && names->list.count == 1 &&
                   record_is(&advice_file_format, names->list.at[0]);
     if (!advice && !request->compare)

@@ -18,8 +18,11 @@ static bool parse_sizes(const char *text, void *value, struct error *error)
 static bool parse_compute(const char *text, void *value, struct error *error)
 {
     struct compute_steps *steps = value;
-    *steps = (struct compute_steps){.given = true, .match = text_equal(text, "match")};
-    return steps->match || parse_times(text, &steps->times, error);
+    steps->given = true;
+    steps->match |= text_equal(text, "match");
+    return (text_equal(text, "match") || parse_times(text, &steps->times, error)) &&
+           (!steps->match || !steps->times.count ||
+            error_usage(error, "both match and times were given. Give one or the other."));
 }
 
 static bool parse_precision(const char *text, void *value, struct error *error)
@@ -37,7 +40,7 @@ static bool parse_precision(const char *text, void *value, struct error *error)
     {PARAMETER_OPTION option, .offset = offsetof(struct settings, params.name)},
 
 const struct option_row run_options[] = {
-    {"collective", 'C', "LIST", "names with commas, or all (see --list)", AT(TEXT, collectives),
+    {"collective", 'C', "LIST", "names with commas, or all (see --list)", AT(TEXTS, collectives),
      .heading = "Common options:"},
     {"calibration", 'b', "FILE", "from bench_raw_estim (bench_raw_estim.out, if it is here)",
      AT(TEXT, calibration)},

@@ -15,6 +15,7 @@ struct worker {
     struct work_thread work;
     struct work_times times;
     int64_t cpu_ns, wall_ns; /* sums, with a watch's start subtracted */
+    int64_t kept_cpu_ns, kept_wall_ns;
     bool failed;
     struct error error; /* also keeps neighbours' counters on other cache lines */
 };
@@ -267,4 +268,13 @@ void team_forget_usage(struct team *team)
 {
     for (int thread = 0; thread < team->size; thread++)
         team->workers[thread].cpu_ns = team->workers[thread].wall_ns = 0;
+    team_settle_usage(team, true);
+}
+
+void team_settle_usage(struct team *team, bool keep)
+{
+    for (struct worker *worker = team->workers; worker < team->workers + team->size; worker++) {
+        worker->cpu_ns = worker->kept_cpu_ns = keep ? worker->cpu_ns : worker->kept_cpu_ns;
+        worker->wall_ns = worker->kept_wall_ns = keep ? worker->wall_ns : worker->kept_wall_ns;
+    }
 }

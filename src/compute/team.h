@@ -56,4 +56,7 @@ void team_watch(struct team *team);
 struct team_usage team_unwatch(struct team *team);
 void team_forget_usage(struct team *team);
 
+/* Keeps, or drops, the spans since the last such call. */
+void team_settle_usage(struct team *team, bool keep);
+
 #endif

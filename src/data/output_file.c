@@ -1,6 +1,7 @@
 #include "data/output_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -14,13 +15,28 @@ static bool cannot_write(const struct output_file *output, struct error *error)
                           : "Name an output in a folder that exists and that you may write to.");
 }
 
-/* Keeps a resumed run off a file that is still being written. Parallel file systems often have
- * no locks, so only a lock that is held counts as a refusal. */
+static bool refuse_second(const struct output_file *output, struct error *error)
+{
+    return error_set(error, "another run is writing %s. Wait for it, or name another output.",
+                     output->path);
+}
+
+/* A writer holds a lock on its file. Parallel file systems often have no locks, so only a lock that
+ * is held counts as a refusal. */
 static bool lock(const struct output_file *output, struct error *error)
 {
     return flock(fileno(output->file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-           error_set(error, "another run is writing %s. Wait for it, or name another output.",
-                     output->path);
+           refuse_second(output, error);
+}
+
+static bool is_being_written(const char *path)
+{
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool locked = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(file);
+    return locked;
 }
 
 bool output_file_create(struct output_file *output, const char *path, struct error *error)
@@ -36,14 +52,18 @@ bool output_file_create(struct output_file *output, const char *path, struct err
         output->file = fopen(output->draft, "wxe");
         if (!output->file && errno != EEXIST)
             return cannot_write(output, error);
+        if (!output->file && is_being_written(output->draft))
+            return refuse_second(output, error);
     }
-    return lock(output, error);
+    return lock(output, error) && (!is_being_written(path) || refuse_second(output, error));
 }
 
 bool output_file_publish(struct output_file *output, struct error *error)
 {
     if (!output_file_flush(output, error))
         return false;
+    if (is_being_written(output->path))
+        return refuse_second(output, error);
     struct stat status;
     for (int n = 1; lstat(output->path, &status) == 0; n++) {
         output->backup = text_format(&output->pool, "%s.%d", output->path, n);

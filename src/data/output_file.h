@@ -11,12 +11,13 @@
 struct output_file {
     FILE *file;
     const char *path;
-    const char *draft;  /* where the text goes until store_publish; NULL after it */
+    const char *draft;  /* where the text goes until it is published; NULL after it */
     const char *backup; /* where an earlier file went, or NULL */
     struct pool pool;
 };
 
-/* Opens a draft beside `path`, which proves that the place can be written. */
+/* Opens a draft beside `path`, which proves that the place can be written. Fails while
+ * another run writes either. */
 bool output_file_create(struct output_file *output, const char *path, struct error *error);
 
 /* Flushes the draft and gives it its name. An earlier file moves to the first free PATH.N. */

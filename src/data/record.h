@@ -15,6 +15,9 @@
 
 enum { RECORD_LINE_MAX = 65536, RECORD_TYPES_MAX = 16 };
 
+/* Leaves room to add and subtract any two numbers of a file. */
+#define RECORD_NUMBER_MAX (INT64_MAX / 2)
+
 struct record_type {
     const char *keyword; /* NULL ends the table */
     const struct field *fields;
@@ -34,6 +37,7 @@ struct record_format {
     int version;
     const char *next_step; /* how a user gets a good file */
     const struct record_type *types;
+    void (*at_mark)(void *document); /* may condense what has been read; may be NULL */
 };
 
 /* What has been written of a document so far. Starts zeroed. */

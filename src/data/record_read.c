@@ -7,9 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Leaves room to add and subtract any two numbers of a file. */
-#define NUMBER_MAX (INT64_MAX / 2)
-
 struct reader {
     const struct record_format *format;
     FILE *file;
@@ -102,12 +99,12 @@ static bool parse_field(struct reader *reader, const struct field *field, char *
     if (field->type == FIELD_REAL) {
         double value = strtod(word, &end);
         FIELD_VALUE(double, field, record) = missing ? NAN : value;
-        return missing || (end != word && !*end && value >= 0 && value < (double)NUMBER_MAX);
+        return missing || (end != word && !*end && value >= 0 && value < (double)RECORD_NUMBER_MAX);
     }
     int64_t value = strtoll(word, &end, 10);
     FIELD_VALUE(int64_t, field, record) = missing ? NONE : value;
     return missing ? field->type == FIELD_OPTIONAL
-                   : end != word && !*end && value >= 0 && value <= NUMBER_MAX;
+                   : end != word && !*end && value >= 0 && value <= RECORD_NUMBER_MAX;
 }
 
 static bool parse_record(struct reader *reader, const struct record_type *type, struct error *error)
@@ -167,25 +164,52 @@ static long read_version(struct reader *reader, struct error *error)
     return version;
 }
 
-static bool read_records(struct reader *reader, int64_t *length, struct error *error)
+/* Fails at the first line that is no record. */
+static bool read_until_damage(struct reader *reader, struct record_cursor *kept, int64_t *length,
+                              struct error *error)
 {
-    struct record_cursor kept = {0};
     enum line_state state;
     while ((state = read_line(reader)) == LINE_READ) {
         const struct record_type *type = parse_line(reader, error);
         if (!type && reader->line_ended)
             return false;
         if (type && !type[1].keyword) {
-            kept = record_cursor_at_end(reader->format, reader->document);
+            if (reader->format->at_mark)
+                reader->format->at_mark(reader->document);
+            *kept = record_cursor_at_end(reader->format, reader->document);
             *length = reader->offset;
         }
     }
-    if (ferror(reader->file))
-        return error_set(error, "cannot be read: %s", strerror(errno));
     if (state == LINE_TOO_LONG)
         return error_set(error, "the line is longer than the limit of %d bytes", RECORD_LINE_MAX);
-    if (state == LINE_BINARY)
-        return error_set(error, "the line holds binary data");
+    return state != LINE_BINARY || error_set(error, "the line holds binary data");
+}
+
+static bool has_later_mark(struct reader *reader)
+{
+    const struct record_type *mark = reader->format->types;
+    while (mark[1].keyword)
+        mark++;
+    int64_t line_number = reader->line_number;
+    bool found = false;
+    for (enum line_state state; !found && (state = read_line(reader)) != LINE_NONE;) {
+        const char *keyword = state == LINE_READ ? next_word(reader) : NULL;
+        found = keyword && text_equal(keyword, mark->keyword);
+    }
+    reader->line_number = line_number;
+    return found;
+}
+
+/* A crash can leave anything after the last mark, such as blocks of zeros. Damage before it would
+ * lose results in silence, and is refused. */
+static bool read_records(struct reader *reader, int64_t *length, struct error *error)
+{
+    struct record_cursor kept = {0};
+    if (!read_until_damage(reader, &kept, length, error) &&
+        (!kept.started || has_later_mark(reader)))
+        return false;
+    if (ferror(reader->file))
+        return error_set(error, "cannot be read: %s", strerror(errno));
     reader->line_number--;
     if (!kept.started)
         return error_set(error, "the file is cut short here");

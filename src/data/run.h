@@ -8,7 +8,8 @@
 
 enum { RUN_RANKS_MAX = 1 << 20, RUN_CELLS_MAX = 1 << 17, RUN_SERIES_MAX = 64 };
 
-/* Groups: "setting", "system" and "env" say what is measured; "job" and "calibration" do not. */
+/* Groups: "setting", "system", "env" and "library" say what is measured; "job" and "calibration" do
+ * not. */
 struct fact {
     const char *group, *key, *value;
 };
@@ -16,6 +17,7 @@ struct fact {
 struct host {
     int64_t index;
     const char *name, *cpu_model, *isa;
+    int64_t cores; /* physical ones that the job may use; 0 up to format version 2 */
 };
 
 struct rank {
@@ -156,6 +158,7 @@ struct run {
     LIST(struct sync) syncs;
     LIST(struct phase) phases;
     LIST(struct mark) marks;
+    int64_t rank_sums_sorted; /* see rank_sums.h */
     struct pool pool;
     const char *path;
     struct record_source source;

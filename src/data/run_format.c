@@ -1,5 +1,5 @@
 /* The records of the raw file, and what makes each one valid. */
-#include "data/run.h"
+#include "data/rank_sums.h"
 
 #include <string.h>
 
@@ -11,11 +11,9 @@ static const struct field fact_fields[] = {
 };
 
 static const struct field host_fields[] = {
-    FIELD(host, COUNT, index),
-    FIELD(host, TEXT, name),
-    FIELD(host, TEXT, cpu_model),
-    FIELD(host, TEXT, isa),
-    {0},
+    FIELD(host, COUNT, index),          FIELD(host, TEXT, name),
+    FIELD(host, TEXT, cpu_model),       FIELD(host, TEXT, isa),
+    FIELD_SINCE(3, host, COUNT, cores), {0},
 };
 
 static const struct field rank_fields[] = {
@@ -249,11 +247,17 @@ static const struct record_type types[] = {
     {0},
 };
 
+static void condense(void *run)
+{
+    rank_sums_condense(run);
+}
+
 const struct record_format run_format = {
     .name = "raw",
     .version = 3,
     .next_step = "Give a NAME_raw.dat as bench_nbc wrote it.",
     .types = types,
+    .at_mark = condense,
 };
 
 /* In version 1, every visit has its cell's size and work. */

@@ -16,7 +16,8 @@ struct compute_steps {
 enum { GRID_DIMENSIONS_MAX = 6 };
 
 struct settings {
-    const char *collectives, *calibration, *output, *replay;
+    struct words collectives; /* release with free */
+    const char *calibration, *output, *replay;
     struct parameters params;
     struct steps comm_times, sizes;
     struct compute_steps compute;

@@ -53,7 +53,6 @@ static void release(struct mpi_executor *executor)
 {
     progress_thread_stop(executor->sampler.progress);
     operation_close(&executor->sampler.operation);
-    watchdog_stop(&executor->sampler.watchdog);
     buffer_pool_release(&executor->buffer_pool);
     rank_stats_release(&executor->rank_stats);
     free(executor);
@@ -76,7 +75,6 @@ struct mpi_executor *executor_start(const struct world *world, const struct sett
     sampler->steps = settings->params.loop;
     sampler->yields = plan->yield;
     bool ready = team_load(team, kernel_find(run->series.at->kernel), error) &&
-                 watchdog_start(&sampler->watchdog, world->rank, error) &&
                  (settings->params.progress != PROGRESS_THREAD ||
                   (sampler->progress = progress_thread_start(&sampler->operation, plan, error)));
     if (!world_agree(world, ready, error)) {
@@ -120,13 +118,13 @@ static bool check_size(struct mpi_executor *executor, const struct command *comm
                        struct reply *reply, struct error *error)
 {
     struct sampler *sampler = &executor->sampler;
-    watchdog_mark(&sampler->watchdog, true);
+    watchdog_mark(sampler->world->watchdog, true);
     operation_use_size(&sampler->operation, command->bytes, command->turn);
     if (executor->settings->params.persistent)
         reply->setup_ns = time_setup(sampler);
     bool right = executor->settings->no_check ||
                  sampler->operation.type->functions->check(&sampler->operation, error);
-    watchdog_mark(&sampler->watchdog, false);
+    watchdog_mark(sampler->world->watchdog, false);
     return world_agree(sampler->world, right, error);
 }
 
@@ -134,10 +132,10 @@ static void take_samples(struct mpi_executor *executor, const struct command *co
                          struct reply *reply)
 {
     struct sampler *sampler = &executor->sampler;
-    watchdog_mark(&sampler->watchdog, true);
+    watchdog_mark(sampler->world->watchdog, true);
     if (command->action != ACTION_TIME_COMP)
         operation_use_size(&sampler->operation, command->bytes, command->turn);
-    watchdog_mark(&sampler->watchdog, false);
+    watchdog_mark(sampler->world->watchdog, false);
     if (sampler->agreed_ns >= sampler->clock.due_ns)
         keep_sync(executor, global_clock_refresh(&sampler->clock));
     visit_take(sampler, command, reply,
@@ -186,25 +184,42 @@ static void arm(struct mpi_executor *executor, const struct command *command)
                                  (double)executor->buffer_pool.node_budget_bytes) /
                                  WATCHDOG_BYTES_PER_NS
                            : 0;
-    double limit_ns = (double)executor->settings->watchdog_ns +
-                      WATCHDOG_SAMPLES * (double)executor->settings->params.loop *
-                          (double)(command->comm_ns + command->comp_ns) +
-                      memory_ns;
-    watchdog_arm(&executor->sampler.watchdog, executor->run->series.at[command->series].collective,
-                 command->bytes, (int64_t)MIN(limit_ns, 1e18));
+    double expected_ns = WATCHDOG_SAMPLES * (double)executor->settings->params.loop *
+                             (double)(command->comm_ns + command->comp_ns) +
+                         memory_ns;
+    watchdog_arm(executor->sampler.world->watchdog,
+                 executor->run->series.at[command->series].collective, command->bytes,
+                 (int64_t)MIN(expected_ns, 1e18));
 }
 
-/* Between commands the watchdog is off: rank 0 may be waiting for a slow file system. */
+/* What was added up while the job stood still is dropped, or it would seem contended and its ranks
+ * slow. */
+static void settle_pause(struct mpi_executor *executor, const struct command *command,
+                         const struct rank_sums *before, struct reply *reply)
+{
+    const struct world *world = executor->sampler.world;
+    reply->paused_ns = watchdog_take_pause_ns(world->watchdog);
+    world_max(world, &reply->paused_ns, 1);
+    team_settle_usage(executor->sampler.team, !reply->paused_ns);
+    if (reply->paused_ns && command->action == ACTION_VISIT)
+        *rank_stats_of_cell(&executor->rank_stats, command->cell) = *before;
+    /* A rank that stood still in that reduction must not report the same pause again. */
+    if (reply->paused_ns)
+        watchdog_take_pause_ns(world->watchdog);
+}
+
 static bool take_command(struct mpi_executor *executor, struct command *command,
                          struct reply *reply, struct error *error)
 {
-    MPI_Bcast(command, sizeof *command / sizeof(int64_t), MPI_INT64_T, 0,
-              executor->sampler.world->control);
+    const struct world *world = executor->sampler.world;
+    MPI_Bcast(command, sizeof *command / sizeof(int64_t), MPI_INT64_T, 0, world->control);
     if (command->action == ACTION_QUIT)
         return true;
     arm(executor, command);
+    struct rank_sums before = *rank_stats_of_cell(&executor->rank_stats, command->cell);
     bool done = execute_here(executor, command, reply, error);
-    watchdog_arm(&executor->sampler.watchdog, "", 0, 0);
+    settle_pause(executor, command, &before, reply);
+    watchdog_arm_slow(world->watchdog, "the planning or the output on rank 0");
     return done;
 }
 
@@ -232,5 +247,6 @@ void executor_finish(struct mpi_executor *executor)
     do
         take_command(executor, &command, &(struct reply){0}, &told_to_rank_0);
     while (command.action != ACTION_QUIT);
+    watchdog_arm_slow(executor->sampler.world->watchdog, "the end of the job");
     release(executor);
 }

@@ -2,10 +2,12 @@
 
 #include "mpi/world_mpi.h"
 #include "node/placement_check.h"
+#include "report/hints.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static struct cpu_set *gather_on_node(const struct world *world, struct cpu_set own)
 {
@@ -30,6 +32,7 @@ static struct rank_placement describe(const struct world *world, const struct to
                                    .threads = placement->threads,
                                    .threads_asked = asked,
                                    .spare_cpu = placement->spare_cpu,
+                                   .node_ranks = world->node_ranks,
                                    .node_cores = topology_cores(topology),
                                    .pinned = topology_is_real(topology)};
     MPI_Bcast(&place.leader, 1, MPI_INT64_T, 0, world->node);
@@ -59,10 +62,21 @@ static void report(const struct world *world, const struct rank_placement *place
     MPI_Gather(place, sizeof *place, MPI_BYTE, places, sizeof *place, MPI_BYTE, 0, world->control);
     MPI_Gather(own, (int)width, MPI_CHAR, lists, (int)width, MPI_CHAR, 0, world->control);
     if (world->rank == 0)
-        placement_record(run, places, lists, width, ranks, launcher_detect());
+        placement_record(run, places, lists, width, ranks);
     free(places);
     free(lists);
     free(own);
+}
+
+static bool refuse_spare_core(const struct world *world, const struct topology *topology,
+                              struct run *run, struct error *error)
+{
+    int64_t cores = topology_cores(topology), ranks = MAX(1, MIN(world->node_ranks, cores / 2));
+    struct job_shape shape = {howmany(world->ranks, world->node_ranks), ranks, cores / ranks};
+    return error_set(error,
+                     "rank %d has no core left for compute beside the one that --spare-core keeps "
+                     "free. Give each rank at least two:  %s",
+                     world->rank, hints_for_shape(&run->pool, run, shape));
 }
 
 bool placement_gather(const struct world *world, const struct topology *topology,
@@ -75,16 +89,18 @@ bool placement_gather(const struct world *world, const struct topology *topology
                            settings->params.root, world->ranks - 1);
     int64_t asked = threads_asked(settings);
     struct cpu_set *masks = gather_on_node(world, topology_mask(topology));
-    bool placed =
-        placement_choose(topology, masks, world->node_ranks, world->node_rank, asked,
-                         settings->spare_core, placement) ||
-        error_set(error, "rank %d has no core left for compute%s. Give each rank more cores: %s.",
-                  world->rank,
-                  settings->spare_core ? " beside the one that --spare-core keeps free" : "",
-                  launcher_detect()->cores_per_rank);
+    bool placed = placement_choose(topology, masks, world->node_ranks, world->node_rank, asked,
+                                   settings->spare_core, placement) ||
+                  refuse_spare_core(world, topology, run, error);
     free(masks);
     if (!world_agree(world, placed, error))
         return false;
+    /* Every thread does the same work. So do the ranks then, unless the user chose their threads.
+     */
+    int64_t minus_fewest = -placement->threads;
+    world_max(world, &minus_fewest, 1);
+    if (!asked)
+        placement_limit(placement, (int)-minus_fewest);
 
     struct rank_placement place = describe(world, topology, placement, asked);
     struct cpu_set own = placement_cpus(placement);

@@ -1,6 +1,7 @@
 #include "measure/run_input.h"
 
 #include "analysis/calibration_match.h"
+#include "base/units.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -20,8 +21,7 @@ bool run_input_calibration(const char *path, struct run *run, struct error *erro
     return read;
 }
 
-bool run_input_replay(const char *path, const struct run *run, struct run *replay,
-                      struct error *error)
+bool run_input_replay(const char *path, struct run *run, struct run *replay, struct error *error)
 {
     if (!run_read(path, replay, error))
         return false;
@@ -31,6 +31,9 @@ bool run_input_replay(const char *path, const struct run *run, struct run *repla
                          "%s had %" PRId64 " ranks and the %s kernel, and its work means nothing "
                          "otherwise. Replay it with the same.",
                          replay->path, replay->ranks.count, run_fact(replay, "setting", "kernel"));
+    /* So that --resume can tell when the file has been replaced. */
+    if (replay->phases.count)
+        run_add_fact(run, "setting", "replay_start", units_date(replay->phases.at->unix_ns).text);
     LIST_EACH (series, run->series) {
         bool found = false;
         LIST_EACH (cell, replay->cells)

@@ -8,7 +8,6 @@
 bool run_input_calibration(const char *path, struct run *run, struct error *error);
 
 /* Reads a run to replay, and checks that it suits this one. Release it even after a failure. */
-bool run_input_replay(const char *path, const struct run *run, struct run *replay,
-                      struct error *error);
+bool run_input_replay(const char *path, struct run *run, struct run *replay, struct error *error);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "analysis/config_diff.h"
 #include "base/clock.h"
+#include "base/installed.h"
+#include "report/notes.h"
 #include "report/summary.h"
 
 #include <inttypes.h>
@@ -74,6 +76,7 @@ static bool resume(struct run_output *output, int64_t unix_ns, struct error *err
 
 static bool begin(struct run_output *output, int64_t unix_ns, struct error *error)
 {
+    output->run->path = run_text(output->run, output->path);
     enter_launch(output, "start", 0, unix_ns);
     if (!output_file_create(&output->file, output->path, error) || !save(output, error) ||
         !output_file_publish(&output->file, error))
@@ -115,18 +118,19 @@ void run_output_listen(struct run_output *output, struct executor *executor)
     executor->tell = tell;
 }
 
-bool run_output_summarize(const struct run_output *output, struct error *error)
+bool run_output_summarize(struct run_output *output, struct error *error)
 {
-    struct run_set set = {0};
-    bool read = run_set_add(&set, output->path, error) && run_set_finish(&set, error);
-    if (read) {
-        summary_print(stdout, &set, false);
-        fflush(stdout);
-        fprintf(stderr, "\nFor graphs: bench_nbc_gen_graphs %s\n",
-                text_shell_word(&set.runs.at->pool, output->path));
-    }
-    run_set_release(&set);
-    return read;
+    struct run_set set = {.runs = {output->run, 1, 1}};
+    results_build(output->run, 1, &set.results);
+    summary_print(stdout, &set, false);
+    fflush(stdout);
+    results_release(&set.results);
+    if (!notes_check_answered(output->run, error))
+        return false;
+    fprintf(stderr, "\nFor graphs: %s %s\n",
+            text_shell_word(&output->pool, installed_program(&output->pool, INSTALLED_GRAPHS)),
+            text_shell_word(&output->pool, output->path));
+    return true;
 }
 
 bool run_output_close(struct run_output *output, struct error *error)

@@ -25,7 +25,7 @@ bool run_output_open(struct run_output *output, const struct settings *settings,
 void run_output_listen(struct run_output *output, struct executor *executor);
 
 /* Prints the results, as read back from the file. */
-bool run_output_summarize(const struct run_output *output, struct error *error);
+bool run_output_summarize(struct run_output *output, struct error *error);
 
 bool run_output_close(struct run_output *output, struct error *error);
 

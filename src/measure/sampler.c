@@ -130,9 +130,9 @@ static bool attempt(struct sampler *sampler, const struct sample_request *reques
     int64_t start_ns = sampler->agreed_ns + MAX(lead_ns(sampler), request->idle_ns);
     if (request->kind == SAMPLE_COMP)
         team_watch(sampler->team);
-    watchdog_mark(&sampler->watchdog, true);
+    watchdog_mark(sampler->world->watchdog, true);
     struct stamps stamps = time_sample(sampler, request, clock_fit_local_ns(model, start_ns));
-    watchdog_mark(&sampler->watchdog, false);
+    watchdog_mark(sampler->world->watchdog, false);
 
     struct shared most = {
         .delay_ns = clock_fit_global_ns(model, stamps.ready) - sampler->agreed_ns,

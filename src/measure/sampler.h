@@ -4,14 +4,12 @@
 
 #include "measure/progress_thread.h"
 #include "mpi/global_clock.h"
-#include "mpi/watchdog.h"
 
 enum { SAMPLER_DELAYS = 16 };
 
 struct sampler {
     const struct world *world;
     struct global_clock clock;
-    struct watchdog watchdog;
     struct operation operation;
     struct team *team;
     struct progress_thread *progress; /* or NULL */

@@ -12,6 +12,10 @@
  */
 #define IDLE_MAX_NS MS
 
+/* The overlapped compute does not outlast twice its expected time by more than this, even if the
+ * job was suspended during the compute alone. */
+#define OVERRUN_MAX_NS (500 * MS)
+
 /* The blocking sample comes first or last, whichever saves a transfer to settle it. In a loop it
  * computes too, so it must come after the compute's length is known. */
 static const enum sample_kind blocking_first[] = {SAMPLE_BLOCKING, SAMPLE_COMP, SAMPLE_COMM,
@@ -35,11 +39,11 @@ static void prepare(struct sampler *sampler, const struct command *command,
                     struct sample_request *request)
 {
     enum sample_kind kind = request->kind;
-    watchdog_mark(&sampler->watchdog, true);
+    watchdog_mark(sampler->world->watchdog, true);
     if (command->action != ACTION_TIME_COMP)
         operation_settle(&sampler->operation,
                          kind == SAMPLE_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING);
-    watchdog_mark(&sampler->watchdog, false);
+    watchdog_mark(sampler->world->watchdog, false);
     request->work = plan_of(sampler, command);
     int64_t slowest_ps =
         llround(1e3 * team_warm_up(sampler->team, &request->work, kind == SAMPLE_COMP));
@@ -72,7 +76,8 @@ static void take_all(struct sampler *sampler, const struct command *command, str
     const enum sample_kind *order =
         !loops && operation->settled && operation->settled_form == FORM_BLOCKING ? blocking_first
                                                                                  : blocking_last;
-    int64_t shorter_ns = sampler->steps * MIN(command->comm_ns, command->comp_ns);
+    int64_t shorter_ns = sampler->steps * MIN(command->comm_ns, command->comp_ns),
+            longest_ns = 2 * command->comp_ns + OVERRUN_MAX_NS / sampler->steps;
     struct sample_request request = {.tolerance_ns =
                                          MAX(LATE_MIN_NS, llround(LATE_SHARE * (double)shorter_ns)),
                                      .retry_until_ns = command->retry_until_ns};
@@ -82,7 +87,8 @@ static void take_all(struct sampler *sampler, const struct command *command, str
             prepare(sampler, command, &request);
         /* Every thread computes for as long as the slowest needed alone. */
         bool timed = order[i] == SAMPLE_OVERLAPPED || (order[i] == SAMPLE_BLOCKING && loops);
-        request.length_ns = timed ? MAX(1, samples[SAMPLE_COMP].longest.threads_ns) : 0;
+        request.length_ns =
+            timed ? MAX(1, MIN(samples[SAMPLE_COMP].longest.threads_ns, longest_ns)) : 0;
         request.idle_ns =
             order[i] == SAMPLE_COMP ? MIN(MIN(command->call_ns, command->comm_ns), IDLE_MAX_NS) : 0;
         samples[order[i]] = take(sampler, &request, reply);

@@ -1,6 +1,7 @@
 #include "mpi/watchdog.h"
 
 #include "base/clock.h"
+#include "base/field.h"
 #include "base/units.h"
 
 #include <errno.h>
@@ -12,34 +13,45 @@
 #include <string.h>
 #include <unistd.h>
 
-#define TURN_S 0.5
-#define BYSTANDER_S 12.0
+/* Longer than a visit of the default grid, which thus never meets a tick. */
+#define TICK_NS (250 * MS)
 
-static void report_hang(union sigval value)
+/* A tick can be late on a busy node. From this many missed, the process was suspended. */
+#define MISSED_TICKS 3
+
+/* MPI is stuck, so the ranks cannot agree on who speaks. They take turns instead: those inside
+ * first, low ranks first. The launcher ends the rest when the first one exits. */
+#define TURN_NS (500 * MS)
+#define BYSTANDER_NS (12 * SECOND)
+
+/* Starting MPI on many nodes, or a write to a busy file system, gets this many margins. */
+#define SLOW_MARGINS 20
+
+static void tick(union sigval value)
 {
     struct watchdog *watchdog = value.sival_ptr;
     bool inside = watchdog->inside;
-    /* MPI is stuck, so the ranks cannot agree on who speaks. They take turns instead: those in the
-     * collective first, low ranks first. The launcher ends the rest when the first one exits. */
-    double wait_s = TURN_S * log2(watchdog->rank + 1.0) + (inside ? 0 : BYSTANDER_S);
-    struct timespec pause = clock_timespec(llround(wait_s * 1e9));
-    clock_nanosleep(CLOCK_MONOTONIC, 0, &pause, NULL);
-    dprintf(STDERR_FILENO,
-            "bench_nbc: %s of %" PRId64
-            " bytes hangs: rank %d has %s for over %s. The finished rounds are saved. "
-            "If the machine is only slow, raise --watchdog.\n",
-            watchdog->collective, (int64_t)watchdog->bytes, watchdog->rank,
-            inside ? "been in it" : "waited for the other ranks",
-            units_duration((double)watchdog->limit_ns).text);
+    int64_t turn_ns = llround(TURN_NS * log2(watchdog->rank + 1.0)) + (inside ? 0 : BYSTANDER_NS);
+    if (++watchdog->ticks * TICK_NS < watchdog->limit_ns + turn_ns)
+        return;
+    char size[40] = "";
+    if (watchdog->bytes != NONE)
+        snprintf(size, sizeof size, " of %" PRId64 " bytes", (int64_t)watchdog->bytes);
+    dprintf(
+        STDERR_FILENO,
+        "bench_nbc: %s%s hangs: rank %d has %s for over %s. Any finished rounds are saved. %s\n",
+        watchdog->what, size, watchdog->rank, inside ? "been in it" : "waited for the other ranks",
+        units_duration((double)watchdog->limit_ns).text, watchdog->hint);
     _exit(EXIT_FAILURE);
 }
 
-bool watchdog_start(struct watchdog *watchdog, int rank, struct error *error)
+bool watchdog_start(struct watchdog *watchdog, int64_t margin_ns, struct error *error)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD,
-                             .sigev_notify_function = report_hang,
+                             .sigev_notify_function = tick,
                              .sigev_value.sival_ptr = watchdog};
-    watchdog->rank = rank;
+    watchdog->margin_ns = margin_ns;
+    watchdog->hint = "If the machine is only slow, raise --watchdog.";
     watchdog->created = timer_create(CLOCK_MONOTONIC, &event, &watchdog->timer) == 0;
     return watchdog->created ||
            error_set(
@@ -54,12 +66,39 @@ void watchdog_stop(struct watchdog *watchdog)
         timer_delete(watchdog->timer);
 }
 
-void watchdog_arm(struct watchdog *watchdog, const char *collective, int64_t bytes,
-                  int64_t limit_ns)
+static void restart(struct watchdog *watchdog)
 {
-    watchdog->collective = collective;
+    struct timespec period = clock_timespec(TICK_NS);
+    if (!watchdog->created)
+        return;
+    timer_settime(watchdog->timer, 0, &(struct itimerspec){period, period}, NULL);
+    int64_t now_ns = clock_now_ns(), missed_ns = now_ns - watchdog->armed_ns -
+                                                 atomic_exchange(&watchdog->ticks, 0) * TICK_NS;
+    if (watchdog->armed_ns && missed_ns > MISSED_TICKS * TICK_NS)
+        watchdog->paused_ns += missed_ns;
+    watchdog->armed_ns = now_ns;
+}
+
+void watchdog_arm(struct watchdog *watchdog, const char *operation, int64_t bytes,
+                  int64_t expected_ns)
+{
+    restart(watchdog);
+    watchdog->what = operation;
     watchdog->bytes = bytes;
-    watchdog->limit_ns = limit_ns;
-    timer_settime(watchdog->timer, 0, &(struct itimerspec){.it_value = clock_timespec(limit_ns)},
-                  NULL);
+    watchdog->limit_ns = watchdog->margin_ns + expected_ns;
+    watchdog_mark(watchdog, false);
+}
+
+void watchdog_arm_slow(struct watchdog *watchdog, const char *what)
+{
+    watchdog_arm(watchdog, what, NONE,
+                 (int64_t)fmin((SLOW_MARGINS - 1) * (double)watchdog->margin_ns, 1e18));
+}
+
+int64_t watchdog_take_pause_ns(struct watchdog *watchdog)
+{
+    restart(watchdog);
+    int64_t paused_ns = watchdog->paused_ns;
+    watchdog->paused_ns = 0;
+    return paused_ns;
 }

@@ -1,8 +1,13 @@
 #include "mpi/world_mpi.h"
 
+#include "base/random.h"
 #include "config.h"
+#include "mpi/library_settings.h"
+#include "node/sysfile.h"
+#include "report/hints.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -24,20 +29,45 @@ const char *world_library(struct pool *pool)
     return name;
 }
 
-struct world *world_start(bool threaded)
+/* Libraries can be told that ranks share no memory, and they still share their node's cores. So a
+ * node is the ranks with one host name and one running kernel, and any that share memory with them.
+ */
+static void split_by_node(struct world *world)
 {
-    struct world *world = NEW(struct world, 1);
-    world->thread_level_asked = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
-    MPI_Init_thread(NULL, NULL, world->thread_level_asked, &world->thread_level);
-    MPI_Comm_dup(MPI_COMM_WORLD, &world->control);
-    MPI_Comm_rank(world->control, &world->rank);
-    MPI_Comm_size(world->control, &world->ranks);
-    MPI_Comm_split_type(world->control, MPI_COMM_TYPE_SHARED, world->rank, MPI_INFO_NULL,
-                        &world->node);
+    char name[MPI_MAX_PROCESSOR_NAME + 1] = "", boot[64];
+    MPI_Get_processor_name(name, &(int){0});
+    sysfile_text("", boot, sizeof boot, "/proc/sys/kernel/random/boot_id");
+    uint64_t hash = random_mix(text_hash(name)) + text_hash(boot);
+    MPI_Comm shared, alike;
+    MPI_Comm_split_type(world->control, MPI_COMM_TYPE_SHARED, world->rank, MPI_INFO_NULL, &shared);
+    MPI_Bcast(&hash, 1, MPI_UINT64_T, 0, shared);
+    /* One colour has 31 bits, and among 10,000 nodes two would often get the same. */
+    MPI_Comm_split(world->control, (int)(hash & INT_MAX), world->rank, &alike);
+    MPI_Comm_split(alike, (int)(hash >> 32 & INT_MAX), world->rank, &world->node);
+    MPI_Comm_free(&alike);
+    MPI_Comm_free(&shared);
     MPI_Comm_rank(world->node, &world->node_rank);
     MPI_Comm_size(world->node, &world->node_ranks);
     MPI_Comm_split(world->control, world->node_rank == 0 ? 0 : MPI_UNDEFINED, world->rank,
                    &world->node_leaders);
+}
+
+struct world *world_start(bool threaded, struct watchdog *watchdog, struct run *run)
+{
+    struct world *world = NEW(struct world, 1);
+    world->watchdog = watchdog;
+    world->thread_level_asked = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+    watchdog->rank = (int)launcher_rank(launcher_detect());
+    watchdog_arm_slow(watchdog, "the start of the job");
+    bool listed = library_settings_open(world->thread_level_asked);
+    MPI_Init_thread(NULL, NULL, world->thread_level_asked, &world->thread_level);
+    if (listed)
+        library_settings_record(run);
+    MPI_Comm_dup(MPI_COMM_WORLD, &world->control);
+    MPI_Comm_rank(world->control, &world->rank);
+    MPI_Comm_size(world->control, &world->ranks);
+    watchdog->rank = world->rank;
+    split_by_node(world);
     return world;
 }
 
@@ -50,6 +80,7 @@ void world_finish(struct world *world)
 {
     /* A launcher kills all ranks when one fails. The others wait for rank 0 to have its say. */
     fflush(NULL);
+    watchdog_arm_slow(world->watchdog, "the end of the job");
     if (is_alone_by_mistake(world))
         sleep(2);
     MPI_Barrier(world->control);
@@ -70,16 +101,18 @@ bool world_is_root(const struct world *world)
     return world->rank == 0 && !is_alone_by_mistake(world);
 }
 
-bool world_verify(const struct world *world, const struct launcher *launcher, struct error *error)
+bool world_verify(const struct world *world, const struct run *run, struct error *error)
 {
+    const struct launcher *launcher = launcher_detect();
     struct pool pool = {0};
     bool fits = true;
     if (world->ranks == 1 && launcher_size(launcher) > 1)
-        fits = error_set(
-            error,
-            "%s started %" PRId64
-            " processes, but each is alone in its MPI job: this program is linked to %s. %s",
-            launcher->name, launcher_size(launcher), world_library(&pool), launcher->mismatch);
+        fits = error_set(error,
+                         "%s started %" PRId64
+                         " processes, but each is alone in its MPI job: this program is linked to "
+                         "%s. Rebuild it with MPICC= set to the launcher's MPI, or run:  %s",
+                         launcher->name, launcher_size(launcher), world_library(&pool),
+                         hints_for_own_library(&pool, run, launcher_size(launcher)));
     else if (world->thread_level_asked == MPI_THREAD_MULTIPLE &&
              world->thread_level < MPI_THREAD_MULTIPLE)
         fits = error_set(error,
@@ -126,4 +159,6 @@ void world_record(const struct world *world, struct run *run)
 #endif
     run_add_fact(run, "system", "os", text_join(&run->pool, system.sysname, " ", system.release));
     run_add_fact(run, "system", "version", PACKAGE_VERSION);
+    run_add_fact(run, "job", "launcher", launcher_detect()->name);
+    run_add_fact(run, "job", "mpiexec", MPIEXEC);
 }

@@ -4,14 +4,16 @@
 
 #include "base/launcher.h"
 #include "data/run.h"
+#include "mpi/watchdog.h"
 
 struct world;
 
 /* The first line of the library's own description, in `pool`. Needs no MPI_Init. */
 const char *world_library(struct pool *pool);
 
-/* MPI_THREAD_MULTIPLE slows some libraries, so it is asked for only when `threaded`. */
-struct world *world_start(bool threaded);
+/* MPI_THREAD_MULTIPLE slows some libraries, so it is asked for only when `threaded`. The run
+ * gets the library's settings. The watchdog stays armed from here to the end. */
+struct world *world_start(bool threaded, struct watchdog *watchdog, struct run *run);
 
 /* Frees the world and finalizes MPI. */
 void world_finish(struct world *world);
@@ -21,13 +23,13 @@ void world_finish(struct world *world);
 bool world_is_root(const struct world *world);
 
 /* Fails when the launcher and the library do not fit, or the thread level falls short. */
-bool world_verify(const struct world *world, const struct launcher *launcher, struct error *error);
+bool world_verify(const struct world *world, const struct run *run, struct error *error);
 
 /* Collective: true when `ok` on every rank. Otherwise all get the error of the lowest that failed.
  */
 bool world_agree(const struct world *world, bool ok, struct error *error);
 
-/* Adds the "system" facts. */
+/* Adds the "system" facts, and the launcher. */
 void world_record(const struct world *world, struct run *run);
 
 #endif

@@ -1,4 +1,4 @@
-/* The world, as the files of comm/ see it. */
+/* The world, for the files that call MPI. */
 #ifndef NBC_MPI_WORLD_MPI_H
 #define NBC_MPI_WORLD_MPI_H
 
@@ -12,6 +12,7 @@ struct world {
     MPI_Comm control; /* bookkeeping, kept apart from what is measured */
     MPI_Comm node;
     MPI_Comm node_leaders; /* the first rank of each node; MPI_COMM_NULL on the others */
+    struct watchdog *watchdog;
     int thread_level, thread_level_asked;
 };
 

@@ -1,6 +1,5 @@
 #include "node/environment.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,21 +18,22 @@ static const char *const job[] = {
     "PBS_JOBID",          "LSB_JOBID",           NULL,
 };
 
+/* Secrets and addresses. */
+static const char *const secrets[] = {"*KEY*",      "*TOKEN*", "*SECRET*", "*PASSW*", "*CRED*",
+                                      "*AUTH*",     "*UUID*",  "*_URI*",   "*_ADDR",  "*_ADDRESS",
+                                      "*HOSTNAME*", "*_PORT",  "*_URL*",   NULL};
+
+/* A job's own numbers and folders. They are recorded, but are no settings. */
+static const char *const job_numbers[] = {"*JOB*",     "*STEP*ID*",       "*SESSION*",
+                                          "*TMPDIR*",  "*_VNI*",          "*_PID",
+                                          "*_SVC_ID*", "FI_CXI_HWCOLL_*", NULL};
+
+/* What launchers and libraries set anew for each job or rank, Open MPI's job key among it. */
 static const char *const left_out[] = {
-    /* Secrets and addresses. */
-    "*KEY*",
-    "*TOKEN*",
-    "*SECRET*",
-    "*PASSW*",
-    "*CRED*",
-    "*AUTH*",
-    "*UUID*",
-    "*_URI*",
-    "*_ADDR",
-    "*_ADDRESS",
-    "*HOSTNAME*",
-    "*_PORT",
-    /* What launchers and libraries set anew for each job, Open MPI's job key among it. */
+    "*_RANK",
+    "MV2_COMM_WORLD_*",
+    "MV2_NUM_NODES_*",
+    "MV2_NODE_ID",
     "OMPI_MCA_orte_*",
     "OMPI_MCA_ess*",
     "OMPI_MCA_pmix*",
@@ -55,11 +55,19 @@ static const char *const left_out[] = {
     NULL,
 };
 
-static bool matches(const char *const *patterns, const char *name, int flags)
+bool environment_is_secret(const char *name, const char *value)
 {
-    while (*patterns && fnmatch(*patterns, name, flags) != 0)
-        patterns++;
-    return *patterns != NULL;
+    return text_matches(name, secrets) || strstr(value, "://");
+}
+
+/* Whether it is a path with the job's number in it, such as /scratch/job.1234/ucx.log. */
+static bool is_path_of_job(const char *value, char *const *variables)
+{
+    static const char *const ids[] = {"SLURM_JOB_ID=?*", "PBS_JOBID=?*", "LSB_JOBID=?*", NULL};
+    for (; *variables && strchr(value, '/'); variables++)
+        if (text_matches(*variables, ids) && strstr(value, strchr(*variables, '=') + 1))
+            return true;
+    return false;
 }
 
 static int by_name(const void *a, const void *b)
@@ -70,20 +78,24 @@ static int by_name(const void *a, const void *b)
 void environment_record(struct run *run, char *const *variables)
 {
     struct pool copies = {0};
-    for (; *variables; variables++)
-        text_format(&copies, "%s", *variables);
+    for (char *const *variable = variables; *variable; variable++)
+        text_format(&copies, "%s", *variable);
     if (copies.texts.at)
         qsort(copies.texts.at, (size_t)copies.texts.count, sizeof(char *), by_name);
+    int64_t most = run->facts.count + VARIABLES_MAX;
     LIST_EACH (copy, copies.texts) {
         char *value = *copy;
         const char *name = strsep(&value, "=");
-        if (!value || !*value || run->facts.count >= VARIABLES_MAX)
+        if (!value || !*value || run->facts.count >= most)
             continue;
-        if (matches(job, name, 0))
+        if (text_matches(name, job))
             run_add_fact(run, "job", name, value);
-        else if (matches(settings, name, 0) && !matches(left_out, name, FNM_CASEFOLD) &&
-                 !strstr(value, "://"))
-            run_add_fact(run, "env", name, value);
+        else if (text_matches(name, settings) && !text_matches(name, left_out) &&
+                 !environment_is_secret(name, value))
+            run_add_fact(
+                run,
+                text_matches(name, job_numbers) || is_path_of_job(value, variables) ? "job" : "env",
+                name, value);
     }
     text_release(&copies);
 }

@@ -7,4 +7,7 @@
 /* Adds "env" facts, in name order, and "job" facts for the batch system. */
 void environment_record(struct run *run, char *const *variables);
 
+/* Whether a setting must stay out of files, which get mailed around. */
+bool environment_is_secret(const char *name, const char *value);
+
 #endif

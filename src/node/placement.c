@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+void placement_limit(struct placement *placement, int64_t threads)
+{
+    if (threads < placement->threads)
+        placement->threads = (int)threads;
+    if (placement->spare_cpu >= 0)
+        placement->spare_cpu = placement->cpus[placement->threads];
+}
+
 bool placement_choose(const struct topology *topology, const struct cpu_set *masks, int count,
                       int index, int64_t threads, bool spare_core, struct placement *placement)
 {
@@ -13,8 +21,10 @@ bool placement_choose(const struct topology *topology, const struct cpu_set *mas
     }
     placement->cores = topology_split(topology, &masks[index], parts, part, placement->cpus);
     int usable = placement->cores - spare_core;
-    placement->threads = threads > 0 && threads < usable ? (int)threads : usable;
+    placement->threads = usable;
     placement->spare_cpu = spare_core && usable > 0 ? placement->cpus[usable] : -1;
+    if (threads > 0)
+        placement_limit(placement, threads);
     return usable > 0;
 }
 

@@ -21,4 +21,7 @@ struct cpu_set placement_cpus(const struct placement *placement);
 /* The physical cores that the rank takes, the spare one included. */
 struct cpu_set placement_cores(const struct topology *topology, const struct placement *placement);
 
+/* Leaves the cores beyond that many threads idle. A spare core is the first of them. */
+void placement_limit(struct placement *placement, int64_t threads);
+
 #endif

@@ -2,14 +2,13 @@
 #ifndef NBC_NODE_PLACEMENT_CHECK_H
 #define NBC_NODE_PLACEMENT_CHECK_H
 
-#include "base/launcher.h"
 #include "data/run.h"
 
 /* What one rank tells rank 0. */
 struct rank_placement {
     int64_t leader; /* the lowest rank of its node */
     int64_t threads, threads_asked, spare_cpu;
-    int64_t node_cores, node_cores_used;
+    int64_t node_ranks, node_cores, node_cores_used;
     uint64_t kinds; /* a bit for each kind of core that its threads are on */
     bool shared, pinned;
     char host[72], cpu_model[96], isa[16];
@@ -17,6 +16,6 @@ struct rank_placement {
 
 /* `cpus` has each rank's list of CPUs, in `width` bytes each. */
 void placement_record(struct run *run, const struct rank_placement *places, const char *cpus,
-                      int64_t width, int64_t count, const struct launcher *launcher);
+                      int64_t width, int64_t count);
 
 #endif

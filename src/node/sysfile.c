@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <fnmatch.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -15,6 +13,16 @@ FILE *sysfile_open(const char *root, const char *path)
     return snprintf(whole, sizeof whole, "%s%s", root, path) < (int)sizeof whole
                ? fopen(whole, "re")
                : NULL;
+}
+
+bool sysfile_text(const char *root, char *text, size_t size, const char *path)
+{
+    FILE *file = sysfile_open(root, path);
+    bool read = file && fgets(text, (int)size, file);
+    text[read ? strcspn(text, "\n") : 0] = '\0';
+    if (file)
+        fclose(file);
+    return read;
 }
 
 int64_t sysfile_number(const char *root, const char *key, const char *path_format, ...)
@@ -38,18 +46,48 @@ int64_t sysfile_number(const char *root, const char *key, const char *path_forma
     return end != line + strlen(key) && value >= 0 && value < INT64_C(1) << 60 ? value : NONE;
 }
 
-int64_t sysfile_sum(const char *root, const char *pattern, const char *except)
+void sysfile_find(const char *root, glob_t *found, const char *pattern)
 {
     char whole[PATH_MAX];
     snprintf(whole, sizeof whole, "%s%s", root, pattern);
-    glob_t found = {0};
+    *found = (glob_t){0};
+    glob(whole, GLOB_NOSORT, NULL, found);
+}
+
+int64_t sysfile_sum(const char *root, const char *pattern)
+{
+    glob_t found;
     int64_t sum = NONE;
-    if (glob(whole, GLOB_NOSORT, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            if (fnmatch(except, found.gl_pathv[i], 0) != 0)
-                sum = sysfile_plus(sum, sysfile_number("", "", "%s", found.gl_pathv[i]));
+    sysfile_find(root, &found, pattern);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        sum = sysfile_plus(sum, sysfile_number("", "", "%s", found.gl_pathv[i]));
     globfree(&found);
     return sum;
+}
+
+void sysfile_each_cgroup(const char *root, const char *controller, sysfile_cgroup *visit,
+                         int64_t *result)
+{
+    FILE *groups = sysfile_open(root, "/proc/self/cgroup");
+    char line[PATH_MAX], folder[2 * PATH_MAX];
+    while (groups && fgets(line, sizeof line, groups)) {
+        char *path = line;
+        strsep(&path, ":");
+        char *controllers = strsep(&path, ":");
+        bool unified = path && !*controllers, listed = unified;
+        while (path && controllers && !listed)
+            listed = text_equal(strsep(&controllers, ","), controller);
+        for (char *end = listed ? path + strcspn(path, "\n") : NULL; end;
+             end = strrchr(path, '/')) {
+            *end = '\0';
+            snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root,
+                     unified ? "" : controller, path);
+            if (!text_equal(path, "/"))
+                visit(folder, unified, result);
+        }
+    }
+    if (groups)
+        fclose(groups);
 }
 
 int64_t sysfile_times(int64_t value, int64_t factor)

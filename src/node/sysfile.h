@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/field.h"
 
+#include <glob.h>
 #include <stdio.h>
 
 FILE *sysfile_open(const char *root, const char *path);
@@ -14,8 +15,18 @@ FILE *sysfile_open(const char *root, const char *path);
 int64_t sysfile_number(const char *root, const char *key, const char *path_format, ...)
     PRINTF_LIKE(3);
 
-/* The sum over the files that match `pattern` and not `except`. */
-int64_t sysfile_sum(const char *root, const char *pattern, const char *except);
+/* The first line, or "". */
+bool sysfile_text(const char *root, char *text, size_t size, const char *path);
+
+/* The paths that match, with the root before them. Release with globfree. */
+void sysfile_find(const char *root, glob_t *found, const char *pattern);
+int64_t sysfile_sum(const char *root, const char *pattern);
+
+/* Visits this process's cgroup and all those above it: batch systems set their limits on the job,
+ * some levels up. `unified` says that the folder is of cgroup version 2. */
+typedef void sysfile_cgroup(const char *folder, bool unified, int64_t *result);
+void sysfile_each_cgroup(const char *root, const char *controller, sysfile_cgroup *visit,
+                         int64_t *result);
 
 /* Arithmetic in which NONE stays NONE, or for a sum, counts as nothing. */
 int64_t sysfile_times(int64_t value, int64_t factor);

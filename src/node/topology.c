@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <hwloc.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,55 +131,80 @@ int topology_cores(const struct topology *topology)
                             hwloc_topology_get_topology_cpuset(topology->machine), cpus);
 }
 
-static int cut(hwloc_topology_t machine, hwloc_const_cpuset_t set, int parts, int index,
-               int cpus[CPUS_MAX])
-{
-    hwloc_topology_t inside;
-    if (hwloc_topology_dup(&inside, machine) != 0)
-        return 0;
-    int count = 0;
-    hwloc_cpuset_t *pieces = NEW(hwloc_cpuset_t, parts);
-    if (hwloc_topology_restrict(inside, set, 0) == 0) {
-        hwloc_obj_t root = hwloc_get_root_obj(inside);
-        hwloc_distrib(inside, &root, 1, pieces, (unsigned)parts, INT_MAX, 0);
-        count = one_cpu_per_core(machine, pieces[index], cpus);
-    }
-    for (int i = 0; i < parts; i++)
-        hwloc_bitmap_free(pieces[i]);
-    free(pieces);
-    hwloc_topology_destroy(inside);
-    return count;
-}
-
 int topology_split(const struct topology *topology, const struct cpu_set *mask, int parts,
                    int index, int cpus[CPUS_MAX])
 {
     hwloc_bitmap_t set = unpack(mask);
-    int count = one_cpu_per_core(topology->machine, set, cpus);
-    if (parts <= count) {
-        /* hwloc weighs by CPUs. With one for each core, no two parts get the same core. */
-        hwloc_bitmap_free(set);
-        set = bitmap_of(cpus, count);
+    int cores = one_cpu_per_core(topology->machine, set, cpus), count = cores / parts;
+    if (count > 0) {
+        memmove(cpus, cpus + (int64_t)index * cores / parts, (size_t)count * sizeof *cpus);
+    } else {
+        int64_t place = (int64_t)index * hwloc_bitmap_weight(set) / parts;
+        cpus[count++] = (int)hwloc_get_obj_inside_cpuset_by_type(topology->machine, set,
+                                                                 HWLOC_OBJ_PU, (unsigned)place)
+                            ->os_index;
     }
-    if (parts > 1)
-        count = cut(topology->machine, set, parts, index, cpus);
     hwloc_bitmap_free(set);
     return count;
 }
 
+#if HWLOC_API_VERSION >= 0x00020400
+
+/* The cores of one model differ by up to this factor in their top frequency. hwloc makes a kind of
+ * each frequency. */
+#define ALIKE_SPEED 1.15
+
+/* "" when that kind of core has no such attribute. */
+static const char *kind_attribute(hwloc_topology_t machine, int kind, const char *name)
+{
+    unsigned count = 0;
+    struct hwloc_info_s *infos;
+    hwloc_cpukinds_get_info(machine, (unsigned)kind, NULL, NULL, &count, &infos, 0);
+    for (unsigned i = 0; i < count; i++)
+        if (strcmp(infos[i].name, name) == 0)
+            return infos[i].value;
+    return "";
+}
+
+static bool kinds_are_alike(hwloc_topology_t machine, int a, int b)
+{
+    static const char *const speeds[] = {"FrequencyMaxMHz", "FrequencyBaseMHz", "LinuxCapacity"};
+    bool compared = false;
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
+        double x = strtod(kind_attribute(machine, a, speeds[i]), NULL),
+               y = strtod(kind_attribute(machine, b, speeds[i]), NULL);
+        if (x > 0 && y > 0 && (x > ALIKE_SPEED * y || y > ALIKE_SPEED * x))
+            return false;
+        compared |= x > 0 && y > 0;
+    }
+    int ranks[2] = {0};
+    hwloc_cpukinds_get_info(machine, (unsigned)a, NULL, &ranks[0], NULL, NULL, 0);
+    hwloc_cpukinds_get_info(machine, (unsigned)b, NULL, &ranks[1], NULL, NULL, 0);
+    return strcmp(kind_attribute(machine, a, "CoreType"), kind_attribute(machine, b, "CoreType")) ==
+               0 &&
+           (compared || ranks[0] == ranks[1]);
+}
+
 int topology_kind_of(const struct topology *topology, int cpu)
 {
-    int kind = 0;
-#if HWLOC_API_VERSION >= 0x00020400
     hwloc_bitmap_t set = bitmap_of(&cpu, 1);
-    kind = hwloc_cpukinds_get_by_cpuset(topology->machine, set, 0);
+    int kind = hwloc_cpukinds_get_by_cpuset(topology->machine, set, 0), first = 0;
     hwloc_bitmap_free(set);
+    while (first < kind && !kinds_are_alike(topology->machine, first, kind))
+        first++;
+    return first;
+}
+
 #else
+
+int topology_kind_of(const struct topology *topology, int cpu)
+{
     (void)topology;
     (void)cpu;
-#endif
-    return kind < 0 ? 0 : kind;
+    return 0;
 }
+
+#endif
 
 const char *topology_cpu_model(const struct topology *topology)
 {

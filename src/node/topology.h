@@ -30,8 +30,9 @@ bool topology_is_real(const struct topology *topology);
 /* The CPUs that the calling thread may use. */
 struct cpu_set topology_mask(const struct topology *topology);
 
-/* Part `index` of `mask` cut in `parts` along NUMA and cache boundaries, as one CPU for each core,
- * in the machine's order. Parts overlap only when they outnumber the cores. Returns the count. */
+/* Part `index` of `mask` cut in equal `parts`, as one CPU for each core. A part's cores are next to
+ * each other in the machine's order, so it keeps to a cache or NUMA node where the numbers allow.
+ * Parts overlap only when they outnumber the cores. Returns the count. */
 int topology_split(const struct topology *topology, const struct cpu_set *mask, int parts,
                    int index, int cpus[CPUS_MAX]);
 
@@ -41,7 +42,7 @@ int topology_core_of(const struct topology *topology, int cpu);
 /* The physical cores that this job may use on the node, whatever the mask. */
 int topology_cores(const struct topology *topology);
 
-/* 0 on a uniform machine; else hwloc's kind of core, from the most frugal up. */
+/* 0 on a uniform machine; else the first of hwloc's kinds of core that is like this CPU's. */
 int topology_kind_of(const struct topology *topology, int cpu);
 
 const char *topology_cpu_model(const struct topology *topology);

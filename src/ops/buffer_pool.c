@@ -1,26 +1,51 @@
 #include "ops/buffer_pool.h"
 
+#include "base/list.h"
+
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+
+/* The ring of cold buffers grows by at least one part in this many, since all of it is touched
+ * anew. */
+#define COLD_PARTS 8
+
+int64_t buffer_pool_size_for(const struct buffer_pool *buffer_pool, int64_t footprint_bytes)
+{
+    int64_t step = MAX(1, buffer_pool->cold_bytes / COLD_PARTS);
+    return buffer_pool->cold_bytes + roundup(footprint_bytes, step);
+}
 
 void buffer_pool_release(struct buffer_pool *buffer_pool)
 {
     if (buffer_pool->start)
         munmap(buffer_pool->start, (size_t)buffer_pool->bytes);
+    buffer_pool->start = NULL;
+    buffer_pool->bytes = 0;
 }
 
-bool buffer_pool_grow(struct buffer_pool *buffer_pool, int64_t bytes)
+static bool map(struct buffer_pool *buffer_pool, int64_t bytes)
 {
-    if (bytes <= buffer_pool->bytes)
-        return true;
     char *start =
-        buffer_pool->start
-            ? mremap(buffer_pool->start, (size_t)buffer_pool->bytes, (size_t)bytes, MREMAP_MAYMOVE)
-            : mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
         return false;
-    memset(start + buffer_pool->bytes, 0, (size_t)(bytes - buffer_pool->bytes));
-    buffer_pool->start = start;
+    buffer_pool->start = memset(start, 0, (size_t)bytes);
     buffer_pool->bytes = bytes;
     return true;
+}
+
+/* A mapping that a network has registered cannot be resized: registering splits it in parts. So it
+ * is given up whole, which the library's registration cache sees, and made anew. */
+bool buffer_pool_grow(struct buffer_pool *buffer_pool, int64_t bytes)
+{
+    int64_t before = buffer_pool->bytes;
+    if (bytes <= before)
+        return true;
+    buffer_pool_release(buffer_pool);
+    if (map(buffer_pool, bytes))
+        return true;
+    if (before && !map(buffer_pool, before))
+        list_out_of_memory();
+    return false;
 }

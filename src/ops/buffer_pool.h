@@ -13,6 +13,10 @@ struct buffer_pool {
     int64_t cold_bytes; /* cycling through this much empties the caches */
 };
 
+/* What the pool must hold for buffers of that size. */
+int64_t buffer_pool_size_for(const struct buffer_pool *buffer_pool, int64_t footprint_bytes);
+
+/* The pool may move. On failure it keeps its size. */
 bool buffer_pool_grow(struct buffer_pool *buffer_pool, int64_t bytes);
 void buffer_pool_release(struct buffer_pool *buffer_pool);
 

@@ -233,7 +233,7 @@ enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allo
 
     /* A library makes its own copies: of the buffers, and for a reduction, of two inputs. */
     int64_t footprint = operation_footprint_bytes(operation),
-            needed = footprint + buffer_pool->cold_bytes;
+            needed = buffer_pool_size_for(buffer_pool, footprint);
     double inputs = operation->shape.traits & REDUCES
                         ? 2.0 * operation->comm_count * (double)layout->moved_bytes
                         : 0;
@@ -243,12 +243,12 @@ enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allo
                             node > (double)buffer_pool->node_budget_bytes,
                         layout->moved_bytes};
     world_max(operation->world, shared, 2);
-    if (allocate && !shared[0]) {
-        shared[0] = !buffer_pool_grow(buffer_pool, needed);
-        world_max(operation->world, shared, 1);
-    }
     *moved_bytes = shared[1];
-    return shared[0] ? REFUSAL_MEMORY : REFUSAL_NONE;
+    if (shared[0] || !allocate)
+        return shared[0] ? REFUSAL_MEMORY : REFUSAL_NONE;
+    int64_t failed = !buffer_pool_grow(buffer_pool, needed);
+    world_max(operation->world, &failed, 1);
+    return failed ? REFUSAL_ALLOCATION : REFUSAL_NONE;
 }
 
 void operation_advance(struct operation *operation)

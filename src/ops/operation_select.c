@@ -99,6 +99,9 @@ static bool select_all(const struct settings *settings, struct run *run, struct 
         note.figures[0] = note.figures[0] ?: against;
         note.words = text_join(&run->pool, note.words, ", ", type->name);
     }
+    if (run->series.count == 0)
+        return error_usage(error, "these options rule out every collective. For one, %s.",
+                           notes_objection((enum objection)note.figures[0]));
     if (*note.words)
         run_add_note(run, note);
     return true;
@@ -125,13 +128,14 @@ static bool select_one(char *name, const struct settings *settings, struct run *
 
 bool operation_select(const struct settings *settings, struct run *run, struct error *error)
 {
-    if (!settings->collectives)
+    if (!settings->collectives.list.count)
         return error_usage(
             error,
             "no collective was named. Give one, as in -C iallreduce; --list prints the names.");
-    for (char *rest = text_format(&run->pool, "%s", settings->collectives); rest;)
-        if (!select_one(strsep(&rest, ","), settings, run, error))
-            return false;
+    LIST_EACH (names, settings->collectives.list)
+        for (char *rest = text_format(&run->pool, "%s", *names); rest;)
+            if (!select_one(strsep(&rest, ","), settings, run, error))
+                return false;
     bool uneven = false;
     LIST_EACH (series, run->series)
         uneven |= text_equal(series->counts, "uneven");

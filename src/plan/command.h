@@ -29,16 +29,17 @@ struct command {
     int64_t retry_until_ns;   /* a sample that starts late is taken again, until this time */
 };
 
-enum refusal { REFUSAL_NONE, REFUSAL_MEMORY, REFUSAL_COUNT };
+enum refusal { REFUSAL_NONE, REFUSAL_MEMORY, REFUSAL_COUNT, REFUSAL_ALLOCATION };
 
 struct reply {
     int64_t element_bytes;       /* OPEN: 0 for a collective without data */
-    enum refusal refusal;        /* WEIGH and FIT */
-    int64_t moved_bytes;         /* FIT */
+    enum refusal refusal;        /* ASK_FIT and ALLOCATE */
+    int64_t moved_bytes;         /* ALLOCATE */
     int64_t setup_ns;            /* CHECK */
     struct visit visit;          /* the times of the samples taken */
     int64_t lost_ns, watched_ns; /* in compute alone, since OPEN, as in struct round */
-    bool stop;                   /* some rank was asked to stop */
+    int64_t paused_ns; /* the job stood still since the last reply; its samples count for nothing */
+    bool stop;         /* some rank was asked to stop */
 };
 
 struct executor {

@@ -19,37 +19,22 @@ struct row {
     enum search_end end;
 };
 
-static void add_gap(struct series_state *state, const struct cell *cell, enum search_end end)
-{
-    static const char *const codes[] = {
-        [SEARCH_LATENCY] = "latency", [SEARCH_FLAT] = "flat",   [SEARCH_JUMP] = "jump",
-        [SEARCH_MEMORY] = "memory",   [SEARCH_COUNT] = "count", [SEARCH_NO_TIME] = "time-limit"};
-    if (end != SEARCH_ABORTED && !cell->probe)
-        *LIST_ADD(state->run->gaps) = (struct gap){
-            state->series, cell->bytes, cell->comm_target_ns, cell->comp_target_ns, codes[end], ""};
-}
-
 static void add_row_gap(struct series_state *state, const struct row *row)
 {
     struct cell cell = {.bytes = row->target_ns == NONE ? row->point.bytes : NONE,
                         .comm_target_ns = row->target_ns,
                         .comp_target_ns = NONE};
-    add_gap(state, &cell, row->end);
+    state_add_gap(state, &cell, row->end);
 }
 
 static struct row row_of_size(struct series_state *state, int64_t bytes)
 {
     struct row row = {.target_ns = NONE};
-    struct reply reply;
     /* Asked first, so that a size that can never be had is not climbed toward. */
-    if (!state_execute(state, (struct command){.action = ACTION_ASK_FIT, .bytes = bytes}, &reply))
-        row.end = SEARCH_ABORTED;
-    else if (reply.refusal)
-        row.end = reply.refusal == REFUSAL_MEMORY ? SEARCH_MEMORY : SEARCH_COUNT;
-    else if (bytes == 0)
-        row.end = state_time_size(state, 0, 0, &row.point.ns);
-    else
-        row.end = search_time(&state->search, bytes, &row.point);
+    row.end = state_fit(state, ACTION_ASK_FIT, bytes);
+    if (row.end == SEARCH_FOUND)
+        row.end = bytes ? search_time(&state->search, bytes, &row.point)
+                        : state_time_size(state, 0, 0, &row.point.ns);
     row.point.bytes = bytes;
     return row;
 }
@@ -172,6 +157,21 @@ static void plan_anew(struct series_state *state)
     }
 }
 
+/* A run that went on without some of its cells would be marked complete, and could not be mended.
+ */
+static void refuse_resuming(struct series_state *state, const struct row *row)
+{
+    if (!state_going(state))
+        return;
+    state->failed = true;
+    error_set(state->error,
+              "cannot resume %s: its cells of %s no longer fit in the %s. Nothing is lost; resume "
+              "with a higher %s.",
+              state->run->path, units_size((double)row->point.bytes).text,
+              row->end == SEARCH_NO_TIME ? "time limit" : "memory",
+              row->end == SEARCH_NO_TIME ? "--time-limit" : "--max-memory, or more free memory");
+}
+
 /* Takes over the cells that `source` has for this collective. */
 static void plan_from(struct series_state *state, const struct run *source)
 {
@@ -188,8 +188,8 @@ static void plan_from(struct series_state *state, const struct run *source)
             cell.bytes = MAX(1, cell.bytes / state->element_bytes) * state->element_bytes;
         if (cell.bytes != row.point.bytes) {
             row = row_of_size(state, cell.bytes);
-            if (row.end != SEARCH_FOUND && !resumed)
-                add_row_gap(state, &row);
+            if (row.end != SEARCH_FOUND)
+                (resumed ? refuse_resuming : add_row_gap)(state, &row);
         }
         if (row.end == SEARCH_FOUND)
             activate(state, cell, row.point.ns);
@@ -211,7 +211,7 @@ static void coarsen(struct series_state *state)
         if (active->precision.wanted) {
             state->cells.at[kept++] = *active;
         } else {
-            add_gap(state, &active->cell, SEARCH_NO_TIME);
+            state_add_gap(state, &active->cell, SEARCH_NO_TIME);
             left_out += !active->cell.probe;
         }
     }

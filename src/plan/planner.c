@@ -101,15 +101,17 @@ static void set_deadlines(struct series_state *state)
 bool planner_run(const struct settings *settings, const struct executor *executor,
                  const struct run *replay, struct run *run, struct error *error)
 {
-    const struct series_state blank = {.settings = settings,
-                                       .executor = executor,
-                                       .run = run,
-                                       .error = error,
-                                       .threads = run_threads(run)};
+    struct series_state blank = {.settings = settings,
+                                 .executor = executor,
+                                 .run = run,
+                                 .error = error,
+                                 .threads = run_threads(run)};
     struct series_state state = blank;
     for (int64_t series = 0; series < run->series.count && state_going(&state); series++) {
         if (run_has_phase(run, series, "done"))
             continue;
+        blank.paused_ns = state.paused_ns;
+        blank.paused_saved_ns = state.paused_saved_ns;
         state = blank;
         state.series = series;
         state.random.state = random_mix((uint64_t)settings->seed) + (uint64_t)run->marks.count;

@@ -190,13 +190,17 @@ bool rounds_resolve_newest(struct series_state *state)
     return true;
 }
 
-static void note_wide_intervals(struct series_state *state)
+static void note_what_the_limit_cost(struct series_state *state)
 {
     int64_t wide = 0;
     assess(state, 1);
-    LIST_EACH (active, state->cells)
-        wide += active->precision.imbalance <= RESULTS_DIAGONAL &&
-                active->precision.need != NEED_NOTHING;
+    LIST_EACH (active, state->cells) {
+        if (active->visits.count == 0)
+            state_add_gap(state, &active->cell, SEARCH_NO_TIME);
+        else
+            wide += active->precision.imbalance <= RESULTS_DIAGONAL &&
+                    active->precision.need != NEED_NOTHING;
+    }
     if (wide)
         run_add_note(state->run, (struct note){state->series, "wider", .figures = {wide}});
 }
@@ -208,6 +212,6 @@ void rounds_finish(struct series_state *state)
            state_now_ns(state) < state->deadline_ns)
         state_probe_compute(state);
     if (state_going(state) && state->deadline_ns != INT64_MAX)
-        note_wide_intervals(state);
+        note_what_the_limit_cost(state);
     end_round(state, (struct round){0}, true);
 }

@@ -13,6 +13,7 @@ enum search_end {
     SEARCH_JUMP,    /* time jumps over the target */
     SEARCH_MEMORY,
     SEARCH_COUNT,
+    SEARCH_ALLOCATION,
     SEARCH_NO_TIME,
     SEARCH_ABORTED, /* by an error or a signal */
 };

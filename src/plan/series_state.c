@@ -17,7 +17,7 @@
 
 int64_t state_now_ns(const struct series_state *state)
 {
-    return state->executor->now_ns(state->executor->machine);
+    return state->executor->now_ns(state->executor->machine) - state->paused_ns;
 }
 
 bool state_going(const struct series_state *state)
@@ -25,15 +25,26 @@ bool state_going(const struct series_state *state)
     return !state->failed && !state->stopped;
 }
 
-bool state_execute(struct series_state *state, struct command command, struct reply *reply)
+static void execute(struct series_state *state, struct command command, struct reply *reply)
 {
     *reply = (struct reply){.setup_ns = NONE};
     command.series = state->series;
+    command.retry_until_ns = MIN(command.retry_until_ns, INT64_MAX / 2) + state->paused_ns;
     state->failed = state->failed || !state->executor->execute(state->executor->machine, &command,
                                                                reply, state->error);
     state->stopped |= reply->stop;
-    state->lost_ns = MAX(state->lost_ns, reply->lost_ns);
-    state->watched_ns = MAX(state->watched_ns, reply->watched_ns);
+    state->paused_ns += reply->paused_ns;
+}
+
+bool state_execute(struct series_state *state, struct command command, struct reply *reply)
+{
+    execute(state, command, reply);
+    if (reply->paused_ns && command.action == ACTION_VISIT)
+        execute(state, command, reply);
+    if (!reply->paused_ns) {
+        state->lost_ns = MAX(state->lost_ns, reply->lost_ns);
+        state->watched_ns = MAX(state->watched_ns, reply->watched_ns);
+    }
     return state_going(state);
 }
 
@@ -41,7 +52,12 @@ bool state_save(struct series_state *state, const char *mark)
 {
     if (state->failed)
         return false;
-    *LIST_ADD(state->run->marks) = (struct mark){state_now_ns(state), mark};
+    if (state->paused_ns > state->paused_saved_ns)
+        run_add_note(state->run,
+                     (struct note){state->series, "paused",
+                                   .figures = {state->paused_ns - state->paused_saved_ns}});
+    state->paused_saved_ns = state->paused_ns;
+    *LIST_ADD(state->run->marks) = (struct mark){state_now_ns(state) + state->paused_ns, mark};
     state->failed = !state->executor->save(state->executor->listener, state->error);
     return !state->failed;
 }
@@ -49,7 +65,8 @@ bool state_save(struct series_state *state, const char *mark)
 void state_enter_phase(struct series_state *state, const char *name)
 {
     const struct phase *start = state->run->phases.at;
-    int64_t now_ns = state_now_ns(state), unix_ns = start->unix_ns - start->time_ns + now_ns;
+    int64_t now_ns = state_now_ns(state) + state->paused_ns,
+            unix_ns = start->unix_ns - start->time_ns + now_ns;
     *LIST_ADD(state->run->phases) = (struct phase){state->series, name, now_ns, unix_ns};
 }
 
@@ -94,6 +111,30 @@ static double probe_comm(struct series_state *state, int64_t bytes, double expec
                                   .comp_ns = llround(comp_ns)});
 }
 
+enum search_end state_fit(struct series_state *state, enum action action, int64_t bytes)
+{
+    static const enum search_end ends[] = {[REFUSAL_NONE] = SEARCH_FOUND,
+                                           [REFUSAL_MEMORY] = SEARCH_MEMORY,
+                                           [REFUSAL_COUNT] = SEARCH_COUNT,
+                                           [REFUSAL_ALLOCATION] = SEARCH_ALLOCATION};
+    struct reply reply;
+    return state_execute(state, (struct command){.action = action, .bytes = bytes}, &reply)
+               ? ends[reply.refusal]
+               : SEARCH_ABORTED;
+}
+
+void state_add_gap(struct series_state *state, const struct cell *cell, enum search_end end)
+{
+    static const char *const codes[] = {
+        [SEARCH_LATENCY] = "latency",   [SEARCH_FLAT] = "flat",
+        [SEARCH_JUMP] = "jump",         [SEARCH_MEMORY] = "memory",
+        [SEARCH_COUNT] = "count",       [SEARCH_ALLOCATION] = "allocation",
+        [SEARCH_NO_TIME] = "time-limit"};
+    if (end != SEARCH_ABORTED && !cell->probe)
+        *LIST_ADD(state->run->gaps) = (struct gap){
+            state->series, cell->bytes, cell->comm_target_ns, cell->comp_target_ns, codes[end], ""};
+}
+
 static bool fits_search(const struct series_state *state, double step_ns)
 {
     return (double)state_now_ns(state) + (double)state->settings->params.loop * step_ns +
@@ -107,11 +148,9 @@ enum search_end state_time_size(void *context, int64_t bytes, double expected_ns
     /* The smallest size is tried whatever the time: without it there is nothing to report. */
     if (state->search.known.count > 0 && !fits_search(state, 2 * expected_ns))
         return SEARCH_NO_TIME;
-    struct reply reply;
-    if (!state_execute(state, (struct command){.action = ACTION_ALLOCATE, .bytes = bytes}, &reply))
-        return SEARCH_ABORTED;
-    if (reply.refusal)
-        return reply.refusal == REFUSAL_MEMORY ? SEARCH_MEMORY : SEARCH_COUNT;
+    enum search_end end = state_fit(state, ACTION_ALLOCATE, bytes);
+    if (end != SEARCH_FOUND)
+        return end;
 
     double times[SIZE_SAMPLES] = {probe_comm(state, bytes, expected_ns)};
     int count = 1;

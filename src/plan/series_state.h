@@ -28,6 +28,7 @@ struct series_state {
     int64_t verdicts_only_ns; /* the time before that goal which only verdicts may use */
     int64_t deadline_ns;      /* everything ends here; INT64_MAX without a time limit */
     int64_t search_deadline_ns;
+    int64_t paused_ns, paused_saved_ns; /* in this launch; how much of that has its note */
     bool failed, stopped;
 
     struct random random;
@@ -41,6 +42,7 @@ struct series_state {
     int64_t lost_ns, watched_ns, lost_saved_ns, watched_saved_ns;
 };
 
+/* The clock of all the planning. It stands still while the job is suspended. */
 int64_t state_now_ns(const struct series_state *state);
 
 /* Both return false once the series has failed or been told to stop. */
@@ -50,6 +52,12 @@ bool state_execute(struct series_state *state, struct command command, struct re
 /* Adds a mark of that name to the run, and has it saved. */
 bool state_save(struct series_state *state, const char *mark);
 void state_enter_phase(struct series_state *state, const char *name);
+
+/* Asks whether a size fits, or allocates it. SEARCH_FOUND, or the reason for a refusal. */
+enum search_end state_fit(struct series_state *state, enum action action, int64_t bytes);
+
+/* Records that a cell is not measured. Probes were not asked for, and leave no gap. */
+void state_add_gap(struct series_state *state, const struct cell *cell, enum search_end end);
 
 /* Times compute alone once more, to learn how long a unit takes. */
 void state_probe_compute(struct series_state *state);

@@ -120,18 +120,24 @@ bool advice_report_read(const char *path, struct advice_report *report, struct e
         return false;
     struct pool *pool = &report->findings.pool;
     const char *folder = dirname(text_format(pool, "%s", path));
+    int64_t read = 0;
     report->runs = NEW(struct run, report->tried.launches.count);
     report->launches = NEW(struct results, report->tried.launches.count);
     for (int64_t i = 0; i < report->tried.launches.count; i++) {
         const struct launch *launch = &report->tried.launches.at[i];
         if (*launch->failure)
             continue;
-        if (!run_read(text_format(pool, "%s/%s", folder, launch->file), &report->runs[i], error))
-            return false;
+        if (!run_read(text_format(pool, "%s/%s", folder, launch->file), &report->runs[i], error)) {
+            FINDING(&report->findings, "warning", NONE, "left-out-file",
+                    "A launch was left out: %s", text_clean(error->message));
+            continue;
+        }
         results_build(&report->runs[i], 1, &report->launches[i]);
-        if (report->findings.rows.count == 0)
+        if (read++ == 0)
             run_findings_add_setup(&report->findings, &report->runs[i]);
     }
+    if (read == 0 && report->findings.rows.count > 0)
+        return false;
     advice_build(&report->tried, report->launches, &report->advice);
     say_answers(&report->findings, &report->advice);
     LIST_EACH (variant, report->tried.variants)

@@ -14,6 +14,10 @@ void findings_print_wrapped(FILE *out, const char *lead, const char *text)
             used = fprintf(out, "\n%*s", indent, "") - 1;
         used += fprintf(out, "%s%.*s", used > indent ? " " : "", length, text);
         text += length;
+        if (text_starts(text, "  ")) { /* a command follows, to be copied whole */
+            fprintf(out, "\n%*s%s", indent, "", text);
+            break;
+        }
         text += strspn(text, " ");
     }
     fputc('\n', out);

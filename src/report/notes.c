@@ -1,9 +1,11 @@
 #include "report/notes.h"
 
-#include "base/launcher.h"
+#include "base/units.h"
+#include "report/hints.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 const char *notes_objection(enum objection objection)
 {
@@ -28,6 +30,8 @@ const char *notes_gap_reason(const struct gap *gap)
         {"flat", "the time does not grow with the size"},
         {"jump", "no size takes that long: the time jumps past it, or is too unsteady"},
         {"memory", "the buffers would not fit the memory budget (see --max-memory)"},
+        {"allocation", "the system refused the memory for the buffers, although they fit the "
+                       "budget (check ulimit -v and vm.overcommit_memory)"},
         {"count", "the count is past the 32-bit limit of this MPI library (a wider --datatype "
                   "reaches further)"},
         {"time-limit", "it would not fit in the time limit"},
@@ -47,53 +51,80 @@ static const struct host *host_of(const struct run *run, const struct note *note
 
 #define IS(name) text_equal(note->code, name)
 
-/* The words name the launcher. */
+/* The command that fills as many nodes like this host, with up to that many ranks on each, and at
+ * least that many cores for each rank if the host has them. */
+static const char *filling(struct pool *pool, const struct run *run, const struct host *host,
+                           int64_t nodes, int64_t ranks, int64_t least_cores)
+{
+    int64_t cores = MAX(1, MIN(host->cores, INT32_MAX));
+    ranks = MAX(1, MIN(ranks, cores / MAX(1, least_cores)));
+    return hints_for_shape(pool, run, (struct job_shape){nodes, ranks, cores / ranks});
+}
+
 static const char *placement_text(struct pool *pool, const struct run *run, const struct note *note)
 {
-    const struct launcher *launcher = launcher_named(note->words);
-    const char *host = host_of(run, note)->name, *cores = launcher->cores_per_rank;
+    const struct host *host = host_of(run, note);
     const int64_t *n = note->figures;
+    int64_t nodes = run->hosts.count, ranks = 0;
+    LIST_EACH (rank, run->ranks)
+        ranks += rank->host == host->index;
+    const char *filled = filling(pool, run, host, nodes, ranks, 1);
     if (IS(NOTE_SHARED_CORES))
         return text_format(pool,
                            "Ranks share cores on %s, so every verdict is contended. Start no more "
-                           "ranks than there are cores, and give each its own: %s.",
-                           host, cores);
+                           "ranks than there are cores, and give each its own:  %s",
+                           host->name, filled);
     if (IS("fewer-threads"))
-        return text_format(pool,
-                           "%" PRId64 " threads were asked for, but rank %" PRId64
-                           " has cores for %" PRId64
-                           " and runs only that many. Give each rank more cores: %s.",
-                           n[1], n[0], n[2], cores);
+        return text_format(
+            pool,
+            "%" PRId64 " threads were asked for, but rank %" PRId64 " has cores for %" PRId64
+            " and runs only that many. Ask for fewer, or give each rank more cores:  %s",
+            n[1], n[0], n[2], filling(pool, run, host, nodes, ranks, n[1]));
     if (IS("idle-cores"))
         return text_format(pool,
                            "%" PRId64 " of the %" PRId64
                            " cores of %s are idle, which leaves MPI more room than a full node "
-                           "would. To use them: %s.",
-                           n[1], n[2], host, cores);
+                           "would. To use them:  %s",
+                           n[1], host->cores, host->name, filled);
     if (IS("mixed-cores"))
         return text_format(pool,
                            "Threads run on mixed kinds of core (see rank %" PRId64
-                           " on %s), and the slowest kind sets the pace. Keep to one kind, with a "
-                           "cpuset or with %s.",
-                           n[0], host, cores);
+                           " on %s), and the slowest kind sets the pace. Keep the job to one kind.",
+                           n[0], host->name);
     if (IS("not-pinned"))
         return text_format(pool,
                            "hwloc describes another machine than %s, so no thread is pinned. Unset "
                            "HWLOC_XMLFILE and HWLOC_SYNTHETIC, or set HWLOC_THISSYSTEM=1.",
-                           host);
+                           host->name);
     if (IS("uneven-nodes"))
         return text_format(pool,
                            "Ranks are spread unevenly, from %" PRId64 " to %" PRId64
-                           " on a node, and the fullest node sets the pace. To even them out: %s.",
-                           n[0], n[1], launcher->ranks_per_node);
+                           " on a node, and the fullest node sets the pace. To even them out:  %s",
+                           n[1], n[2], filled);
     if (IS("one-node"))
         return text_format(pool,
                            "All ranks are on one node, so this measures shared memory and not the "
-                           "network. Ask for several nodes, and spread the ranks with %s.",
-                           launcher->ranks_per_node);
+                           "network. In a job of two nodes:  %s",
+                           filling(pool, run, host, 2, (ranks + 1) / 2, 1));
     return IS("one-rank")
-               ? "There is one rank, so nothing is communicated. Start at least two: mpiexec -n 2."
+               ? text_format(
+                     pool, "There is one rank, so nothing is communicated. Start at least two:  %s",
+                     filling(pool, run, host, host->cores > 1 ? 1 : 2, 2, 1))
                : note->code;
+}
+
+/* The words are the settings, a semicolon, and the hosts. */
+static const char *unlike_ranks_text(struct pool *pool, const struct note *note)
+{
+    int length = (int)strcspn(note->words, ";");
+    return text_format(pool,
+                       "The ranks' settings are not alike: %" PRId64
+                       " rank%s on %s %s from rank 0 in %.*s. "
+                       "That can hang a collective, or skew its times. Unless it is meant, set "
+                       "them alike on all hosts.",
+                       note->figures[0], text_plural(note->figures[0]),
+                       note->words + length + (note->words[length] == ';'),
+                       note->figures[0] == 1 ? "differs" : "differ", length, note->words);
 }
 
 /* The words say what does not match: nothing at all, the "model", a "cpu", or the "load". */
@@ -130,6 +161,14 @@ const char *notes_text(struct pool *pool, const struct run *run, const struct no
         return note->text;
     if (IS("no-impact"))
         return no_impact_text(pool, run, note);
+    if (IS("unlike-ranks"))
+        return unlike_ranks_text(pool, note);
+    if (IS("paused"))
+        return text_format(
+            pool,
+            "The job was suspended, once for about %s. What was being "
+            "timed then was timed again, and the pause does not count toward a time limit.",
+            units_duration((double)first).text);
     if (IS("left-out"))
         return text_format(
             pool, "These options rule out %s (%.*s: %s).", note->words,
@@ -146,4 +185,37 @@ const char *notes_text(struct pool *pool, const struct run *run, const struct no
             " diagonal cell%s.",
             run_fact(run, "setting", "precision"), first, text_plural(first));
     return placement_text(pool, run, note);
+}
+
+/* Why a series has no visit, or NULL. */
+static const char *why_unmeasured(const struct run *run, int64_t series)
+{
+    LIST_EACH (visit, run->visits)
+        if (run->cells.at[visit->cell].series == series)
+            return NULL;
+    LIST_EACH (gap, run->gaps)
+        if (gap->series == series)
+            return notes_gap_reason(gap);
+    /* A run that was told to stop owes only what it has begun. */
+    return run->visits.count > 0 && !run_is_complete(run) ? NULL
+                                                          : "the run ended before its first round";
+}
+
+bool notes_check_answered(const struct run *run, struct error *error)
+{
+    const char *name = NULL, *cause = NULL;
+    int64_t count = 0;
+    LIST_EACH (series, run->series) {
+        const char *why = why_unmeasured(run, series->index);
+        if (why && count++ == 0) {
+            name = series->collective;
+            cause = why;
+        }
+    }
+    return count == 0 ||
+           error_set(error, "nothing was measured for %s%s: %s. %s", name,
+                     count > 1 ? " and others" : "", cause,
+                     run_has_note(run, NOTE_SHARED_CORES)
+                         ? "Ranks share cores, which slows every call; start fewer of them."
+                         : "Ask for less, or allow more with --time-limit or --max-memory.");
 }

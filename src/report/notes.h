@@ -22,4 +22,7 @@ const char *notes_objection(enum objection objection);
 const char *notes_text(struct pool *pool, const struct run *run, const struct note *note);
 const char *notes_gap_reason(const struct gap *gap);
 
+/* Fails, with the cause, when some series has no result at all. */
+bool notes_check_answered(const struct run *run, struct error *error);
+
 #endif

@@ -8,31 +8,50 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool is_compressed(const char *name)
+{
+    static const char *const patterns[] = {"*.gz", "*.xz", "*.bz2", "*.zst", "*.zip", NULL};
+    return text_matches(name, patterns);
+}
+
+/* NAME_raw.dat, or an earlier one that was moved to NAME_raw.dat.N, compressed or not. */
 static int is_raw_name(const struct dirent *entry)
 {
     return fnmatch("*_raw.dat", entry->d_name, 0) == 0 ||
-           fnmatch("*_raw.dat.[0-9]*", entry->d_name, 0) == 0;
+           fnmatch("*_raw.dat.[0-9]*", entry->d_name, 0) == 0 ||
+           (strstr(entry->d_name, "_raw.dat.") && is_compressed(entry->d_name));
 }
 
+static bool add_file(struct run_set *set, const char *path, struct error *error)
+{
+    struct run run;
+    if (run_read(path, &run, error)) {
+        *LIST_ADD(set->runs) = run;
+        return true;
+    }
+    run_release(&run);
+    if (is_compressed(path) && access(path, F_OK) == 0)
+        error_set(error, "%s is compressed. Unpack it first.", path);
+    return false;
+}
+
+/* One bad file does not keep a folder's others from being read. */
 static bool add_file_or_folder(struct run_set *set, const char *name, struct error *error)
 {
     struct dirent **entries;
     int count = scandir(name, &entries, is_raw_name, alphasort);
     if (count < 0)
-        return run_read(name, LIST_ADD(set->runs), error);
-    struct pool pool = {0};
-    bool read =
-        count > 0 ||
-        error_set(error, "the folder %s has no NAME_raw.dat. Give a raw file, or a folder of them.",
-                  name);
+        return add_file(set, name, error);
+    error_set(error, "the folder %s has no NAME_raw.dat. Give a raw file, or a folder of them.",
+              name);
+    int64_t before = set->runs.count;
     for (int i = 0; i < count; i++) {
-        read = read && run_read(text_format(&pool, "%s/%s", name, entries[i]->d_name),
-                                LIST_ADD(set->runs), error);
+        if (!add_file(set, text_format(&set->pool, "%s/%s", name, entries[i]->d_name), error))
+            *LIST_ADD(set->left_out) = text_clean(text_format(&set->pool, "%s", error->message));
         free(entries[i]);
     }
     free(entries);
-    text_release(&pool);
-    return read;
+    return set->runs.count > before;
 }
 
 bool run_set_add(struct run_set *set, const char *name, struct error *error)
@@ -65,10 +84,10 @@ static bool check_alike(const struct run *first, const struct run *run, struct e
     return alike;
 }
 
+/* By the nanosecond of its start, which a copy keeps however it was saved, cut or resumed. */
 static bool same_launch(const struct run *a, const struct run *b)
 {
-    return a->phases.count && b->phases.count && a->phases.at->unix_ns == b->phases.at->unix_ns &&
-           a->source.length == b->source.length;
+    return a->phases.count && b->phases.count && a->phases.at->unix_ns == b->phases.at->unix_ns;
 }
 
 bool run_set_finish(struct run_set *set, struct error *error)
@@ -94,6 +113,8 @@ void run_set_release(struct run_set *set)
     LIST_EACH (run, set->runs)
         run_release(run);
     free(set->runs.at);
+    free(set->left_out.at);
+    text_release(&set->pool);
 }
 
 int64_t run_set_series(const struct run_set *set, const struct run *run, int64_t series)

@@ -7,6 +7,8 @@
 struct run_set {
     LIST(struct run) runs; /* at least one */
     struct results results;
+    LIST(const char *) left_out; /* why each of a folder's other files could not be read */
+    struct pool pool;
 };
 
 /* `name` is a raw file, a folder of them, or several with commas between. Start from a zeroed

@@ -1,6 +1,7 @@
 #include "report/tables.h"
 
 #include "analysis/ranks.h"
+#include "data/advice_file.h"
 #include "report/record_tables.h"
 #include "report/result_tables.h"
 #include "report/run_findings.h"
@@ -65,4 +66,19 @@ void tables_print(FILE *out, enum table_format format, int64_t which, const stru
     LIST_EACH (run, set->runs)
         columns = tables[which].add_rows(&rows, set, run);
     table_print_values(out, format, columns, &rows);
+}
+
+void tables_print_formats(FILE *out, enum table_format format, const struct words *names)
+{
+    static const struct record_format *const known[] = {&run_format, &advice_file_format,
+                                                        &calibration_format};
+    struct table_values rows = {0};
+    LIST_EACH (name, names->list) {
+        const char *kind = "other";
+        for (size_t i = 0; i < COUNT_OF(known); i++)
+            kind = record_is(known[i], *name) ? known[i]->name : kind;
+        TABLE_ROW(&rows, {.text = text_clean(text_format(&rows.pool, "%s", *name))},
+                  {.text = kind});
+    }
+    table_print_values(out, format, "file:text format:text", &rows);
 }

@@ -8,9 +8,12 @@
 /* In the order of tables_print's `which`. */
 #define TABLES_NAMES \
     "cells|ranks|samples|placement|nodes|probes|rank-cells|gaps|phases|clock|series|facts|" \
-    "findings|thresholds"
-enum { TABLES_CELLS = 0, TABLES_FINDINGS = 12, TABLES_THRESHOLDS };
+    "findings|thresholds|formats"
+enum { TABLES_CELLS = 0, TABLES_FINDINGS = 12, TABLES_THRESHOLDS, TABLES_FORMATS };
 
 void tables_print(FILE *out, enum table_format format, int64_t which, const struct run_set *set);
+
+/* Says of each name what kind of file it is, from its first line alone. */
+void tables_print_formats(FILE *out, enum table_format format, const struct words *names);
 
 #endif

@@ -134,12 +134,19 @@ static void add_mixture(struct findings *findings, const struct run *first, cons
 {
     struct differences differences;
     config_diff(first, run, &differences);
-    LIST_EACH (difference, differences.rows)
-        if (text_equal(difference->group, "env") && !already_said(findings, NONE, "mixed"))
+    /* Launches may well differ in their grid and their seed. */
+    static const char *const shaping[] = {"CPU model", "spare_core", "grid_dimensions", NULL};
+    LIST_EACH (difference, differences.rows) {
+        bool variable =
+            text_equal(difference->group, "env") || text_equal(difference->group, "library");
+        const char *topic = variable ? "mixed" : "mixed-setup";
+        if ((variable || text_matches(difference->key, shaping)) &&
+            !already_said(findings, NONE, topic))
             FINDING(
-                findings, "warning", NONE, "mixed",
+                findings, "warning", NONE, topic,
                 "The pooled launches differ in %s (%s, then %s). If that matters, use --compare.",
                 difference->key, difference->before, difference->after);
+    }
     config_diff_release(&differences);
 }
 
@@ -224,6 +231,8 @@ static void add_slow_clock(struct findings *findings, const struct run *run)
 
 void warnings_add(struct findings *findings, const struct run_set *set)
 {
+    LIST_EACH (reason, set->left_out)
+        FINDING(findings, "warning", NONE, "left-out-file", "A file was left out: %s", *reason);
     add_gaps(findings, set, set->runs.at);
     LIST_EACH (run, set->runs) {
         add_notes(findings, set, run);

@@ -28,7 +28,7 @@ static void sizes_and_durations(void)
 
 static void steps_double_and_sort(void)
 {
-    struct steps steps;
+    struct steps steps = {0};
     struct error error;
     CHECK(units_parse_steps("1K,4:20,8", units_parse_size, &steps, &error));
     CHECK(steps.count == 4 && steps.at[0] == 4 && steps.at[2] == 16 && steps.at[3] == 1024);

@@ -109,7 +109,7 @@ sections$files <- function() {
       stdout = wide
     )
     output <- run(c("/usr/bin/time", "-o", "peak", "-f", "%M", built("bench_nbc_report"), wide))
-    cost <- c(file.size(wide) / 1e6, attr(output, "seconds"), scan("peak", quiet = TRUE) / 1024)
+    cost <- c(file.size(wide) / 1e6, attr(output, "seconds"), scan("peak", quiet = TRUE) * 1024e-6)
     if (ranks == 1024) {
       base <- cost
       target(
@@ -120,6 +120,7 @@ sections$files <- function() {
     }
     unlink(wide)
   }
+  target("memory for the report of 10240 ranks", sprintf("%.0f MB", cost[3]), "150 MB", cost[3] < 150)
   growth <- cost / base
   value <- sprintf(
     "%.1fx the size, %.1fx the time, %.1fx the memory", growth[1], growth[2], growth[3]

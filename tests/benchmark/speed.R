@@ -65,6 +65,16 @@ sections$default <- function() {
   wall_time("one 2 ms cell", attr(one, "seconds"), 2)
 }
 
+# The same start with MPI_T and without it, in turn.
+sections$settings <- function() {
+  seconds <- function(...) {
+    attr(run(c(mpiexec, "env", ..., built("bench_nbc"), "--show-placement")), "seconds")
+  }
+  without <- c(paste0("LD_PRELOAD=", built("tests/faults.so")), "FAULT=no-tools")
+  extra <- 1e3 * median(replicate(launches, seconds(without[1]) - seconds(without)))
+  target("start-up cost of reading the settings", sprintf("%.0f ms", extra), "50 ms", extra < 50)
+}
+
 sections$all <- function() {
   wall_time("-C all --quick", attr(bench("all", "-C all --quick"), "seconds"), 120)
 }

@@ -62,11 +62,61 @@ static void a_cut_at_any_byte_gives_the_last_whole_state(void)
     run_release(&run);
 }
 
+static void whatever_follows_the_last_mark_is_passed_over(void)
+{
+    static const char letters[] = "\0\0\n\n visit 01\"\xff";
+    struct random random = {8};
+    struct run run, back;
+    struct error error;
+    fixture_start(&run);
+    fixture_cell(&run, 8, 1e6, 1);
+    for (int trial = 0; trial < 200; trial++) {
+        long length;
+        save(&run, "w", &(struct record_cursor){0}, &length);
+        FILE *file = fopen(path, "a");
+        for (int64_t left = random_below(&random, INT64_C(1) << trial % 18); left > 0; left--)
+            fputc(trial % 3 ? letters[random_below(&random, sizeof letters - 1)] : 'x', file);
+        fflush(file);
+        CHECK(run_read(path, &back, &error) && back.visits.count == 12 &&
+              back.source.length == length);
+        run_release(&back);
+        /* With a mark after it, the damage is within the results. */
+        fputs("\n?\nmark 5 complete\n", file);
+        fclose(file);
+        CHECK(!run_read(path, &back, &error));
+        run_release(&back);
+    }
+    run_release(&run);
+}
+
+static void the_ranks_sums_take_no_more_room_with_more_rounds(void)
+{
+    struct run run, back;
+    struct error error;
+    struct record_cursor cursor = {0};
+    fixture_start(&run);
+    fixture_cell(&run, 8, 1e6, 1);
+    for (int round = 0; round < 5; round++) {
+        for (int rank = 1; rank >= 0; rank--)
+            *LIST_ADD(run.rank_sums) =
+                (struct rank_sums){.rank = rank, .visits = 1, .wait_ns = 10 + rank};
+        if (round < 4)
+            *LIST_ADD(run.marks) = (struct mark){round, "running"};
+        save(&run, round ? "a" : "w", &cursor, &(long){0});
+    }
+    CHECK(run_read(path, &back, &error) && back.rank_sums.count == 2);
+    CHECK(back.rank_sums.at[1].visits == 4 && back.rank_sums.at[1].wait_ns == 44);
+    run_release(&back);
+    run_release(&run);
+}
+
 int main(void)
 {
     close(mkstemp(path));
     RUN(any_text_reads_back);
     RUN(a_cut_at_any_byte_gives_the_last_whole_state);
+    RUN(whatever_follows_the_last_mark_is_passed_over);
+    RUN(the_ranks_sums_take_no_more_room_with_more_rounds);
     unlink(path);
     return check_done();
 }

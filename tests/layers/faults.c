@@ -1,11 +1,21 @@
 /* A PMPI layer that makes one rank receive a wrong bit, or hang. README.md has the settings. */
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 #include "collectives.h"
 #include "environment.h"
 #include "notes.h"
 
-enum fault { FAULT_NONE, FAULT_CORRUPT, FAULT_HANG };
+enum fault {
+    FAULT_NONE,
+    FAULT_CORRUPT,
+    FAULT_HANG,
+    FAULT_HANG_AT_END,
+    FAULT_NO_MEMORY,
+    FAULT_NO_TOOLS
+};
+static const char *const faults[] = {"none",      "corrupt",  "hang", "hang-at-end",
+                                     "no-memory", "no-tools", NULL};
 
 /* Whose blocks a receive buffer gets. FROM_ONE is a single block, even if it is a reduction. */
 enum senders { FROM_NOBODY, FROM_ONE, FROM_RANKS, FROM_OTHER_RANKS, FROM_NEIGHBOURS };
@@ -37,7 +47,6 @@ static atomic_long collectives_started;
 
 static int set_up(int error)
 {
-    static const char *const faults[] = {"none", "corrupt", "hang", NULL};
     static const char *const variables[] = {"FAULT_RANK", "FAULT_AFTER", NULL};
     if (error != MPI_SUCCESS)
         return error;
@@ -115,8 +124,23 @@ static struct doom doom_for(enum senders senders, MPI_Comm comm, const struct re
     return doom;
 }
 
+/* Leaves the process 32 MiB more address space than it has. */
+static void limit_memory(void)
+{
+    char pages[32] = "";
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    if (!sizes || !fgets(pages, sizeof pages, sizes))
+        layer_fail("cannot read /proc/self/statm");
+    fclose(sizes);
+    rlim_t bytes = strtoul(pages, NULL, 10) * (rlim_t)getpagesize() + (32 << 20);
+    setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes});
+    fault = FAULT_NONE;
+}
+
 static void start_collective(MPI_Request request, struct doom doom)
 {
+    if (fault == FAULT_NO_MEMORY)
+        limit_memory();
     doom.hangs = fault == FAULT_HANG && ++collectives_started == hang_after;
     if (doom.byte || doom.hangs)
         notes_put(&dooms, request, &doom);
@@ -187,6 +211,20 @@ int MPI_Init(int *argc, char ***argv)
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     return set_up(PMPI_Init_thread(argc, argv, required, provided));
+}
+
+int MPI_T_init_thread(int required, int *provided)
+{
+    return environment_choice("FAULT", faults) == FAULT_NO_TOOLS
+               ? MPI_T_ERR_CANNOT_INIT
+               : PMPI_T_init_thread(required, provided);
+}
+
+int MPI_Finalize(void)
+{
+    while (fault == FAULT_HANG_AT_END) /* NOLINT(bugprone-infinite-loop) */
+        pause();
+    return PMPI_Finalize();
 }
 
 int MPI_Irecv(RECV, int source, int tag, MPI_Comm comm, MPI_Request *request)

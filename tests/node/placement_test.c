@@ -86,29 +86,58 @@ static void any_mask_is_kept_and_shared_only_when_it_must_be(void)
             taken[rank] = placement_cores(topology, &placement);
         }
         int used = cpu_set_union_size(taken, ranks, &shared);
-        CHECK(shared == (ranks > available) && (shared || used == available));
+        CHECK(shared == (ranks > available) && (shared || used == available / ranks * ranks));
         free(masks);
         free(taken);
     }
     topology_release(topology);
 }
 
-static void uneven_nodes_are_named_in_the_launchers_words(void)
+static void teams_are_equal_where_the_ranks_do_not_divide_the_packages(void)
+{
+    struct topology *topology = load("pack:2 core:6 pu:1");
+    struct cpu_set *masks = same_masks(topology_mask(topology), 5);
+    for (int rank = 0; rank < 3; rank++)
+        CHECK(placement_choose(topology, masks, 3, rank, 0, false, &placement) &&
+              placement.threads == 4 && placement.cpus[0] == 4 * rank);
+    CHECK(placement_choose(topology, masks, 5, 4, 0, false, &placement) && placement.threads == 2);
+    free(masks);
+    topology_release(topology);
+}
+
+/* The warning for two ranks on one node and one on another, each node with four cores. */
+static void check_hint(const char *launcher, const char *library, const char *wanted)
 {
     struct rank_placement place = {.threads = 1,
                                    .spare_cpu = NONE,
-                                   .node_cores = 1,
-                                   .node_cores_used = 1,
+                                   .node_ranks = 2,
+                                   .node_cores = 4,
+                                   .node_cores_used = 4,
                                    .kinds = 1,
                                    .pinned = true};
     struct rank_placement places[] = {place, place, place};
-    places[1].leader = 1;
+    places[1].leader = places[1].node_ranks = 1;
     struct run run = {0};
-    placement_record(&run, places, "0\0000\0001", 2, 3, launcher_named("Hydra's mpiexec"));
+    run_add_fact(&run, "system", "library", library);
+    run_add_fact(&run, "job", "launcher", launcher);
+    run_add_fact(&run, "job", "command", "nbc -T");
+    placement_record(&run, places, "0\0000\0001", 2, 3);
     CHECK(run.hosts.count == 2 && run.ranks.at[2].host == 0 && run.notes.count == 1);
     CHECK_HAS(notes_text(&run.pool, &run, run.notes.at), "from 1 to 2 on a node");
-    CHECK_HAS(notes_text(&run.pool, &run, run.notes.at), "-ppn");
+    CHECK_TEXT(strstr(notes_text(&run.pool, &run, run.notes.at), ":  ") + 3, wanted);
     run_release(&run);
+}
+
+static void a_hint_is_a_whole_command_in_the_launchers_words(void)
+{
+    check_hint("", "Open MPI v5", "mpiexec -n 4 --map-by ppr:2:node:PE=2 --bind-to core nbc -T");
+    check_hint("", "MPICH", "mpiexec -n 4 -ppn 2 -bind-to core:2 nbc -T");
+    check_hint("", "Intel(R) MPI", "mpiexec -n 4 -ppn 2 -genv I_MPI_PIN_DOMAIN auto nbc -T");
+    check_hint("", "MVAPICH2",
+               "mpiexec -n 4 -ppn 2 -bind-to core:2 env MV2_ENABLE_AFFINITY=0 nbc -T");
+    check_hint("srun", "MPICH",
+               "srun --nodes=2 --ntasks=4 --ntasks-per-node=2 --cpus-per-task=2 "
+               "--threads-per-core=1 --cpu-bind=cores nbc -T");
 }
 
 static void calibration_stays_short_on_many_cores(void)
@@ -124,7 +153,8 @@ int main(void)
     RUN(one_thread_for_each_core);
     RUN(a_shared_mask_is_split_along_caches);
     RUN(any_mask_is_kept_and_shared_only_when_it_must_be);
-    RUN(uneven_nodes_are_named_in_the_launchers_words);
+    RUN(teams_are_equal_where_the_ranks_do_not_divide_the_packages);
+    RUN(a_hint_is_a_whole_command_in_the_launchers_words);
     RUN(calibration_stays_short_on_many_cores);
     return check_done();
 }

@@ -51,6 +51,40 @@ static void counters_are_read(void)
         CHECK_NEAR((double)counters[counter], (double)wanted[counter], 0);
 }
 
+static int64_t counter(enum counter which)
+{
+    int64_t counters[COUNTERS];
+    counters_read(root, 3, counters);
+    return counters[which];
+}
+
+static void nothing_is_counted_twice(void)
+{
+    put("/proc/net/dev",
+        "eth0: 0 0 0 0 0 0 0 0 20\n eth1: 0 0 0 0 0 0 0 0 30\n"
+        "bond0: 0 0 0 0 0 0 0 0 50\n bond0.7: 0 0 0 0 0 0 0 0 50\n ib0: 0 0 0 0 0 0 0 0 9\n");
+    put("/sys/class/net/bond0/bonding/mode", "802.3ad 4\n");
+    put("/sys/class/net/bond0.7/lower_bond0/type", "1\n");
+    put("/sys/class/net/ib0/type", "32\n");
+    CHECK(counter(COUNTER_SENT_BYTES) == 400 + 50);
+    put("/sys/class/powercap/intel-rapl:1/name", "package-1\n");
+    put("/sys/class/powercap/intel-rapl:2/name", "psys\n");
+    put("/sys/class/powercap/intel-rapl:2/energy_uj", "99\n");
+    CHECK(counter(COUNTER_ENERGY_UJ) == 57);
+}
+
+static void throttling_is_that_of_the_jobs_cgroup(void)
+{
+    put("/proc/self/cgroup", "0::/job/step\n");
+    put("/sys/fs/cgroup/other/cpu.stat", "nr_throttled 100\n");
+    put("/sys/fs/cgroup/job/cpu.stat", "nr_periods 9\nnr_throttled 5\n");
+    CHECK(counter(COUNTER_THROTTLES) == 5);
+    put("/proc/self/cgroup", "3:cpuset:/job\n2:cpu,cpuacct:/job\n");
+    put("/sys/fs/cgroup/cpu/job/cpu.stat", "nr_throttled 7\n");
+    CHECK(counter(COUNTER_THROTTLES) == 7);
+    put("/proc/self/cgroup", "");
+}
+
 static void the_tightest_cgroup_sets_the_budget(void)
 {
     CHECK(memory_node_bytes(root) == 921600);
@@ -84,6 +118,19 @@ static void secrets_stay_out(void)
     run_release(&run);
 }
 
+static void a_jobs_own_numbers_are_no_settings(void)
+{
+    char *variables[] = {"FI_CXI_COLL_JOB_ID=81", "FI_CXI_COLL_JOB_STEP_ID=2",
+                         "SLURM_JOB_ID=8192",     "UCX_LOG_FILE=/scratch/8192/log",
+                         "UCX_RNDV_THRESH=8192",  NULL};
+    struct run run = {0};
+    environment_record(&run, variables);
+    CHECK(run.facts.count == 5);
+    LIST_EACH (fact, run.facts)
+        CHECK_TEXT(fact->group, text_equal(fact->key, "UCX_RNDV_THRESH") ? "env" : "job");
+    run_release(&run);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     (void)status, (void)type, (void)place;
@@ -96,8 +143,11 @@ int main(void)
         return 1;
     RUN(what_is_not_there_is_unknown);
     RUN(counters_are_read);
+    RUN(nothing_is_counted_twice);
+    RUN(throttling_is_that_of_the_jobs_cgroup);
     RUN(the_tightest_cgroup_sets_the_budget);
     RUN(secrets_stay_out);
+    RUN(a_jobs_own_numbers_are_no_settings);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     return check_done();
 }

@@ -18,8 +18,9 @@ struct fake {
     int64_t unsteady_bytes; /* sizes within a factor of 1.3 of it scatter 15 times as much */
     int64_t slow_probes[2]; /* by kind: this many of the first probes take three times as long */
     int64_t hiccup_ns;      /* the workers lose their cores for that long, once */
+    int64_t pause_at_ns;    /* the job is suspended for a minute, once */
     int64_t most_bytes;     /* larger sizes do not fit */
-    int64_t stop_at_ns, stops_after_refusals, refusals;
+    int64_t stop_at_ns, stops_at_visit, stops_after_refusals, refusals;
 
     int64_t now_ns, watched_ns, commands[ACTION_QUIT];
     LIST(int64_t) checked; /* sizes */
@@ -94,11 +95,18 @@ static bool execute(void *machine, const struct command *command, struct reply *
     reply->moved_bytes = command->bytes;
     reply->lost_ns = fake->hiccup_ns;
     reply->watched_ns = fake->hiccup_ns + fake->watched_ns;
+    if (fake->pause_at_ns && fake->now_ns > fake->pause_at_ns) {
+        fake->pause_at_ns = 0;
+        fake->now_ns += reply->paused_ns = 60 * SECOND;
+        reply->lost_ns += reply->paused_ns;
+        reply->visit.sample_ns[SAMPLE_BLOCKING] += reply->paused_ns;
+    }
     if (fake->most_bytes && command->bytes > fake->most_bytes) {
         reply->refusal = REFUSAL_MEMORY;
         fake->refusals++;
     }
-    reply->stop = (fake->stop_at_ns && fake->now_ns > fake->stop_at_ns) ||
+    reply->stop = (fake->stops_at_visit && fake->commands[ACTION_VISIT] >= fake->stops_at_visit) ||
+                  (fake->stop_at_ns && fake->now_ns > fake->stop_at_ns) ||
                   (fake->stops_after_refusals && fake->refusals >= fake->stops_after_refusals);
     return true;
 }

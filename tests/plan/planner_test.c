@@ -227,6 +227,44 @@ static void a_stopped_run_goes_on_with_the_same_cells(void)
     }
 }
 
+static void a_suspended_job_loses_neither_its_time_nor_its_verdicts(void)
+{
+    struct fake *fake = fake_start(1);
+    fake->settings.time_limit_ns = 8 * SECOND;
+    fake->pause_at_ns = 2 * SECOND;
+    fake_run(fake, NULL);
+    CHECK(run_has_note(&fake->run, "paused") && fake->now_ns > 66 * SECOND &&
+          fake->now_ns < 68 * SECOND);
+    CHECK(fake->results.cells.at->verdict == VERDICT_SERIALIZED);
+    LIST_EACH (visit, fake->run.visits)
+        CHECK(visit->sample_ns[SAMPLE_BLOCKING] < SECOND);
+    fake_end(fake);
+}
+
+static void a_resumed_run_drops_no_cell_in_silence(void)
+{
+    for (int64_t limit_ms = 0; limit_ms < 2000; limit_ms = 2 * limit_ms + 10) {
+        struct fake *fake = fake_start(1);
+        fake->stops_at_visit = 3;
+        fake_run(fake, NULL);
+        fake->stops_at_visit = 0;
+        fake->most_bytes = limit_ms ? 0 : 1000000;
+        fake->settings.time_limit_ns = limit_ms * MS;
+        *LIST_ADD(fake->run.phases) = (struct phase){NONE, "resume", fake->now_ns, 1};
+        struct error error;
+        struct executor executor = {fake, execute, now_ns, NULL, save, tell};
+        if (planner_run(&fake->settings, &executor, NULL, &fake->run, &error)) {
+            results_release(&fake->results);
+            results_build(&fake->run, 1, &fake->results);
+            CHECK(limit_ms && fake->results.cells.count + fake->run.gaps.count == 64);
+        } else {
+            CHECK_HAS(error.message, limit_ms ? "--time-limit" : "--max-memory");
+            CHECK(!run_is_complete(&fake->run));
+        }
+        fake_end(fake);
+    }
+}
+
 static void a_replay_charges_for_fewer_threads(void)
 {
     struct fake *first = fake_start(1), *second = fake_start(2);
@@ -261,6 +299,8 @@ int main(void)
     RUN(an_eager_limit_is_found);
     RUN(a_time_limit_holds_on_any_network);
     RUN(a_stopped_run_goes_on_with_the_same_cells);
+    RUN(a_suspended_job_loses_neither_its_time_nor_its_verdicts);
+    RUN(a_resumed_run_drops_no_cell_in_silence);
     RUN(a_replay_charges_for_fewer_threads);
     return check_done();
 }

@@ -1,0 +1,118 @@
+#include "mpi/library_settings.h"
+
+#include "config.h"
+#include "node/environment.h"
+
+#include <inttypes.h>
+#include <mpi.h>
+#include <stdlib.h>
+
+#ifdef HAVE_MPI_T
+
+/* Only these are read. Reading one whose component has been unloaded crashes Open MPI 4.1. */
+static const char *const wanted[] = {
+    /* Open MPI: the choice of components, and their protocols and algorithms. */
+    "pml", "btl", "mtl", "coll", "osc", "smsc", "*_eager_limit", "btl_*_max_send_size",
+    "btl_*_rdma_pipeline_*", "btl_*_single_copy_mechanism", "btl_*_if_??clude", "btl_tcp_links",
+    "btl_tcp_???buf", "btl_tcp_use_nagle", "*_progress_thread", "pml_*_priority",
+    "pml_ob1_*_pipeline_depth", "*_ucx_tls", "*_ucx_devices", "mtl_ofi_provider_*",
+    "mtl_ofi_*_progress", "mpi_leave_pinned", "mpi_yield_when_idle", "coll_*_priority",
+    "coll_*_enable", "coll_*_algorithm", "coll_*_segmentsize", "coll_*_radix",
+    "coll_*_dynamic_rules*", "coll_sync_barrier_*",
+    /* MPICH and the libraries that are built on it. */
+    "*_INTRA_ALGORITHM", "*V_ALGORITHM", "*_KVAL", "*_TREE_TYPE", "*_CHUNK_SIZE", "*_MSG_SIZE",
+    "*_EAGER*", "*_P2P_THRESHOLD", "*_ASYNC_PROGRESS*", "*_NOLOCAL", "*_CLIQUES", "*_CH4_NETMOD",
+    "*_CH4_SHM*", "*_USE_PROVIDER", "*_ENABLE_HCOLL", "*_DEVICE_COLLECTIVES", "*_TUNING_*",
+    "I_MPI_ADJUST_*", "I_MPI_FABRICS", NULL};
+
+/* No library comes near it. */
+enum { SETTINGS_MAX = 1500 };
+
+bool library_settings_open(int thread_level)
+{
+    return MPI_T_init_thread(thread_level, &(int){0}) == MPI_SUCCESS;
+}
+
+static const char *name_of_value(struct pool *pool, MPI_T_enum names, int64_t number)
+{
+    int count = 0, value;
+    char name[256];
+    if (names != MPI_T_ENUM_NULL)
+        MPI_T_enum_get_info(names, &count, name, &(int){sizeof name});
+    for (int i = 0; i < count; i++)
+        if (MPI_T_enum_get_item(names, i, &value, name, &(int){sizeof name}) == MPI_SUCCESS &&
+            value == number)
+            return text_format(pool, "%s", name);
+    return text_format(pool, "%" PRId64, number);
+}
+
+/* NULL for a type that no setting of interest has. */
+static const char *text_of(struct pool *pool, const void *value, MPI_Datatype type,
+                           MPI_T_enum names)
+{
+    int size = 0;
+    MPI_Type_size(type, &size);
+    if (type == MPI_CHAR)
+        return *(const char *)value ? text_format(pool, "%s", (const char *)value) : "(empty)";
+    if (type == MPI_DOUBLE)
+        return NULL;
+    return name_of_value(pool, names,
+                         size == 1   ? *(const int8_t *)value
+                         : size == 4 ? *(const int32_t *)value
+                                     : *(const int64_t *)value);
+}
+
+static const char *read_value(struct pool *pool, int index, MPI_Datatype type, MPI_T_enum names)
+{
+    MPI_T_cvar_handle handle;
+    int count;
+    if (MPI_T_cvar_handle_alloc(index, NULL, &handle, &count) != MPI_SUCCESS)
+        return NULL;
+    /* Open MPI copies a whole text, though it says that 2048 bytes are enough. */
+    int64_t *value = NEW(int64_t, count + RECORD_LINE_MAX);
+    const char *text =
+        MPI_T_cvar_read(handle, value) == MPI_SUCCESS ? text_of(pool, value, type, names) : NULL;
+    free(value);
+    MPI_T_cvar_handle_free(&handle);
+    return text;
+}
+
+void library_settings_record(struct run *run)
+{
+    struct pool pool = {0};
+    int count = 0;
+    MPI_T_cvar_get_num(&count);
+    for (int index = 0, kept = 0; index < count && kept < SETTINGS_MAX; index++) {
+        char name[256], description[2];
+        int verbosity, bound_to, scope;
+        MPI_Datatype type;
+        MPI_T_enum names;
+        if (MPI_T_cvar_get_info(index, name, &(int){sizeof name}, &verbosity, &type, &names,
+                                description, &(int){sizeof description}, &bound_to,
+                                &scope) != MPI_SUCCESS ||
+            bound_to != MPI_T_BIND_NO_OBJECT || !text_matches(name, wanted))
+            continue;
+        const char *value = read_value(&pool, index, type, names);
+        if (value && !environment_is_secret(name, value)) {
+            run_add_fact(run, "library", name, value);
+            kept++;
+        }
+    }
+    text_release(&pool);
+    MPI_T_finalize();
+}
+
+#else
+
+bool library_settings_open(int thread_level)
+{
+    (void)thread_level;
+    return false;
+}
+
+void library_settings_record(struct run *run)
+{
+    (void)run;
+}
+
+#endif
