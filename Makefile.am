@@ -24,19 +24,23 @@ libanalysis_a_SOURCES = \
   src/analysis/calibration_match.c src/analysis/calibration_match.h src/analysis/cell_medians.c \
   src/analysis/cell_medians.h src/analysis/compare.c src/analysis/compare.h \
   src/analysis/config_diff.c src/analysis/config_diff.h src/analysis/metrics.c \
-  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/ranks.c \
-  src/analysis/ranks.h src/analysis/results.c src/analysis/results.h src/analysis/size_curve.c \
-  src/analysis/size_curve.h src/analysis/stats.c src/analysis/stats.h src/analysis/verdict.c \
+  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/ranking.c \
+  src/analysis/ranking.h src/analysis/ranks.c src/analysis/ranks.h src/analysis/results.c \
+  src/analysis/results.h src/analysis/size_curve.c src/analysis/size_curve.h src/analysis/stats.c \
+  src/analysis/stats.h src/analysis/step_time.c src/analysis/step_time.h src/analysis/verdict.c \
   src/analysis/verdict.h
 libreport_a_SOURCES = \
   src/report/advice_report.c src/report/advice_report.h src/report/compare_report.c \
   src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/hints.c \
-  src/report/hints.h src/report/notes.c src/report/notes.h src/report/record_tables.c \
+  src/report/hints.h src/report/labelled_runs.c src/report/labelled_runs.h src/report/labels.c \
+  src/report/labels.h src/report/notes.c src/report/notes.h src/report/phrases.c \
+  src/report/phrases.h src/report/ranking_report.c src/report/ranking_report.h \
+  src/report/ranking_verdicts.c src/report/ranking_verdicts.h src/report/record_tables.c \
   src/report/record_tables.h src/report/result_tables.c src/report/result_tables.h \
   src/report/run_findings.c src/report/run_findings.h src/report/run_set.c src/report/run_set.h \
-  src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
-  src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/verdicts.h \
-  src/report/warnings.c src/report/warnings.h
+  src/report/runs_report.c src/report/runs_report.h src/report/summary.c src/report/summary.h \
+  src/report/table.c src/report/table.h src/report/tables.c src/report/tables.h \
+  src/report/verdicts.c src/report/verdicts.h src/report/warnings.c src/report/warnings.h
 libplan_a_SOURCES = \
   src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
   src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h src/plan/series_state.c \
@@ -81,8 +85,10 @@ libmeasure_a_SOURCES = \
   src/measure/run_input.h src/measure/run_output.c src/measure/run_output.h src/measure/sampler.c \
   src/measure/sampler.h src/measure/visit.c src/measure/visit.h
 libadvise_a_SOURCES = \
-  src/advise/advisor.c src/advise/advisor.h src/advise/launch.c src/advise/launch.h \
-  src/advise/process.c src/advise/process.h src/advise/variants.c src/advise/variants.h
+  src/advise/advisor.c src/advise/advisor.h src/advise/env_file.c src/advise/env_file.h \
+  src/advise/launch.c src/advise/launch.h src/advise/library_variants.c \
+  src/advise/library_variants.h src/advise/process.c src/advise/process.h src/advise/variants.c \
+  src/advise/variants.h
 NODE_ARCHIVES = libcompute.a libnode.a $(CORE_ARCHIVES)
 
 bin_PROGRAMS += bench_raw_estim bench_nbc bench_nbc_advise
@@ -97,7 +103,7 @@ bench_nbc_LDADD = libmeasure.a libops.a libjob.a $(NODE_ARCHIVES) $(HWLOC_LIBS)
 bench_nbc_LINK = $(MPICC) $(AM_CFLAGS) $(CFLAGS) $(OPENMP_CFLAGS) -pthread $(LDFLAGS) -o $@
 
 bench_nbc_advise_SOURCES = src/cmd/bench_nbc_advise.c $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
-bench_nbc_advise_LDADD = libadvise.a $(CORE_ARCHIVES)
+bench_nbc_advise_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
 endif
 
 # Only three folders see MPI, and only the thread team sees OpenMP. Both programs that compute link

@@ -27,6 +27,7 @@ AC_ARG_WITH([mpi],
 AC_OPENMP
 AS_IF([test "$with_mpi" != no], [
   AC_SEARCH_LIBS([timer_create], [rt])
+  AC_SEARCH_LIBS([dlopen], [dl])
   NBC_MPI
   NBC_OPENMP
   NBC_HWLOC

@@ -1,4 +1,4 @@
-# The ranking of the remedies that bench_nbc_advise tried.
+# The ranking of the variants that bench_nbc_advise tried.
 
 if (sys.nframe() == 0) {
   script <- gsub("~\\+~", " ", substring(grep("^--file=", commandArgs(), value = TRUE)[1], 8))
@@ -6,9 +6,10 @@ if (sys.nframe() == 0) {
 }
 
 gain_scale <- colour_scale("Time saved (%)", c(-50, -20, 0, 15, 50), rev(ramp), seq(-50, 50, 25),
-                           c(slower = -40, "as blocking" = 0, faster = 40))
+                           c(slower = -40, "the same" = 0, faster = 40))
 
-input <- function(files) {
+input <- function(request) {
+  files <- request$files
   if (!is_advice(files)) {
     fail("this graph needs one advice file. Give the NAME_advice.dat of bench_nbc_advise.",
          status = 2)
@@ -16,8 +17,13 @@ input <- function(files) {
   input_describe(tables_open(files, "cells"), files)
 }
 
-percent_label <- function(value) {
-  ifelse(is.na(value), "", sub("^[+-]0%", "0%", sprintf("%+.0f%%", value)))
+# What tells variants apart is at the end of a variable's name.
+short_name <- function(variant) {
+  gsub("OMPI_MCA_(coll_libnbc_)?|MPIR_CVAR_", "", variant)
+}
+
+baseline_words <- function(candidates) {
+  if (any(candidates$baseline == "plain")) "the plain non-blocking call" else "the blocking call"
 }
 
 step_of <- function(candidates) {
@@ -30,29 +36,31 @@ gain_state <- function(candidates) {
   low <- candidates$gain_low
   high <- candidates$gain_high
   clear <- low > 0 | high < 0 | high - low < 10 | candidates$chosen == 1
-  ifelse(candidates$contended == 1, "contended", ifelse(clear %in% TRUE, "result", "unresolved"))
+  # One launch has no interval, and is all that a clear loser gets.
+  state <- ifelse(clear %in% TRUE | (is.na(low) & candidates$gain_percent < 0), "result", "unresolved")
+  ifelse(candidates$contended == 1, "contended", ifelse(candidates$failed == 1, "missing", state))
 }
 
-# The best remedy over all the steps is on top.
+# The best variant over all the steps is on top.
 gains_map <- function(candidates) {
   step <- step_of(candidates)
   firsts <- candidates[!duplicated(step), ]
   variants <- names(sort(tapply(candidates$place, candidates$variant, mean), decreasing = TRUE))
   several <- length(unique(firsts$collective)) > 1
   label <- paste0(percent_label(candidates$gain_percent), ifelse(candidates$chosen == 1, " *", ""))
-  list(rows = variants, titles = c("", "Message size", ""),
+  list(rows = short_name(variants), titles = c("", "Message size", ""),
        columns = paste0(if (several) paste0(firsts$collective, " "), size_label(firsts$bytes)),
        tiles = map_tiles(match(candidates$variant, variants), as.integer(step),
                          gain_state(candidates), candidates$gain_percent, label))
 }
 
 draw_bars <- function(frame, ranking, y, half) {
-  reach <- c(0, ranking$total_us, pmin(ranking$total_high_us, 1.3 * max(ranking$total_us)))
-  place <- chart_x_axis(frame, axis_linear(reach, "Total time", count = 4, function(us) {
+  reach <- c(0, 1.02 * ranking$total_us, pmin(ranking$total_high_us, 1.3 * max(ranking$total_us)))
+  place <- chart_x_axis(frame, axis_linear(reach, "Time of a step", count = 4, function(us) {
     ifelse(us == 0, "0", time_label(us))
   }), 7.5)
   contended <- ranking$contended == 1
-  fill <- ifelse(ranking$chosen == 1, hue[["blue"]], "#B9D9EE")
+  fill <- ifelse(ranking$chosen == 1, ramp[["best"]], ink[["range"]])
   fill[contended] <- tile_states["contended", "fill"]
   end <- place(ranking$total_us)
   rect(frame$left, y - half, end, y + half, col = fill, border = NA)
@@ -61,50 +69,59 @@ draw_bars <- function(frame, ranking, y, half) {
 }
 
 draw_ranking <- function(where, ranking) {
-  decisions <- c(change = paste("use", ranking$variant[ranking$chosen == 1][1]),
-                 keep = "keep the blocking call", unclear = "no clear difference",
+  decisions <- c(change = paste("use", short_name(ranking$variant[ranking$chosen == 1][1])),
+                 keep = paste("keep", baseline_words(ranking)), unclear = "no clear difference",
                  contended = "contended")
   first <- ranking[1, ]
-  room <- area_inset(where, top = 0.2, bottom = 0.42)
+  narrow <- where$width < 5
+  room <- area_inset(where, top = if (narrow) 0 else 0.2, bottom = 0.42)
   pitch <- min(0.4, room$height / nrow(ranking))
   size <- min(8.5, 0.8 * 72 * pitch)
-  chart_heading(room, sprintf("%s, %s, with %s of compute", first$collective,
-                              size_label(first$bytes), time_label(first$comp_us)),
-                if (first$decision %in% names(decisions)) decisions[[first$decision]] else "")
-  names_width <- min(3.5, max(text_width(ranking$variant, size, TRUE), 1))
-  frame <- area_inset(room, names_width + 0.1, 0, 2.2, room$height - pitch * nrow(ranking))
+  if (!narrow) {
+    chart_heading(room, sprintf("%s, %s, with %s of compute", first$collective,
+                                size_label(first$bytes), time_label(first$comp_us)),
+                  if (first$decision %in% names(decisions)) decisions[[first$decision]] else "")
+  }
+  names <- text_shorten(short_name(ranking$variant), 0.42 * where$width, size, TRUE)
+  frame <- area_inset(room, max(text_width(names, size, TRUE), 1) + 0.1, 0, if (narrow) 0.6 else 2.2,
+                      room$height - pitch * nrow(ranking))
   y <- frame$top + (seq_len(nrow(ranking)) - 0.5) * pitch
   draw_bars(frame, ranking, y, 0.36 * pitch)
   bold <- ranking$chosen == 1
-  text_draw(frame$left - 0.07, y, text_shorten(ranking$variant, 3.5, size, TRUE), size, 1,
-            bold = bold)
-  text_draw(frame$right + 0.65, y, percent_label(ranking$gain_percent), size, 1, bold = bold)
-  text_draw(frame$right + 0.8, y, size = size, colour = ink[["soft"]],
-            ifelse(ranking$contended == 1, "contended",
-                   interval_label(ranking$gain_low, ranking$gain_high, percent_label)))
+  text_draw(frame$left - 0.07, y, names, size, 1, bold = bold)
+  text_draw(frame$right + 0.6, y, percent_label(ranking$gain_percent), size, 1, bold = bold)
+  remark <- ifelse(ranking$launches == 1, "one launch", interval_label(ranking$gain_low, ranking$gain_high, percent_label))
+  remark[ranking$contended == 1] <- "contended"
+  remark[ranking$failed == 1] <- "failed"
+  if (!narrow) {
+    text_draw(frame$right + 0.8, y, remark, size, colour = ink[["soft"]])
+  }
 }
 
 ranking_page <- function(batch, per_page) {
   page(
-    "Ranking of the remedies",
-    paste("Shorter is better; a dark bar is the one to use. Lines are 95% intervals, and figures",
-          "are the time saved over the blocking call."),
+    "Ranking of the variants",
+    paste0("Shorter is better; a blue bar is the one to use. Lines are 95% intervals, and figures ",
+           "are the time saved over ", baseline_words(batch[[1]]), "."),
     function(body) Map(draw_ranking, area_split(body, per_page, 1, 0.15)[seq_along(batch)], batch),
-    paste(batch[[1]]$collective[1], size_label(batch[[1]]$bytes[1]))
+    paste(batch[[1]]$collective[1], size_label(batch[[1]]$bytes[1])),
+    figures = setNames(lapply(batch, function(ranking) function(where) draw_ranking(where, ranking)),
+                       vapply(batch, function(ranking) paste0("ranking_", ranking$step[1] + 1), ""))
   )
 }
 
 pages <- function(advice) {
   candidates <- advice$cells
+  baseline <- baseline_words(candidates)
+  gains <- function(where) {
+    map_with_key(where, gains_map(candidates), gain_scale, 7.5,
+                 tile_states[c("unresolved", "contended", "missing"), ])
+  }
   front <- front_pages(
     advice$findings, paste(c("Advice", unique(candidates$collective)), collapse = ": "),
-    paste("Every remedy did the same sizes and the same total work.",
-          "Blue saves time over the blocking call, and * marks the one to use."),
-    "Time saved over the blocking call",
-    function(where) {
-      map_with_key(where, gains_map(candidates), gain_scale, 8,
-                   tile_states[c("unresolved", "contended", "missing"), ])
-    }
+    paste0("Every variant did the same sizes and the same total work. Blue saves time over ", baseline,
+           ", and * marks the one to use."),
+    setNames(list(gains), paste("Time saved over", baseline))
   )
   per_page <- if (length(unique(candidates$variant)) > 18) 1 else 2
   rankings <- split(candidates, step_of(candidates))

@@ -8,7 +8,7 @@ if (sys.nframe() == 0) {
 parts <- data.frame(
   column = c("call_us", "compute_us", "poll_us", "wait_us"),
   words = c("posting call", "compute", "polling", "wait"),
-  colour = unname(hue[c("red", "sky", "pink", "orange")])
+  colour = unname(hue[c("call", "compute", "poll", "transfer")])
 )
 
 draw_bars <- function(cells, shares, y, half, place) {
@@ -44,7 +44,7 @@ draw_labels <- function(frame, cells, y, pitch) {
 draw_key <- function(where) {
   marks <- c("whole sample, with its 95% interval", "one after the other", "pale: no verdict")
   key_flow(where, c(parts$words, marks), function(i, x, y) {
-    fill <- c(parts$colour, NA, NA, adjustcolor(hue[["sky"]], 0.4))[i]
+    fill <- c(parts$colour, NA, NA, adjustcolor(hue[["compute"]], 0.4))[i]
     rect(x - 0.12, y - 0.07, x + 0.12, y + 0.07, col = fill, border = NA)
     points(x, y, pch = c(rep(NA, nrow(parts)), 16, 5, NA)[i])
   })
@@ -59,8 +59,8 @@ draw_breakdown <- function(body, cells) {
   frame <- area_inset(room, bottom = room$height - pitch * nrow(cells))
   y <- frame$top + (seq_len(nrow(cells)) - 0.5) * pitch
   relative <- function(us) us / cells$ideal_us
-  shares <- relative(as.matrix(cells[parts$column]))
-  reach <- c(0, 2.1, rowSums(shares), relative(cells$overlapped_us))
+  shares <- pmax(relative(as.matrix(cells[parts$column])), 0)
+  reach <- c(0, 2.1, 1.02 * rowSums(shares), 1.02 * relative(cells$overlapped_us))
   place <- chart_x_axis(frame, axis_linear(reach, "Time, as a multiple of the ideal"))
   draw_bars(cells, shares, y, 0.32 * pitch, place)
   segments(place(1), frame$top, y1 = frame$bottom, lwd = 1.5)
@@ -77,6 +77,7 @@ pages <- function(run) {
     run$series, "Where the time goes",
     paste("Perfect overlap ends at the ideal, the longer of communication and compute.",
           "Each part is its slowest rank's, so a bar may pass its dot."),
-    function(body, subject) draw_breakdown(body, cells_by_size(run, subject))
+    function(body, subject) draw_breakdown(body, cells_by_size(run, subject)),
+    function(subject) nrow(cells_by_size(run, subject)) > 0
   )
 }

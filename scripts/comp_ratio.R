@@ -7,9 +7,10 @@ if (sys.nframe() == 0) {
 
 pages <- function(run) {
   ratio_pages(
-    run, "Computation ratio",
+    run, "comp_ratio", "Computation ratio",
     paste("Compute time beside the collective, over the same work alone.",
           "Above 1: the communication slowed the compute."),
-    slowdown_scale("Computation ratio"), function(cells) ratio_looks(cells, "comp_ratio")
+    slowdown_scale("Computation ratio"), function(cells) ratio_looks(cells, "comp_ratio"),
+    function(looks) looks$state == "result" & abs(looks$value - 1) > thresholds$impact_slight
   )
 }

@@ -1,84 +1,128 @@
-# Two runs: their overhead maps side by side, and the difference.
+# Runs side by side: their times in one chart, along sizes, ranks or dates. Of an old run and a new
+# one, also their overhead maps and the change in the step's time.
 
 if (sys.nframe() == 0) {
   script <- gsub("~\\+~", " ", substring(grep("^--file=", commandArgs(), value = TRUE)[1], 8))
   source(file.path(dirname(script), "lib", "start.R"))
 }
 
-change_scale <- colour_scale("New minus old", c(-1, -0.3, 0, 0.3, 1), ramp, seq(-1, 1, 0.5),
-                             c(better = -0.8, "within noise" = 0, worse = 0.8))
-change_states <- tile_states[c("unresolved", "contended", "missing"), ]
-change_states$words <- c("cannot be compared", "contended in either run", "not in both runs")
-
-input <- function(files) {
-  both <- tables_open(files, "cells", "--compare")
-  both$sides <- list(Old = run_open(files[1]), New = run_open(files[2]))
-  both$names <- c(setup_text(both$findings, "Old"), setup_text(both$findings, "New"))
-  both$folder <- both$sides$New$folder
-  both$stem <- paste0(both$sides$Old$stem, "_vs_", both$sides$New$stem)
-  both$footer <- paste0(c("old: ", "new: "), both$names, collapse = "  |  ")
-  both
+for (part in c("along.R", "pair.R")) {
+  sys.source(file.path(scripts_folder, "compare", part), environment())
 }
 
-# Only a change beyond noise gets a colour of its own.
-change_looks <- function(pairs) {
-  either <- function(verdict) pairs$old_verdict == verdict | pairs$new_verdict == verdict
-  state <- ifelse(pairs$change == "unknown", "unresolved", "result")
-  state[either("contended")] <- "contended"
-  state[either("absent")] <- "missing"
-  speed <- c(slower = 1, faster = -1)[pairs$change]
-  moved <- pairs$change %in% c("worse", "better")
-  list(
-    state = state,
-    value = ifelse(is.na(speed), ifelse(moved, pairs$difference, 0), speed),
-    label = ifelse(is.na(speed), sprintf("%+.2f", round(pairs$difference, 2) + 0), pairs$change),
-    detail = ifelse(is.na(speed), ifelse(state == "result", sprintf("noise %.2f", pairs$noise), ""),
-                    sprintf("time \u00d7 %.2f", pairs$slowdown))
+input <- function(request) {
+  files <- request$files
+  runs <- tables_open(files, c("runs", "cells"), c("--compare", request$flags))
+  runs$by <- request$by
+  runs$files <- files
+  runs$is_pair <- length(setup_text(runs$findings, "Old")) > 0
+  stems <- vapply(files, function(file) input_place(file)$stem, "")
+  runs$folder <- input_place(tail(files, 1))$folder
+  runs$stem <- paste(if (length(stems) > 4) stems[c(1, length(stems))] else stems, collapse = "_vs_")
+  labels <- unique(runs$runs$label)
+  runs$footer <- paste(if (length(labels) > 4) c(labels[1], "\u2026", tail(labels, 1)) else labels,
+                       collapse = "  |  ")
+  runs
+}
+
+run_styles <- function(runs) {
+  curve_styles(unique(runs$runs$curve), run_colours)
+}
+
+# The rows of one collective that stand for a size.
+size_rows <- function(runs, collective) {
+  rows <- runs$runs
+  rows[rows$collective == collective & rows$on_size_curve == 1, ]
+}
+
+# What can be drawn against the size: the column of the size, the figures, and their axis.
+views <- list(
+  step = list(bytes = "common_bytes", figures = function(rows) with_bounds(rows, "step"),
+              axis = function(values) time_axis(values, "Time of a step")),
+  relative = list(
+    bytes = "common_bytes",
+    figures = function(rows) with_bounds(rows, "step") * rows$over_fastest / rows$step_us,
+    axis = function(values) axis_pad(axis_linear(c(0.9, 1.2, values), "Over the fastest"))
+  ),
+  transfer = list(bytes = "bytes", figures = function(rows) with_bounds(rows, "comm"),
+                  axis = function(values) time_axis(values, "Non-blocking call alone")),
+  blocking = list(bytes = "bytes", figures = function(rows) with_bounds(rows, "blocking"),
+                  axis = function(values) time_axis(values, "Blocking call")),
+  overhead = list(
+    bytes = "bytes",
+    figures = function(rows) with_bounds(rows, "overhead", "", "overhead_ratio"),
+    axis = function(values) axis_pad(axis_linear(c(0, 1.25, pmin(pmax(values, -0.5), 3)), "Overhead ratio"))
   )
-}
+)
 
-draw_difference <- function(where, both, collective, size = 9) {
-  pairs <- both$cells[both$cells$collective %in% collective & both$cells$probe == 0, ]
-  pairs$bytes <- pairs$new_bytes
-  map_with_key(where, cells_map(pairs, change_looks(pairs)), change_scale, size, change_states)
-}
-
-draw_sides <- function(body, both, collective) {
-  halves <- area_split(area_inset(body, top = 0.2, bottom = key_map_height), 1, 2)
-  for (i in 1:2) {
-    run <- both$sides[[i]]
-    subject <- head(run$series[run$series$collective == collective, ], 1)
-    chart_heading(halves[[i]], paste(c(names(both$sides)[i], subject$title), collapse = ": "),
-                  both$names[i], 10)
-    if (nrow(subject) == 0) {
-      page_message(halves[[i]], paste("This run did not measure", collective))
-    } else {
-      map_draw(halves[[i]], series_map(run, subject), overhead_scale(), 8)
-    }
+draw_view <- function(where, runs, collective, view, keyed = TRUE) {
+  rows <- size_rows(runs, collective)
+  styles <- run_styles(runs)
+  figures <- view$figures(rows)
+  bytes <- rows[[view$bytes]]
+  at <- chart(chart_frame(where, keyed * curve_key_lines(where, styles)), size_axis(bytes),
+              view$axis(figures$value))
+  for (i in seq_len(nrow(styles))) {
+    own <- rows$curve == styles$words[i]
+    curve_draw(at, pmax(bytes[own], 1), figures[own, ], styles[i, ])
   }
-  key_map(body, overhead_scale())
+  if (keyed) {
+    curve_key(where, styles)
+  }
 }
 
-pages <- function(both) {
-  subjects <- data.frame(title = unique(both$cells$collective))
-  reading <- paste("The new overhead ratio minus the old: blue got better, and red worse.",
-                   "'Slower' and 'faster' are of the communication itself.")
-  changed <- both$cells$collective[!both$cells$change %in% c("same", "unknown")]
-  compared <- both$cells$collective[both$cells$change != "unknown"]
-  first <- head(c(changed, compared, subjects$title), 1)
-  front <- front_pages(both$findings, "Comparison of two runs", reading,
-                       paste(c("Change in overhead ratio", first), collapse = ": "),
-                       function(where) draw_difference(where, both, first, 8))
-  sides <- page_for_each(
-    subjects, "Old and new",
-    "The overhead ratio of both runs, in the same colours: 0 is hidden, and 1 is serialized.",
-    function(body, subject) draw_sides(body, both, subject$title)
+size_pages <- function(runs, subjects) {
+  view <- function(name) {
+    function(where, subject) draw_view(where, runs, subject$title, views[[name]])
+  }
+  pages <- page_for_each(
+    subjects, "What makes the difference",
+    "The step's time follows from the transfer and from how much of it is hidden. Lines are 95% intervals.",
+    function(body, subject) {
+      styles <- run_styles(runs)
+      parts <- area_split(area_inset(body, bottom = 0.21 * curve_key_lines(body, styles)), 2, 2, 0.1)
+      for (i in 1:4) {
+        draw_view(parts[[i]], runs, subject$title, views[c("step", "overhead", "transfer", "blocking")][[i]], FALSE)
+      }
+      curve_key(body, styles)
+    },
+    figures = lapply(setNames(nm = names(views)), view)
   )
-  differences <- page_for_each(subjects, "Difference", reading, function(body, subject) {
-    draw_difference(body, both, subject$title)
-  })
-  differences <- lapply(differences, function(page) {
-    modifyList(page, list(key = paste(page$key, "difference")))
-  })
-  c(front, rbind(sides, differences))
+  lapply(pages, function(page) modifyList(page, list(key = paste(page$key, "times"))))
+}
+
+size_pictures <- function(runs, collective) {
+  setNames(list(function(where) draw_view(where, runs, collective, views$step, FALSE),
+                function(where) draw_view(where, runs, collective, views$relative)),
+           c(paste0(collective, ": time of a step, with the same compute"), "The same, over the fastest"))
+}
+
+# The collectives that have results, first those that the most runs have, and of these the one where
+# the runs differ most.
+subjects_of <- function(runs) {
+  rows <- runs$runs[runs$runs$on_size_curve == 1, ]
+  names <- unique(rows$collective)
+  of_each <- function(measure) vapply(names, function(name) measure(rows[rows$collective == name, ]), 0)
+  count <- of_each(function(own) length(unique(own$run)))
+  spread <- of_each(function(own) max(1, own$over_fastest, na.rm = TRUE))
+  data.frame(title = names[order(-count, -spread)])
+}
+
+pages <- function(runs) {
+  subjects <- subjects_of(runs)
+  count <- length(unique(runs$runs$run))
+  by_label <- runs$by == "label"
+  pictures <- if (nrow(subjects) == 0) {
+    list("Time of a step" = page_nothing_measured)
+  } else {
+    (if (by_label) size_pictures else along_pictures)(runs, subjects$title[1])
+  }
+  title <- switch(runs$by, ranks = "Scaling", date = "Trend", "Comparison")
+  front <- front_pages(
+    runs$findings, sprintf("%s of %d runs", title, count),
+    "A step is post, compute and wait. Every run is given the same compute, so that a processor's drift does not count.",
+    pictures
+  )
+  pages_that_tell(c(front, (if (by_label) size_pages else along_pages)(runs, subjects),
+                    if (runs$is_pair) pair_pages(runs)))
 }

@@ -8,9 +8,12 @@ dist_pkgdata_DATA = \
   scripts/compare.R scripts/mpi_impact.R scripts/nodes.R scripts/overhead_ratio.R \
   scripts/overview.R scripts/ranks.R scripts/report.R scripts/speedup.R scripts/summary.R \
   scripts/time_vs_size.R
+rcomparedir = $(pkgdatadir)/compare
+dist_rcompare_DATA = scripts/compare/along.R scripts/compare/pair.R
 rcommondir = $(pkgdatadir)/lib
 dist_rcommon_DATA = \
   scripts/lib/cells.R scripts/lib/chart.R scripts/lib/colours.R scripts/lib/command.R \
+  scripts/lib/curves.R \
   scripts/lib/front.R scripts/lib/keys.R scripts/lib/map.R scripts/lib/output.R \
   scripts/lib/page.R scripts/lib/start.R scripts/lib/tables.R scripts/lib/text.R \
   scripts/lib/units.R

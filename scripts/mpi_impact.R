@@ -6,14 +6,14 @@ if (sys.nframe() == 0) {
 }
 
 # One ratio with its interval, along a scale on which `band` is shaded.
-draw_ratio <- function(frame, title, figures, band, ends, ticks_title) {
+draw_figure <- function(frame, title, figures, band, ends, ticks_title) {
   axis <- axis_pad(axis_linear(c(ends, figures), ticks_title, ratio_label, 8))
   place <- axis_placer(axis, frame$left, frame$right)
   rect(place(band[1]), frame$top, place(band[2]), frame$bottom, col = ink[["band"]], border = NA)
   chart_x_axis(frame, axis)
   rect(frame$left, frame$top, frame$right, frame$bottom, border = ink[["rule"]])
-  segments(place(figures[2]), frame$y, place(figures[3]), col = hue[["blue"]], lwd = 3)
-  points(place(figures[1]), frame$y, pch = 19, cex = 1.3, col = hue[["blue"]])
+  segments(place(figures[2]), frame$y, place(figures[3]), col = ink[["text"]], lwd = 3)
+  points(place(figures[1]), frame$y, pch = 19, cex = 1.3, col = ink[["text"]])
   interval <- interval_label(figures[2], figures[3])
   chart_heading(frame, paste0(title, ": ", ratio_label(figures[1])),
                 if (nzchar(interval)) paste("95% interval", interval) else "", 11)
@@ -36,9 +36,9 @@ draw_impact <- function(body, run, subject) {
   figures <- function(column, bounds) unlist(cells[1, c(column, paste0(bounds, c("_low", "_high")))])
   frame <- function(down) area(body$left + 0.3, top + down, body$right - 0.3, top + down + 0.9)
   slight <- thresholds$impact_slight
-  draw_ratio(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"), 1 + c(-1, 1) * slight,
+  draw_figure(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"), 1 + c(-1, 1) * slight,
              c(0.6, 2), "Compute time over the calibrated time (shaded: little or no impact)")
-  draw_ratio(frame(2.8), "Core share", figures("core_share", "core_share"), c(1 - slight, 1),
+  draw_figure(frame(2.8), "Core share", figures("core_share", "core_share"), c(1 - slight, 1),
              c(0, 1), "CPU time over wall time (shaded: the workers had their cores)")
 }
 
@@ -47,6 +47,10 @@ pages <- function(run) {
     run$series, "MPI impact",
     paste("Compute alone in the MPI program, over the same work without MPI.",
           "Above 1: MPI costs time even when idle, or the machine slowed."),
-    function(body, subject) draw_impact(body, run, subject)
+    function(body, subject) draw_impact(body, run, subject),
+    function(subject) {
+      cells <- of_series(run$cells, subject)
+      any(cells$core_share < 1 - thresholds$impact_slight & !is.na(cells$mpi_impact_ratio))
+    }
   )
 }

@@ -29,7 +29,7 @@ collective_spans <- function(phases, end) {
   data.frame(name = runs$values, from = from, to = c(from, end)[-1])
 }
 
-time_axis <- function(end) {
+seconds_axis <- function(end) {
   ticks <- Filter(function(tick) tick <= end, pretty(c(0, end), 6))
   list(limits = c(0, end), ticks = ticks, labels = three_digits(ticks), warp = identity)
 }
@@ -56,13 +56,13 @@ draw_band <- function(at, nodes, value) {
   }
   low <- path(min)
   high <- path(max)
-  polygon(c(low$x, rev(high$x)), c(low$y, rev(high$y)), col = "#B9D9EE", border = NA)
+  polygon(c(low$x, rev(high$x)), c(low$y, rev(high$y)), col = ink[["range"]], border = NA)
   distance <- rowsum(abs(value - ave(value, nodes$reading, FUN = median)), nodes$host)
   farthest <- if (max(distance) > 0) rownames(distance)[which.max(distance)] else ""
   if (nzchar(farthest)) {
-    draw_host(at, nodes, value, farthest, hue[["red"]])
+    draw_host(at, nodes, value, farthest, ink[["warning"]])
   }
-  lines(path(median), col = hue[["blue"]], lwd = 1.5)
+  lines(path(median), col = ink[["text"]], lwd = 1.5)
   farthest
 }
 
@@ -92,7 +92,7 @@ draw_panel <- function(frame, nodes, value, title, x_axis, spans) {
     remark <- draw_band(at, nodes, value)
   } else {
     for (i in seq_along(hosts)) {
-      draw_host(at, nodes, value, hosts[i], hue[[i]], lty = i, lwd = 1.4)
+      draw_host(at, nodes, value, hosts[i], ink[["text"]], lty = i, lwd = 1.4)
     }
   }
   chart_heading(frame, title, remark, 8, ink[["warning"]])
@@ -102,14 +102,14 @@ draw_key <- function(where, hosts, unread) {
   if (length(hosts) > hosts_named) {
     labels <- c(sprintf("median of %d nodes", length(hosts)), "lowest to highest",
                 "the node farthest from the median, named above each panel")
-    colours <- c(hue[["blue"]], "#B9D9EE", hue[["red"]])
+    colours <- c(ink[["text"]], ink[["range"]], ink[["warning"]])
     key_flow(where, labels, function(i, x, y) {
       segments(x - 0.12, y, x + 0.12, col = colours[i], lwd = c(1.5, 10, 1)[i])
     })
   } else {
     labels <- text_shorten(hosts, where$width / length(hosts) - 0.56, 8)
     key_flow(where, labels, function(i, x, y) {
-      segments(x - 0.12, y, x + 0.14, col = hue[[i]], lty = i, lwd = 1.4)
+      segments(x - 0.12, y, x + 0.14, col = ink[["text"]], lty = i, lwd = 1.4)
     })
   }
   if (length(unread) > 0) {
@@ -123,7 +123,7 @@ draw_nodes <- function(body, nodes, phases) {
   values <- lapply(panels, function(columns) signif(Reduce(`+`, nodes[columns]), 5))
   read <- vapply(values, function(value) any(is.finite(value)), TRUE)
   end <- max(nodes$time_s, phases$time_s, 1e-3)
-  x_axis <- time_axis(end)
+  x_axis <- seconds_axis(end)
   spans <- collective_spans(phases, end)
   span_widths <- 0.4 * body$width * (spans$to - spans$from) / end
   upright <- text_width(spans$name, 7) + 0.04 > span_widths
@@ -157,6 +157,8 @@ pages <- function(run) {
     function(body, subject) {
       draw_nodes(body, run$nodes[run$nodes$launch == subject$launch, ],
                  run$phases[run$phases$launch == subject$launch, ])
-    }
+    },
+    # One interval shows no course.
+    function(subject) anyDuplicated(run$nodes$host[run$nodes$launch == subject$launch]) > 0
   )
 }

@@ -7,7 +7,7 @@ if (sys.nframe() == 0) {
 
 pages <- function(run) {
   ratio_pages(
-    run, "Overhead ratio",
+    run, "overhead_ratio", "Overhead ratio",
     paste("0: the shorter of communication and compute is hidden. 1: they run in turn.",
           "Above 1: worse than that. Small figures are 95% intervals."),
     overhead_scale(), overhead_looks

@@ -28,7 +28,7 @@ draw_panel <- function(frame, ranks, panel, x_title) {
   y_axis <- axis_linear(c(value, if (relative) c(0.9, 1.3) else 0), panel$unit, count = 4)
   at <- chart(frame, rank_axis(ranks$rank, x_title), axis_pad(y_axis, 0.06))
   slow <- relative & (value >= thresholds$straggler_from) %in% TRUE
-  colour <- ifelse(slow, hue[["red"]], hue[["blue"]])
+  colour <- ifelse(slow, ink[["warning"]], ink[["soft"]])
   many <- max(ranks$rank) > 128
   segments(frame$left, at$y(base), frame$right, col = ink[["soft"]])
   segments(at$x(ranks$rank), at$y(base), y1 = at$y(value), col = colour, lwd = if (many) 0.3 else 1)
@@ -54,6 +54,10 @@ pages <- function(run) {
     paste0("The slowest rank sets every time. Triangles mark ranks ",
            100 * (thresholds$straggler_from - 1),
            "% slower than the median; a rooted collective is uneven by nature."),
-    function(body, subject) draw_ranks(body, run$ranks[run$ranks$collective == subject$title, ])
+    function(body, subject) draw_ranks(body, run$ranks[run$ranks$collective == subject$title, ]),
+    function(subject) {
+      own <- run$ranks[run$ranks$collective == subject$title, ]
+      any(c(own$comp_relative, own$comm_relative) >= thresholds$straggler_from, na.rm = TRUE)
+    }
   )
 }

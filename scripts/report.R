@@ -11,5 +11,5 @@ graphs <- c("summary", "overview", "overhead_ratio", "comm_ratio", "comp_ratio",
 documents <- function(run) {
   names <- setdiff(graphs, if (nrow(run$series) < 2) "overview")
   each <- lapply(setNames(nm = names), function(name) graph_load(name)$pages(run))
-  c(each, list(report = do.call(c, unname(each))))
+  c(each, list(report = pages_that_tell(do.call(c, unname(each)))))
 }

@@ -9,7 +9,7 @@ pages <- function(run) {
   scale <- colour_scale("Speed-up", c(0.5, 0.8, 1, 1.3, 2), rev(ramp), seq(0.5, 2, 0.25),
                         c(slower = 0.62, "no gain" = 1, "twice as fast" = 1.86))
   ratio_pages(
-    run, "Speed-up over blocking",
+    run, "speedup", "Speed-up over blocking",
     paste("The blocking call and then the compute, over the two overlapped.",
           "Above 1: rewriting a blocking code pays. Below 1: it loses."),
     scale, function(cells) ratio_looks(cells, "speedup")

@@ -1,4 +1,4 @@
-# Page one: the verdict in words, the overhead map, the warnings, and what was run on what.
+# Page one: the verdict in words, time against size, the overhead map, the warnings, and what was run on what.
 
 if (sys.nframe() == 0) {
   script <- gsub("~\\+~", " ", substring(grep("^--file=", commandArgs(), value = TRUE)[1], 8))
@@ -41,6 +41,44 @@ interleaved_findings <- function(run) {
   findings[order(match(findings$topic, c("unresolved", "impact"), nomatch = 0)), ]
 }
 
+# Each collective's transfer alone. Of many, only the slowest and the fastest are told apart.
+draw_transfers <- function(where, run) {
+  curves <- lapply(run$series$series, function(series) cells_by_size(run, list(series = series)))
+  styles <- curve_styles(run$series$title, hue[["transfer"]], type = 1:4)
+  named <- seq_along(curves)
+  if (length(curves) > 4) {
+    rates <- vapply(curves, function(cells) max(-Inf, cells$bytes / cells$comm_us), 0)
+    named <- which(rates > 0)[order(rates[rates > 0])]
+    named <- unique(c(head(named, 1), tail(named, 1)))
+    styles[setdiff(seq_along(curves), named), c("colour", "symbol", "type")] <- list(ink[["range"]], NA, 1)
+  }
+  cells <- do.call(rbind, curves)
+  cells <- cells[cells$bytes > 0 | all(cells$bytes == 0), ]
+  at <- chart(chart_frame(where, 1), size_axis(cells$bytes), time_axis(cells$comm_us))
+  for (i in order(seq_along(curves) %in% named)) {
+    curve_draw(at, pmax(curves[[i]]$bytes, 1), with_bounds(curves[[i]], "comm"), styles[i, ])
+  }
+  curve_key(where, styles[named, ])
+}
+
+pictures <- function(run) {
+  if (nrow(run$cells) == 0) {
+    return(list("Overhead ratio" = page_nothing_measured))
+  }
+  if (nrow(run$series) > 1) {
+    return(list(
+      "Time of the non-blocking call alone" = function(where) draw_transfers(where, run),
+      "Overhead ratio, with compute nearest in length" = function(where) {
+        map_with_key(where, diagonals_map(run), overhead_scale(), 7.5)
+      }
+    ))
+  }
+  list(
+    "Time against message size" = function(where) draw_times(where, cells_by_size(run, run$series)),
+    "Overhead ratio" = function(where) draw_ratio(where, run, run$series, overhead_scale(), size = 7.5)
+  )
+}
+
 pages <- function(run) {
   several <- nrow(run$series) > 1
   subject <- if (several) paste(nrow(run$series), "collectives") else run$series$title
@@ -49,13 +87,7 @@ pages <- function(run) {
     paste(c("Overlap of communication and compute", subject), collapse = ": "),
     paste("Post the collective, compute, then wait. An overhead ratio of 0 means that the shorter",
           "of the two was hidden, and 1 that they ran in turn."),
-    if (several) "Overhead ratio, with compute nearest in length" else "Overhead ratio",
-    function(where) {
-      if (several && nrow(run$cells) == 0) {
-        return(page_nothing_measured(where))
-      }
-      map <- if (several) diagonals_map(run) else series_map(run, run$series)
-      map_with_key(where, map, overhead_scale(), 8)
-    }
+    pictures(run),
+    if (nrow(run$cells) == 0) 1 else c(if (nrow(run$series) > 10) 0.45 else 0.7, 1)
   )
 }

@@ -12,7 +12,7 @@ check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/data/paramet
   tests/analysis/metrics_test \
   tests/analysis/decision_test tests/analysis/stats_test tests/plan/search_test \
   tests/plan/stopping_test tests/plan/planner_test
-SHELL_TESTS = tests/report_test.sh tests/graphs_test.sh
+SHELL_TESTS = tests/report_test.sh tests/compare_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
   tests/placement_test.sh tests/failure_test.sh tests/cluster_test.sh tests/advise_test.sh
 # These need root and namespaces, or SimGrid.
@@ -90,7 +90,7 @@ CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios
 EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/installcheck.sh tests/check.h tests/fixture.h \
   tests/plan/fake_machine.h \
-  tests/tap.sh tests/mpi.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
+  tests/tap.sh tests/mpi.sh tests/planted.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
   tests/layers tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
   tests/benchmark/cluster.R tests/benchmark/decisions.R

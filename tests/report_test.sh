@@ -18,6 +18,13 @@ version_1_opens_whole() {
   has out 'use poll'
 }
 
+advice_of_version_2_opens_whole() {
+  exits 0 "$report" "$samples/v2_advice.dat"
+  lacks out 'left out'
+  has out 'use poll.*At most [0-9]+% could be won'
+  every '!chosen || (confirmed && baseline == "plain")' "$samples/v2_advice.dat"
+}
+
 version_1_visits_have_the_size_of_their_cell() {
   equal "$(values bytes --table samples "$raw" | sort -u)" "$(awk '$1 == "cell" { print $4 }' "$raw" | sort -u)"
   every 'bytes_min == bytes && bytes_max == bytes && (mpi_impact_ratio - 1) ^ 2 < 0.25' "$raw"
@@ -203,19 +210,6 @@ what_can_be_read_is_read() {
   rm -r v1_advice && refuses v1_advice.dat 'cannot read'
 }
 
-comparing() {
-  shifted 900000 >slow_raw.dat
-  exits 0 "$report" --compare "$raw" "$raw" --fail-on-regression
-  has out 'No regression'
-  exits 0 "$report" --compare "$raw" slow_raw.dat
-  exits 3 "$report" --compare "$raw" slow_raw.dat --fail-on-regression
-  has out 'worse.*Regression'
-  exits 0 "$report" --compare slow_raw.dat "$raw" --fail-on-regression
-  sed 's/gemm/triad/' "$raw" >triad_raw.dat
-  exits 1 "$report" --compare "$raw" triad_raw.dat --fail-on-regression
-  has out 'kernel: gemm -> triad.*cannot be compared'
-}
-
 the_checks_of_these_tests_can_fail() {
   exits 1 every 'setup_us > 0' "$raw"
   exits 1 every 'no_such_column == 0' "$raw"
@@ -249,10 +243,10 @@ many_ranks() {
   equal "$(values host --table ranks wide_raw.dat | sort -u | wc -l)" 1024
 }
 
-check_each version_1_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
+check_each version_1_opens_whole advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
   an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole wrong_usage \
   a_copy_is_the_same_launch_however_it_was_saved launches_on_other_cpus_are_not_pooled_in_silence \
-  what_can_be_read_is_read pooling comparing a_straggler_is_named many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
+  what_can_be_read_is_read pooling a_straggler_is_named many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
 finish

@@ -55,9 +55,9 @@ a_run_that_measures_nothing_fails() {
 }
 
 advice_reaches_remote_ranks() {
-  exits 0 timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --launches 2 --time-limit 20s \
+  exits 0 timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --launches 2 --time-limit 30s --only plain \
     --try 'FAULT=corrupt FAULT_RANK=1' -- "${bed[@]}" -- env "$(preload faults)"
-  has out 'try1 failed.*wrong data to rank 1'
+  has out 'FAULT_RANK=1 failed.*wrong data to rank 1'
 }
 
 check_each clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \

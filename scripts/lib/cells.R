@@ -48,7 +48,8 @@ ratio_looks <- function(cells, column, bounds = column) {
     ratio_state(cells, value, low, high)
   }
   small <- state == "unresolved" & !is.na(cells$at_most_percent)
-  list(state = ifelse(small, "small", state), value = value, label = ratio_label(value),
+  list(state = ifelse(small, "small", state), value = value, low = low, high = high,
+       label = ratio_label(value),
        detail = ifelse(small, paste0(cells$at_most_percent, "%"),
                        ifelse(state == "contended", "", interval_label(low, high))))
 }
@@ -115,8 +116,29 @@ series_map <- function(run, subject, looks = overhead_looks) {
   cells_map(cells, looks(cells), of_series(run$gaps, subject))
 }
 
-ratio_pages <- function(run, title, reading, scale, looks) {
-  page_for_each(run$series, title, reading, function(body, subject) {
-    map_with_key(body, series_map(run, subject, looks), scale)
-  })
+# Several sizes, each with one compute time.
+is_sweep <- function(cells) {
+  length(unique(column_step(cells))) == 1 && length(unique(cells$bytes)) > 1
+}
+
+# A ratio of one series: a map, or for a sweep of sizes, a curve.
+draw_ratio <- function(where, run, subject, scale, looks = overhead_looks, size = 9) {
+  cells <- of_series(run$cells, subject)
+  if (is_sweep(cells)) {
+    cells <- cells[order(cells$bytes), ]
+    draw_ratio_curve(where, cells$bytes, looks(cells), scale)
+  } else {
+    map_with_key(where, series_map(run, subject, looks), scale, size)
+  }
+}
+
+# `tells` takes what `looks` returns, and says of each cell whether it is worth a page.
+ratio_pages <- function(run, name, title, reading, scale, looks,
+                        tells = function(looks) looks$state == "result") {
+  draw <- function(where, subject) {
+    draw_ratio(where, run, subject, scale, looks, if (where$width < 5) 7 else 9)
+  }
+  page_for_each(run$series, title, reading, draw,
+                function(subject) any(tells(looks(of_series(run$cells, subject)))),
+                setNames(list(draw), name))
 }

@@ -1,10 +1,13 @@
-# Every colour. The ramps run from blue (good) through yellow to red (bad), and the lines use the
-# palette of Okabe and Ito; both stay apart under the common kinds of colour blindness.
+# Every colour, each with one meaning. Blue, yellow, orange and red are kept for the ramp from good
+# to bad. Lines have symbols too, for colour blindness and for print in black and white.
 
 ink <- c(text = "#1A1A1A", soft = "#595959", rule = "#B3B3B3", grid = "#E6E6E6", band = "#F2F2F2",
-         heading = "#1F4E79", warning = "#A63D00")
-hue <- c(blue = "#0072B2", orange = "#E69F00", green = "#009E73", red = "#D55E00",
-         sky = "#56B4E9", pink = "#CC79A7", black = "#000000", yellow = "#F0E442")
+         range = "#D4D4D4", heading = "#1A1A1A", warning = "#A50F26")
+# What time is spent on. The wait is the transfer, as much of it as was not hidden.
+hue <- c(transfer = "#7B3294", blocking = "#009E73", step = "#000000", compute = "#BDBDBD",
+         call = "#CC79A7", poll = "#8C6D31")
+# The runs of a comparison, where no time is told by its colour.
+run_colours <- c("#000000", "#1B9E77", "#E7298A", "#7570B3", "#A6761D", "#66A61E", "#666666")
 ramp <- c(best = "#2C69B0", good = "#92C5DE", middle = "#FCF0A8", bad = "#F5A04C",
           worst = "#A50F26")
 

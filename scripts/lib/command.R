@@ -17,21 +17,22 @@ command_request <- function(graph, words) {
     prefix <- paste0("^--", name, "=")
     tail(c(default, sub(prefix, "", grep(prefix, words, value = TRUE))), 1)
   }
-  files <- grep("^--(format|output-dir)=", words, value = TRUE, invert = TRUE)
+  files <- grep("^--((format|output-dir|labels|by|threshold)=|paper$)", words, value = TRUE, invert = TRUE)
   format <- option("format", "pdf")
   if (length(files) == 0 || any(startsWith(files, "-")) || !format %in% names(devices)) {
     fail("run it as Rscript ", graph, ".R [--format=pdf|png|svg] [--output-dir=DIR] FILE...",
          status = 2)
   }
   list(files = literal_path(files), format = format,
-       folder = literal_path(option("output-dir", "")))
+       folder = literal_path(option("output-dir", "")), paper = "--paper" %in% words,
+       by = option("by", "label"), flags = grep("^--(labels|by|threshold)=", words, value = TRUE))
 }
 
 # A graph's script defines `pages`, from its input to a list of pages. It may also define `input`,
-# from the files named to that input, and `documents`, from the input to named lists of pages.
+# from the request to that input, and `documents`, from the input to named lists of pages.
 graph_load <- function(name) {
   graph <- new.env(parent = globalenv())
-  graph$input <- run_open
+  graph$input <- function(request) run_open(request$files)
   graph$documents <- function(input) setNames(list(graph$pages(input)), name)
   sys.source(file.path(scripts_folder, paste0(name, ".R")), graph)
   graph
@@ -43,11 +44,11 @@ command_draw <- function(name, words) {
     name <- "advice"
   }
   graph <- graph_load(name)
-  input <- graph$input(request$files)
+  input <- graph$input(request)
   folder <- if (nzchar(request$folder)) request$folder else input$folder
   output_prepare(folder)
   documents <- output_measuring(graph$documents(input))
-  writeLines(output_write(documents, input, folder, request$format))
+  writeLines(output_write(documents, input, folder, request$format, request$paper))
 }
 
 command_run <- function(name, words) {

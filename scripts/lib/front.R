@@ -1,10 +1,10 @@
-# A front page: the findings in words beside one picture. What does not fit goes on further pages.
+# A front page: the findings in words beside pictures. What does not fit goes on further pages.
 
 front_sections <- data.frame(
   row.names = c("verdict", "warning", "note", "setup"),
   heading = c("Verdict", "Warnings", "Notes", "What was run, and on what"),
-  size = c(9.5, 8.5, 8, 7.5),
-  indent = c(0, 0.14, 0, 0.85),
+  size = c(9, 8, 7.5, 7),
+  indent = c(0, 0.14, 0, 0.72),
   colour = c("heading", "warning", "heading", "heading")
 )
 heading_height <- 0.3
@@ -36,7 +36,7 @@ front_finding <- function(where, top, finding) {
     text_draw(where$left, y[1], finding$topic, style$size, colour = ink[["soft"]])
   } else if (finding$kind == "warning") {
     rect(where$left, top + 0.02, where$left + 0.035, top + finding$height - 0.08,
-         col = hue[["orange"]], border = NA)
+         col = ink[["warning"]], border = NA)
   }
   text_draw(where$left + style$indent, y, lines, style$size)
 }
@@ -56,13 +56,15 @@ front_column <- function(where, findings, cut = NULL) {
   }
 }
 
-# Verdicts come first, but never push all the warnings off the page.
+# Verdicts come first, but never push all the warnings or the set-up off the page.
 front_left <- function(findings, where) {
   used <- function(taken) max(0, front_depths(taken))
   take <- function(kind, height) front_take(findings, kind, where$width, height)
-  verdicts <- take("verdict", where$height - used(take("warning", 0.45 * where$height)))
-  taken <- rbind(verdicts, take("warning", where$height - used(verdicts)))
-  rbind(taken, take("note", where$height - used(taken)))
+  setup <- take("setup", 0.36 * where$height)
+  height <- where$height - used(setup)
+  verdicts <- take("verdict", height - used(take("warning", 0.4 * height)))
+  taken <- rbind(verdicts, take("warning", height - used(verdicts)))
+  rbind(taken, take("note", height - used(taken)), setup)
 }
 
 front_overleaf <- function(findings, title) {
@@ -76,20 +78,21 @@ front_overleaf <- function(findings, title) {
     front_overleaf(findings[!fits, ], title))
 }
 
-# `draw` fills the area of the picture, which stands under `caption`.
-front_pages <- function(findings, title, reading, caption, draw) {
+# `pictures` are functions that fill an area, named by their captions. `shares` divide the height.
+front_pages <- function(findings, title, reading, pictures, shares = rep(1, length(pictures))) {
   findings <- findings[order(match(findings$kind, rownames(front_sections))), ]
-  left <- area_inset(page_body, top = -0.1, right = 6.1)
-  right <- area_inset(page_body, top = -0.1, left = 4.2)
+  left <- area_inset(page_body, top = -0.1, right = 5.7, bottom = -0.1)
+  right <- area_inset(page_body, top = -0.1, left = 4.55, bottom = -0.1)
   words <- front_left(findings, left)
-  setup <- front_take(findings, "setup", right$width, 2.2)
-  rest <- findings[!rownames(findings) %in% c(rownames(words), rownames(setup)), ]
-  setup_height <- max(0, front_depths(setup)) - 0.1
+  rest <- findings[!rownames(findings) %in% rownames(words), ]
+  ends <- right$top + right$height * c(0, cumsum(shares)) / sum(shares)
   first <- page(title, reading, function(body) {
     front_column(left, words, rest$kind)
-    text_draw(right$left, right$top + 0.13, caption, 10.5, colour = ink[["heading"]], bold = TRUE)
-    draw(area_inset(right, top = 0.35, bottom = setup_height + 0.2))
-    front_column(area_inset(right, top = right$height - setup_height), setup, rest$kind)
+    for (i in seq_along(pictures)) {
+      text_draw(right$left, ends[i] + 0.13, text_shorten(names(pictures)[i], right$width, 10.5, TRUE),
+                10.5, colour = ink[["heading"]], bold = TRUE)
+      pictures[[i]](area(right$left, ends[i] + 0.3, right$right, ends[i + 1] - 0.05))
+    }
   })
   c(list(first), front_overleaf(rest, title))
 }

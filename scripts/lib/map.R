@@ -4,7 +4,7 @@
 # right of each row; `titles`, of the rows, columns and notes; and `tiles`, with row, column,
 # state ("result" or a row name of tile_states), value, label and detail.
 
-map_tiles <- function(row, column, state, value = NA, label = "", detail = "") {
+map_tiles <- function(row, column, state, value = NA, label = "", detail = "", ...) {
   count <- length(row)
   data.frame(row = row, column = column, state = rep_len(state, count),
              value = rep_len(value, count), label = rep_len(label, count),
@@ -21,7 +21,7 @@ map_complete <- function(map) {
 # Where the tiles go. A small grid is centred and not blown up.
 map_frame <- function(where, map, size) {
   margin <- function(labels, title) {
-    min(2, max(text_width(labels, size), 0)) + if (nzchar(title)) 0.38 else 0.1
+    min(2.4, max(text_width(labels, size), 0)) + if (nzchar(title)) 0.38 else 0.1
   }
   left <- margin(map$rows, map$titles[1])
   right <- if (any(nzchar(map$notes))) margin(map$notes, map$titles[3]) else 0
@@ -37,7 +37,7 @@ map_axes <- function(frame, map, size) {
   pitch_y <- frame$height / length(map$rows)
   rows <- text_thin(length(map$rows), pitch_y, size / 72)
   y <- frame$bottom - (rows - 0.5) * pitch_y
-  text_draw(frame$left - 0.07, y, text_shorten(map$rows[rows], 2, size), size, 1)
+  text_draw(frame$left - 0.07, y, text_shorten(map$rows[rows], 2.4, size), size, 1)
   text_draw(frame$right + 0.07, y, map$notes[rows], size, colour = ink[["soft"]])
   small <- max(min(size, 6), text_size_for(map$columns, 0.9 * pitch_x, size))
   columns <- text_thin(length(map$columns), pitch_x, 1.08 * max(text_width(map$columns, small)))
@@ -108,5 +108,5 @@ map_with_key <- function(where, map, scale, size = 9, states = tile_states) {
     return(page_nothing_measured(where))
   }
   map_draw(area_inset(where, bottom = key_map_height), map, scale, size)
-  key_map(where, scale, states)
+  key_map(where, scale, states[rownames(states) %in% map_complete(map)$state, ])
 }

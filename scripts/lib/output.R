@@ -2,20 +2,26 @@
 
 # For each format: how to open it, and the bytes that a whole file has at its end.
 devices <- list(
-  pdf = list(ending = "%%EOF", open = function(path) {
-    cairo_pdf(path, page_width, page_height, pointsize = 10, onefile = TRUE, family = "sans")
+  pdf = list(ending = "%%EOF", open = function(path, width, height, points) {
+    cairo_pdf(path, width, height, pointsize = points, onefile = TRUE, family = "sans")
   }),
-  png = list(ending = "IEND", open = function(path) {
-    png(path, page_width, page_height, "in", 10, res = 150, type = "cairo", family = "sans")
+  png = list(ending = "IEND", open = function(path, width, height, points) {
+    png(path, width, height, "in", points, res = if (width < page_width) 400 else 150,
+        type = "cairo", family = "sans")
   }),
-  svg = list(ending = "</svg>", open = function(path) {
-    svg(path, page_width, page_height, pointsize = 10, family = "sans")
+  svg = list(ending = "</svg>", open = function(path, width, height, points) {
+    svg(path, width, height, pointsize = points, family = "sans")
   })
 )
 
-with_device <- function(format, path, work) {
+with_device <- function(format, path, work, figure = FALSE) {
+  size <- if (figure) {
+    figure_scale * c(figure_area$width, figure_area$height, 10)
+  } else {
+    c(page_width, page_height, 10)
+  }
   # A device reads its file name as a printf format.
-  devices[[format]]$open(gsub("%", "%%", path, fixed = TRUE))
+  devices[[format]]$open(gsub("%", "%%", path, fixed = TRUE), size[1], size[2], size[3])
   on.exit(dev.off())
   work
 }
@@ -47,6 +53,10 @@ is_whole <- function(path, format) {
     length(grepRaw(devices[[format]]$ending, tail(readBin(path, "raw", size), 16), fixed = TRUE))
 }
 
+keyed_names <- function(names, keys) {
+  make.unique(sub("_+$", "", paste0(names, "_", gsub("[^a-z0-9]+", "_", tolower(keys)))), sep = "_")
+}
+
 # The files of one document. A picture holds one page, so each page gets a file named by its key.
 document_files <- function(name, pages, format) {
   if (name == "report") {
@@ -55,9 +65,19 @@ document_files <- function(name, pages, format) {
   if (format == "pdf" || length(pages) == 1) {
     return(setNames(list(pages), paste0(name, ".", format)))
   }
-  keys <- gsub("[^a-z0-9]+", "_", tolower(vapply(pages, `[[`, "", "key")))
-  names <- make.unique(sub("_+$", "", paste0(name, "_", keys)), sep = "_")
-  setNames(lapply(pages, list), paste0(names, ".", format))
+  setNames(lapply(pages, list), paste0(keyed_names(name, vapply(pages, `[[`, "", "key")), ".", format))
+}
+
+# A file for each figure of the pages that tell something.
+figure_files <- function(pages, format) {
+  pages <- pages_that_tell(pages)
+  figures <- do.call(c, lapply(pages, `[[`, "figures"))
+  if (length(figures) == 0) {
+    fail("there is no result to draw a figure of. Leave out --paper to see why.")
+  }
+  keys <- rep(vapply(pages, `[[`, "", "key"), lengths(lapply(pages, `[[`, "figures")))
+  keys[!names(figures) %in% names(figures)[duplicated(names(figures))]] <- ""
+  setNames(lapply(figures, list), paste0(keyed_names(paste0("paper_", names(figures)), keys), ".", format))
 }
 
 file_draw <- function(path, pages, input) {
@@ -66,7 +86,7 @@ file_draw <- function(path, pages, input) {
     for (number in seq_along(pages)) {
       page_draw(pages[[number]], input, number, length(pages))
     }
-  })
+  }, is.function(pages[[1]]))
   is_whole(path, format)
 }
 
@@ -78,8 +98,12 @@ or_cannot_write <- function(path, operation) {
 }
 
 # Returns the paths written.
-output_write <- function(documents, input, folder, format) {
-  files <- do.call(c, unname(Map(document_files, names(documents), documents, format)))
+output_write <- function(documents, input, folder, format, paper) {
+  files <- if (paper) {
+    figure_files(documents[[length(documents)]], format)
+  } else {
+    do.call(c, unname(Map(document_files, names(documents), documents, format)))
+  }
   prefix <- if (folder == ".") "" else sub("/*$", "/", folder)
   targets <- paste0(prefix, input$stem, "_", names(files))
   if (any(dir.exists(targets))) {

@@ -26,22 +26,33 @@ area_split <- function(outer, rows, columns, gap = 0.3) {
 
 page_body <- area(0.5, 1.3, page_width - 0.5, page_height - 0.65)
 
+# A figure for a paper is drawn on this area, and shrunk to the width of a column.
+figure_area <- area(0, 0, 4.6, 3.6)
+figure_scale <- 0.75
+
 # `reading` is the line on how to read the graph, and `draw` fills the area that it is given.
-# `key` tells the pages of one graph apart in file names.
-page <- function(title, reading, draw, key = "") {
-  list(title = title, reading = reading, draw = draw, key = key)
+# `key` tells the pages of one graph apart in file names. A page that `tells` nothing stays out of
+# the report. `figures` are named functions like `draw`, for a paper.
+page <- function(title, reading, draw, key = "", tells = TRUE, figures = list()) {
+  list(title = title, reading = reading, draw = draw, key = key, tells = tells, figures = figures)
 }
 
-# A page for each row of `subjects`, which has a `title`; `draw` takes the area and that row.
-page_for_each <- function(subjects, title, reading, draw) {
+# A page for each row of `subjects`, which has a `title`. The functions take that row last.
+page_for_each <- function(subjects, title, reading, draw, tells = function(subject) TRUE,
+                          figures = list()) {
   if (nrow(subjects) == 0) {
-    return(list(page(title, reading, page_nothing_measured)))
+    return(list(page(title, reading, page_nothing_measured, tells = FALSE)))
   }
   lapply(seq_len(nrow(subjects)), function(i) {
     subject <- subjects[i, , drop = FALSE]
-    page(paste0(title, ": ", subject$title), reading, function(body) draw(body, subject),
-         subject$title)
+    bind <- function(drawing) function(where) drawing(where, subject)
+    page(paste0(title, ": ", subject$title), reading, bind(draw), subject$title,
+         isTRUE(tells(subject)), lapply(figures, bind))
   })
+}
+
+pages_that_tell <- function(pages) {
+  Filter(function(page) page$tells, pages)
 }
 
 in_batches <- function(items, size) {
@@ -58,10 +69,10 @@ page_nothing_measured <- function(body) {
   page_message(body, "Nothing was measured for this graph.")
 }
 
-page_begin <- function() {
+page_begin <- function(width = page_width, height = page_height) {
   par(mar = rep(0, 4), xaxs = "i", yaxs = "i", lend = "butt", ljoin = "round")
   plot.new()
-  plot.window(c(0, page_width), c(page_height, 0))
+  plot.window(c(0, width), c(height, 0))
 }
 
 page_footer <- function(input, number, count) {
@@ -78,6 +89,10 @@ page_footer <- function(input, number, count) {
 }
 
 page_draw <- function(page, input, number, count) {
+  if (is.function(page)) {
+    page_begin(figure_area$width, figure_area$height)
+    return(page(area_inset(figure_area, 0.02, 0.08, 0.1, 0.02)))
+  }
   body <- page_body
   page_begin()
   size <- max(11, text_size_for(page$title, 0.97 * body$width, 16, TRUE))

@@ -1,7 +1,7 @@
 # Text that is measured, so that it fits whatever font the machine has. Sizes are in points.
 
 text_width <- function(text, size, bold = FALSE) {
-  strwidth(text, "inches", cex = size / 10, font = 1 + bold)
+  strwidth(text, "user", cex = size / 10, font = 1 + bold)
 }
 
 line_height <- function(size) {

@@ -25,3 +25,7 @@ ratio_label <- function(value) {
 interval_label <- function(low, high, label = ratio_label) {
   ifelse(is.na(low + high), "", paste(label(low), "to", label(high)))
 }
+
+percent_label <- function(value) {
+  ifelse(is.na(value), "", sub("^[+-]0%", "0%", sprintf("%+.0f%%", value)))
+}

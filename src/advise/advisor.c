@@ -1,5 +1,7 @@
 #include "advise/advisor.h"
 
+#include "advise/env_file.h"
+#include "advise/library_variants.h"
 #include "advise/process.h"
 #include "base/clock.h"
 #include "base/installed.h"
@@ -13,49 +15,49 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#define MEASURE_MIN_NS (700 * MS)
-#define PILOT_SHARE 8 /* the first launch may take one part in this many of the time */
+/* The first launch may take one part in this many of the time. */
+#define PILOT_SHARE 6
 
-static bool list_variants(struct advisor *advisor, struct error *error)
+/* What a launch gets at least, beside the start of MPI. Fewer launches are better than launches
+ * that measure nothing. */
+#define MEASURE_MIN_NS (700 * MS)
+
+/* Each variant is launched once, and about this many go on through all the later passes. */
+#define SURVIVORS 3
+
+static struct advice_file *tried_of(struct advisor *advisor)
 {
-    if (!variants_list(&advisor->capabilities, &advisor->tries, &advisor->tried,
-                       advisor->variant_options, error))
-        return false;
-    int64_t share_ns = advisor->limit_ns / (advisor->tried.variants.count * advisor->passes + 2);
-    /* Where MPI is slow to start, fewer launches are better than launches that measure nothing. */
-    advisor->plan.measure_ns =
-        MAX(MEASURE_MIN_NS + 3 * advisor->startup_ns / 2, share_ns - advisor->launcher_ns);
-    return true;
+    return &advisor->variants.tried;
 }
 
-static const char *launch_name(struct advisor *advisor, int64_t variant, int64_t pass)
+static const char *launch_name(struct advisor *advisor, int64_t variant)
 {
     char *name = text_format(&advisor->plan.pool, "%s_%" PRId64,
-                             advisor->tried.variants.at[variant].name, pass + 1);
+                             tried_of(advisor)->variants.at[variant].name, advisor->pass + 1);
     char *colon = strchr(name, ':');
     if (colon)
         *colon = '-';
     return name;
 }
 
-static const char *raw_path(struct advisor *advisor, const char *name)
+static const char *raw_path(struct advisor *advisor, int64_t variant)
 {
-    return text_format(&advisor->plan.pool, "%s/%s_raw.dat", advisor->plan.folder, name);
+    return text_format(&advisor->plan.pool, "%s/%s_raw.dat", advisor->plan.folder,
+                       launch_name(advisor, variant));
 }
 
 static void print_commands(struct advisor *advisor)
 {
-    printf("# The first command sets the sizes and the work. Each remedy is launched %" PRId64
-           " times, in turn.\n"
-           "# Those with --spare-core are left out if a rank has only one core.\n",
-           advisor->passes);
-    LIST_EACH (variant, advisor->tried.variants) {
-        const char *name = launch_name(advisor, variant->index, 0);
+    puts("# The first command sets the sizes and the work, and shows which eager limit and "
+         "algorithms to try\n"
+         "# as well. Those with --spare-core are left out if a rank has only one core.");
+    LIST_EACH (variant, tried_of(advisor)->variants) {
         struct words command =
-            launch_command(&advisor->plan, &advisor->variant_options[variant->index], name, 0);
+            launch_command(&advisor->plan, &advisor->variants.options.at[variant->index],
+                           launch_name(advisor, variant->index), 0);
         printf("%s\n", text_shell_line(&advisor->plan.pool, command.list.at));
         free(command.list.at);
-        advisor->plan.pilot = advisor->plan.pilot ? advisor->plan.pilot : raw_path(advisor, name);
+        advisor->plan.pilot = raw_path(advisor, 0);
     }
 }
 
@@ -72,143 +74,212 @@ static bool make_folder(struct advisor *advisor, struct error *error)
     return true;
 }
 
-static bool save_launch(struct advisor *advisor, int64_t variant, int64_t pass, const char *failure,
-                        struct error *error)
+static bool save_launch(struct advisor *advisor, int64_t variant, const char *stage,
+                        const char *failure, struct error *error)
 {
     struct pool *pool = &advisor->plan.pool;
-    const char *folder = basename(text_format(pool, "%s", advisor->plan.folder));
-    const char *file =
-        text_format(pool, "%s/%s_raw.dat", folder, launch_name(advisor, variant, pass));
-    *LIST_ADD(advisor->tried.launches) =
-        (struct launch){variant, pass, file, text_clean(text_format(pool, "%s", failure)), "ended"};
-    record_write(&advice_file_format, advisor->file.file, &advisor->tried, &advisor->cursor);
+    const char *folder = basename(text_format(pool, "%s", advisor->plan.folder)),
+               *file = text_format(pool, "%s/%s_raw.dat", folder, launch_name(advisor, variant));
+    *LIST_ADD(tried_of(advisor)->launches) = (struct launch){
+        variant, advisor->pass, file, text_clean(text_format(pool, "%s", failure)), "ended", stage};
+    record_write(&advice_file_format, advisor->file.file, tried_of(advisor), &advisor->cursor);
     return output_file_flush(&advisor->file, error);
 }
 
-/* What a launch's file shows. */
-struct inspection {
-    const char *failure; /* "" when nothing is wrong */
-    const char *spare_cpus;
-    int64_t threads, startup_ns, length_ns;
-};
-
-/* With --spare-core, a rank gives up the last CPU of its team. */
-static const char *spare_cpus(struct pool *pool, const struct run *run)
+/* Launches a variant, and reads its raw file. Returns process_run's status. `failure` is "" when
+ * all went well. Release the run in any case. */
+static int launch(struct advisor *advisor, int64_t variant, int64_t limit_ns, struct run *run,
+                  const char **failure)
 {
-    const char *cpus = "";
-    LIST_EACH (rank, run->ranks) {
-        if (rank->threads == 1)
-            return NULL;
-        if (rank->host == 0)
-            cpus = text_join(pool, cpus, ",", strrchr(rank->cpus, ',') + 1);
-    }
-    return cpus;
-}
-
-static struct inspection inspect(struct advisor *advisor, const char *name)
-{
-    const char *path = raw_path(advisor, name);
-    struct inspection seen = {.failure = ""};
-    struct run run;
+    *run = (struct run){0};
+    *failure = "";
+    int64_t start_ns = clock_now_ns();
+    int status = launch_run(&advisor->plan, &advisor->variants.options.at[variant],
+                            launch_name(advisor, variant), advisor->pass, limit_ns, failure);
     struct error error;
-    if (!run_read(path, &run, &error))
-        seen.failure = text_format(&advisor->plan.pool,
-                                   "it left no readable %s. Rank 0 must share this folder.", path);
-    else if (run.visits.count == 0)
-        seen.failure = "it measured nothing in its share of the time. Raise --time-limit, or ask "
-                       "for smaller sizes.";
-    else
-        seen.length_ns = run.marks.at[run.marks.count - 1].time_ns;
-    if (run.phases.count > 1)
-        seen.startup_ns = run.phases.at[1].time_ns;
-    seen.threads = run.ranks.count ? run.ranks.at->threads : 0;
-    seen.spare_cpus = spare_cpus(&advisor->plan.pool, &run);
-    run_release(&run);
-    return seen;
+    if (status == 0 && !run_read(raw_path(advisor, variant), run, &error))
+        *failure = text_format(&advisor->plan.pool,
+                               "it left no readable %s. Rank 0 must share this folder.",
+                               raw_path(advisor, variant));
+    if (!**failure)
+        advisor->launch_ns = clock_now_ns() - start_ns;
+    return status;
 }
 
-/* The first launch finds the sizes and the work, and shows the placement. */
+static int64_t phase_ns(const struct run *run, const char *name)
+{
+    LIST_EACH (phase, run->phases)
+        if (text_equal(phase->name, name))
+            return phase->time_ns;
+    return 0;
+}
+
+static void share_out_time(struct advisor *advisor, const struct run *pilot)
+{
+    int64_t launches = tried_of(advisor)->variants.count +
+                       SURVIVORS * (ADVISOR_SCREENING_PASSES - 1 + advisor->passes),
+            length_ns = pilot->marks.at[pilot->marks.count - 1].time_ns;
+    advisor->launcher_ns = MAX(0, advisor->launch_ns - length_ns);
+    /* Time for the visits that an interval needs, also under a variant that is slower by half. */
+    int64_t first_rounds_ns = phase_ns(pilot, "measure");
+    LIST_EACH (round, pilot->rounds)
+        first_rounds_ns += round->index < STATS_VALUES_MIN ? round->elapsed_ns : 0;
+    advisor->plan.measure_ns =
+        MAX(MAX(MEASURE_MIN_NS + phase_ns(pilot, "search"), 3 * first_rounds_ns / 2),
+            (advisor->end_ns - clock_now_ns()) / launches - advisor->launcher_ns);
+}
+
+/* The first launch finds the sizes and the work, and shows the placement and the library's
+ * settings. */
 static bool launch_pilot(struct advisor *advisor, struct error *error)
 {
-    const char *name = launch_name(advisor, 0, 0), *failure = "";
-    int64_t start_ns = clock_now_ns();
-    advisor->plan.measure_ns = MAX(2 * advisor->plan.measure_ns, advisor->limit_ns / PILOT_SHARE);
     fprintf(stderr, "plain: finding sizes and work\n");
-    int status = launch_run(&advisor->plan, advisor->variant_options, name, 0,
-                            advisor->end_ns - start_ns, &failure);
-    struct inspection seen =
-        status == 0 ? inspect(advisor, name) : (struct inspection){.failure = failure};
-    if (*seen.failure)
-        return (status == STATUS_USAGE ? error_usage : error_set)(
-            error, "the first launch failed: %s", seen.failure);
-    advisor->capabilities.spare_cpus = seen.spare_cpus;
-    advisor->capabilities.threads = seen.threads;
-    advisor->startup_ns = seen.startup_ns;
-    advisor->launcher_ns = clock_now_ns() - start_ns - seen.length_ns;
-    advisor->plan.pilot = raw_path(advisor, name);
-
-    return list_variants(advisor, error) && save_launch(advisor, 0, 0, "", error) &&
+    advisor->plan.measure_ns =
+        MAX(3 * MEASURE_MIN_NS, (advisor->end_ns - clock_now_ns()) / PILOT_SHARE);
+    struct run pilot;
+    const char *failure;
+    int status = launch(advisor, 0, advisor->end_ns - clock_now_ns(), &pilot, &failure);
+    bool ok = !*failure || (status == STATUS_USAGE ? error_usage : error_set)(
+                               error, "the first launch failed: %s", failure);
+    if ((ok = ok && variants_list(&advisor->variants, &pilot, error))) {
+        share_out_time(advisor, &pilot);
+        advisor->plan.pilot = raw_path(advisor, 0);
+    }
+    run_release(&pilot);
+    *LIST_ADD(tried_of(advisor)->remarks) =
+        (struct remark){"baseline", advisor->baseline == BASELINE_PLAIN ? "plain" : "blocking"};
+    return ok && save_launch(advisor, 0, STAGE_SCREEN, "", error) &&
            output_file_publish(&advisor->file, error);
 }
 
-/* Variants take turns, from another starting point in each pass, so that drift hits all alike. */
-static bool launch_passes(struct advisor *advisor, struct error *error)
+/* Whether that many more launches fit in the time. */
+static bool has_time(const struct advisor *advisor, int64_t launches)
 {
-    int64_t count = advisor->tried.variants.count, total = count * advisor->passes,
-            last_ns = advisor->plan.measure_ns;
-    int64_t hang_ns = 2 * (advisor->plan.measure_ns + advisor->launcher_ns) + 5 * SECOND;
-    int failures[ADVICE_VARIANTS_MAX] = {0};
-    for (int64_t turn = 1; turn < total; turn++) {
-        int64_t pass = turn / count, variant = (turn + pass) % count, start_ns = clock_now_ns(),
-                left_ns = advisor->end_ns - start_ns;
-        if (left_ns < last_ns + last_ns / 4)
+    return clock_now_ns() + launches * advisor->launch_ns + advisor->launch_ns / 4 <
+           advisor->end_ns;
+}
+
+static bool try_variant(struct advisor *advisor, int64_t variant, const char *stage,
+                        struct error *error)
+{
+    struct pool *pool = &advisor->plan.pool;
+    int64_t left_ns = advisor->end_ns - clock_now_ns(),
+            hang_ns = 2 * (advisor->plan.measure_ns + advisor->launcher_ns) + 5 * SECOND;
+    fprintf(stderr, "%s, pass %" PRId64 ", at most %" PRId64 " s left: %s\n",
+            text_equal(stage, STAGE_CONFIRM) ? "confirming" : "screening", advisor->pass + 1,
+            left_ns / SECOND + 1, advice_label(&tried_of(advisor)->variants.at[variant]));
+    struct run run;
+    const char *failure;
+    int status = launch(advisor, variant, MIN(hang_ns, left_ns), &run, &failure);
+    if (!*failure)
+        library_variants_check(&advisor->variants, variant, &run);
+    run_release(&run);
+    if (status == PROCESS_INTERRUPTED)
+        return error_set(error, "interrupted. For the advice so far:  %s %s",
+                         text_shell_word(pool, installed_program(pool, INSTALLED_REPORT)),
+                         text_shell_word(pool, advisor->file.path));
+    /* That is not the variant's fault, and the later launches would fare no better. */
+    if (strstr(failure, "cannot write "))
+        return error_set(error, "%s", failure);
+    advisor->active[variant] = variant == 0 || !*failure;
+    return (status == PROCESS_OVERDUE && left_ns < hang_ns) ||
+           save_launch(advisor, variant, stage, failure, error);
+}
+
+static int64_t count_active(struct advisor *advisor)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < tried_of(advisor)->variants.count; i++)
+        count += advisor->active[i];
+    return count;
+}
+
+/* Variants take turns, forward and backward by turns, so that drift hits all alike. The pass ends
+ * early when only the time for `reserved` launches is left. */
+static bool take_pass(struct advisor *advisor, const char *stage, int64_t reserved,
+                      struct error *error)
+{
+    int64_t count = tried_of(advisor)->variants.count;
+    for (int64_t turn = advisor->pass == 0; turn < count && has_time(advisor, 1 + reserved);
+         turn++) {
+        int64_t variant = advisor->pass % 2 ? count - 1 - turn : turn;
+        if (advisor->active[variant] && !try_variant(advisor, variant, stage, error))
+            return false;
+    }
+    advisor->pass++;
+    return true;
+}
+
+enum choice { CHOOSE_ALL, CHOOSE_IN_THE_RUNNING, CHOOSE_LEADERS };
+
+/* Sets the variants of the next pass from the results so far. The plain one goes with any other. */
+static bool choose(struct advisor *advisor, enum choice choice, struct error *error)
+{
+    struct advice_report report;
+    bool read = advice_report_read(advisor->file.path, &report, error),
+         stake = advice_has_stake(&report.advice);
+    for (int64_t i = 0; i < tried_of(advisor)->variants.count; i++)
+        advisor->active[i] = choice == CHOOSE_ALL && stake;
+    LIST_EACH (row, report.advice.rows)
+        if (choice == CHOOSE_LEADERS ? row->leads : row->in_the_running)
+            advisor->active[0] = advisor->active[row->variant->index] = true;
+    advice_report_release(&report);
+    return read;
+}
+
+static bool screen(struct advisor *advisor, struct error *error)
+{
+    /* Three passes of a leader and the plain call are the least that can confirm it. */
+    int64_t least = 2 * MIN(3, advisor->passes);
+    if (!choose(advisor, CHOOSE_ALL, error) ||
+        !take_pass(advisor, STAGE_SCREEN, has_time(advisor, 2 * least) ? least : 0, error))
+        return false;
+    while (advisor->pass < MIN(ADVISOR_SCREENING_PASSES, advisor->passes)) {
+        if (!choose(advisor, CHOOSE_IN_THE_RUNNING, error))
+            return false;
+        if (count_active(advisor) < 2 ||
+            !has_time(advisor, count_active(advisor) + SURVIVORS * advisor->passes))
             break;
-        if (failures[variant] >= 2)
-            continue;
-        const char *name = launch_name(advisor, variant, pass), *failure = "";
-        fprintf(stderr, "%s: launch %" PRId64 " of %" PRId64 ", about %" PRId64 " s left\n",
-                advisor->tried.variants.at[variant].name, turn + 1, total,
-                MIN(left_ns, (total - turn) * last_ns) / SECOND + 1);
-        int status = launch_run(&advisor->plan, &advisor->variant_options[variant], name, pass,
-                                MIN(hang_ns, left_ns), &failure);
-        if (status == PROCESS_INTERRUPTED)
-            return error_set(
-                error, "interrupted. For the advice so far:  %s %s",
-                text_shell_word(&advisor->plan.pool,
-                                installed_program(&advisor->plan.pool, INSTALLED_REPORT)),
-                text_shell_word(&advisor->plan.pool, advisor->file.path));
-        /* That is not the variant's fault, and the later launches would fare no better. */
-        if (strstr(failure, "cannot write "))
-            return error_set(error, "%s", failure);
-        if (status == PROCESS_OVERDUE && left_ns < hang_ns)
-            break;
-        if (status == 0) {
-            failure = inspect(advisor, name).failure;
-            last_ns = clock_now_ns() - start_ns;
-        }
-        /* A hang costs too much to risk again. */
-        failures[variant] += status == PROCESS_OVERDUE ? 2 : *failure != '\0';
-        if (!save_launch(advisor, variant, pass, failure, error))
+        if (!take_pass(advisor, STAGE_SCREEN, 0, error))
             return false;
     }
     return true;
 }
 
-static bool print_advice(const char *path, struct error *error)
+/* The best of many is partly luck, so only fresh launches can name it. */
+static bool confirm(struct advisor *advisor, struct error *error)
+{
+    bool ok = choose(advisor, CHOOSE_LEADERS, error);
+    for (int64_t pass = 0; ok && pass < advisor->passes && has_time(advisor, count_active(advisor));
+         pass++)
+        ok = take_pass(advisor, STAGE_CONFIRM, 0, error);
+    return ok;
+}
+
+static bool check_answered(const struct advice *advice, struct error *error)
+{
+    bool answered = false, contended = false;
+    LIST_EACH (row, advice->rows) {
+        answered |=
+            row->decision <= DECISION_KEEP || (row->decision == DECISION_UNCLEAR && row->confirmed);
+        contended |= row->decision == DECISION_CONTENDED;
+    }
+    return answered || error_set(error, contended ? "there is no advice, as the workers lacked "
+                                                    "their cores. Give each rank its own."
+                                                  : "there is no advice, as too few launches fit "
+                                                    "in the time. Raise --time-limit.");
+}
+
+static bool conclude(struct advisor *advisor, struct error *error)
 {
     struct advice_report report;
-    bool read = advice_report_read(path, &report, error);
-    if (read)
+    bool ok = advice_report_read(advisor->file.path, &report, error);
+    if (ok)
         advice_report_print_summary(stdout, &report);
-    bool answered = false;
-    LIST_EACH (row, report.advice.rows)
-        answered |= row->launches > 1;
-    read = read &&
-           (answered ||
-            error_set(error,
-                      "no variant was measured twice, so there is no advice. Raise --time-limit."));
+    ok = ok && env_file_write_winners(advisor->output, &advisor->variants, &report.advice, error) &&
+         check_answered(&report.advice, error);
     advice_report_release(&report);
-    return read;
+    return ok;
 }
 
 bool advisor_run(struct advisor *advisor, struct error *error)
@@ -217,15 +288,15 @@ bool advisor_run(struct advisor *advisor, struct error *error)
     plan->program = installed_program(&plan->pool, INSTALLED_BENCH);
     plan->folder = text_format(&plan->pool, "%s_advice", advisor->output);
     advisor->end_ns = clock_now_ns() + advisor->limit_ns;
-    if (!launch_ask_capabilities(plan, &advisor->capabilities, error) ||
-        !list_variants(advisor, error))
+    if (!launch_ask_library(plan, &advisor->variants, error) ||
+        !variants_list(&advisor->variants, NULL, error))
         return false;
     if (advisor->dry_run) {
         print_commands(advisor);
         return true;
     }
-    const char *path = text_format(&plan->pool, "%s_advice.dat", advisor->output);
-    return output_file_create(&advisor->file, path, error) && make_folder(advisor, error) &&
-           launch_pilot(advisor, error) && launch_passes(advisor, error) &&
-           print_advice(path, error);
+    return output_file_create(&advisor->file,
+                              text_format(&plan->pool, "%s_advice.dat", advisor->output), error) &&
+           make_folder(advisor, error) && launch_pilot(advisor, error) && screen(advisor, error) &&
+           confirm(advisor, error) && conclude(advisor, error);
 }

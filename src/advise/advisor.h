@@ -1,27 +1,33 @@
-/* Launches each variant in turn, saves the advice file as it goes, and prints the advice. */
+/* Screens the variants, confirms those that lead, and saves the advice file as it goes. */
 #ifndef NBC_ADVISE_ADVISOR_H
 #define NBC_ADVISE_ADVISOR_H
 
 #include "advise/launch.h"
 #include "data/output_file.h"
 
+#define BASELINE_NAMES "blocking|plain"
+enum baseline { BASELINE_BLOCKING, BASELINE_PLAIN };
+
+/* Before those that lead are confirmed. */
+enum { ADVISOR_SCREENING_PASSES = 3 };
+
 struct advisor {
     const char *output;
-    struct words tries;
-    int64_t passes, limit_ns;
+    int64_t passes, limit_ns, baseline;
     bool dry_run;
+    struct variants variants;
+    struct launch_plan plan;
 
     int64_t end_ns;
-    int64_t launcher_ns; /* what a launch takes beyond the program's own time */
-    int64_t startup_ns;  /* the part of that time before it can measure */
-    struct capabilities capabilities;
-    struct launch_plan plan;
-    struct variant_options variant_options[ADVICE_VARIANTS_MAX];
-    struct advice_file tried;
+    int64_t launcher_ns;              /* what a launch takes beyond the program's own time */
+    int64_t launch_ns;                /* what the last launches took */
+    int64_t pass;                     /* the next */
+    bool active[ADVICE_VARIANTS_MAX]; /* to be launched in it */
     struct output_file file;
     struct record_cursor cursor;
 };
 
+/* Measures, prints the advice, and writes its variables to NAME_advice.env. */
 bool advisor_run(struct advisor *advisor, struct error *error);
 
 #endif

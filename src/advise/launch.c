@@ -40,7 +40,7 @@ static void add_user_options(const struct launch_plan *plan, struct words *comma
     if (plan->pilot)
         ADD(command, "--replay", plan->pilot);
     if (!plan->pilot && !settings->replay && !settings->sizes.count && !settings->comm_times.count)
-        ADD(command, "--comm-times", "125us,500us,2ms,8ms");
+        ADD(command, "--comm-times", "250us,1ms,4ms");
     if (!plan->pilot && !settings->replay && !settings->compute.given)
         ADD(command, "--comp-times", "match");
 }
@@ -57,7 +57,8 @@ struct words launch_command(struct launch_plan *plan, const struct variant_optio
     /* env would take a path with = in it for one more variable. */
     if (extra->variables[0] && strchr(plan->program, '='))
         ADD(&command, "nice", "-n", "0");
-    ADD(&command, plan->program);
+    /* The user's own come after these, and so count instead. */
+    ADD(&command, plan->program, "--loop", "8", "--precision", "0.2");
     add_user_options(plan, &command);
     add(&command, extra->flags);
     ADD(&command, "--seed",
@@ -144,19 +145,18 @@ static int dry_run(struct launch_plan *plan, const char *extra, FILE *log)
     return status;
 }
 
-bool launch_ask_capabilities(struct launch_plan *plan, struct capabilities *capabilities,
-                             struct error *error)
+bool launch_ask_library(struct launch_plan *plan, struct variants *variants, struct error *error)
 {
     FILE *log = open_log();
     int status = dry_run(plan, NULL, log);
     const char *complaint = find_line(&plan->pool, log, "bench_nbc: ");
-    capabilities->library = find_line(&plan->pool, log, "library: ");
-    capabilities->persistent =
+    variants->library = find_line(&plan->pool, log, "library: ");
+    variants->persistent =
         status == STATUS_DONE && dry_run(plan, "--persistent", log) == STATUS_DONE;
     fclose(log);
     if (status == STATUS_USAGE && complaint)
         return error_usage(error, "%s", complaint);
-    return (status == STATUS_DONE && capabilities->library) ||
+    return (status == STATUS_DONE && variants->library) ||
            error_set(
                error,
                "cannot run %s. It must stand beside this program, with its MPI library loaded.",

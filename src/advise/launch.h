@@ -26,7 +26,6 @@ int launch_run(struct launch_plan *plan, const struct variant_options *extra, co
                int64_t pass, int64_t limit_ns, const char **failure);
 
 /* Has bench_nbc check the options, without a launcher, and tell what its library can do. */
-bool launch_ask_capabilities(struct launch_plan *plan, struct capabilities *capabilities,
-                             struct error *error);
+bool launch_ask_library(struct launch_plan *plan, struct variants *variants, struct error *error);
 
 #endif

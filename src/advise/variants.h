@@ -2,27 +2,34 @@
 #ifndef NBC_ADVISE_VARIANTS_H
 #define NBC_ADVISE_VARIANTS_H
 
-#include "base/options.h"
 #include "data/advice_file.h"
+#include "data/run.h"
 
-struct capabilities {
-    const char *library;
-    bool persistent; /* the library and the other options allow persistent requests */
-    int64_t threads; /* of a rank */
-    const char
-        *spare_cpus; /* that the ranks of a node would give up; NULL when some rank has none */
-};
+enum { VARIANT_VARIABLES_MAX = 7 };
 
 /* What a launch adds to the command: NULL-ended lists of words. */
 struct variant_options {
-    const char *flags[6], *variables[8];
+    const char *flags[6], *variables[VARIANT_VARIABLES_MAX + 1];
 };
 
-/* Adds the variants to the advice file, simplest first, with the options for each. `tries` are the
- * user's own: NAME=VALUE, or several of them with spaces between. */
-bool variants_list(const struct capabilities *capabilities, const struct words *tries,
-                   struct advice_file *tried,
-                   struct variant_options variant_options[ADVICE_VARIANTS_MAX],
-                   struct error *error);
+struct variants {
+    /* From the user. A try is NAME=VALUE, or several with spaces between; a sweep is NAME=V1,V2. */
+    struct words tries, sweeps, only;
+
+    const char *library;
+    bool persistent; /* the library and the other options allow persistent requests */
+
+    struct advice_file tried;
+    LIST(struct variant_options) options; /* of each variant in it */
+};
+
+/* Lists the variants anew, simplest first. `pilot` is the first launch, or NULL before it. */
+bool variants_list(struct variants *variants, const struct run *pilot, struct error *error);
+
+/* Adds one, unless --only leaves it out. `blocking` says that it bears on the blocking call too. */
+void variants_add(struct variants *variants, const char *name, const char *action, bool blocking,
+                  struct variant_options options);
+
+void variants_release(struct variants *variants);
 
 #endif

@@ -2,17 +2,6 @@
 
 #include <math.h>
 
-/* A map has dozens of cells. Stretching 95% intervals by this keeps the chance that any one of
- * them moves by luck near 5% (z = 3.2 in place of 1.96). */
-#define MANY_CELLS 1.65
-
-/* One launch cannot show how launches differ. This is the spread that the project holds a
- * diagonal cell to, and so the least change that it reports. */
-#define LAUNCH_SPREAD 0.15
-
-/* Sizes, or speeds, within this factor count as alike. */
-#define ALIKE 1.5
-
 static double size_ratio(const struct pair *pair)
 {
     return fmax(1, (double)pair->after.cell.bytes) / fmax(1, (double)pair->before.cell.bytes);
@@ -32,42 +21,38 @@ static const char *obstacle(const struct pair *pair, bool same_ranks)
     return NULL;
 }
 
-/* Communication counts as changed only by a wide margin: its speed varies between launches far
- * more than a ratio does. */
-static enum change speed_change(const struct pair *pair)
+static void explain(struct pair *pair)
 {
-    struct estimate a = pair->before.metrics[METRIC_COMM], b = pair->after.metrics[METRIC_COMM];
-    if (!pair->after.diagonal || pair->after.cell.bytes != pair->before.cell.bytes)
-        return CHANGE_SAME;
-    return b.low > ALIKE * a.high   ? CHANGE_SLOWER
-           : a.low > ALIKE * b.high ? CHANGE_FASTER
-                                    : CHANGE_SAME;
-}
-
-static enum change judge(struct pair *pair, bool same_ranks)
-{
-    if ((pair->reason = obstacle(pair, same_ranks)))
-        return CHANGE_UNKNOWN;
     struct estimate a = pair->before.metrics[METRIC_OVERHEAD],
                     b = pair->after.metrics[METRIC_OVERHEAD];
     pair->slowdown = pair->after.metrics[METRIC_COMM].value /
                      pair->before.metrics[METRIC_COMM].value / size_ratio(pair);
-    enum change speed = speed_change(pair);
-    if (fabs(log(size_ratio(pair))) > log(ALIKE))
-        pair->reason =
-            "the same time took another message size; use --replay or -m to fix the sizes";
-    else if (!verdict_is_result(pair->before.verdict) || !verdict_is_result(pair->after.verdict))
-        pair->reason = "a run left them unresolved";
-    if (pair->reason)
-        return speed == CHANGE_SAME ? CHANGE_UNKNOWN : speed;
-
     pair->difference = b.value - a.value;
-    double within = pair->difference > 0 ? hypot(a.high - a.value, b.value - b.low)
-                                         : hypot(a.value - a.low, b.high - b.value);
-    pair->noise = hypot(MANY_CELLS * within, LAUNCH_SPREAD);
-    if (speed == CHANGE_SLOWER || fabs(pair->difference) <= pair->noise)
-        return speed;
-    return pair->difference > 0 ? CHANGE_WORSE : CHANGE_BETTER;
+    pair->noise = pair->difference > 0 ? hypot(a.high - a.value, b.value - b.low)
+                                       : hypot(a.value - a.low, b.high - b.value);
+}
+
+static enum change judge(struct pair *pair, const struct results *before,
+                         const struct results *after, double threshold_percent)
+{
+    const struct result *old = &pair->before;
+    explain(pair);
+    pair->before_us = step_time(before, old->series.index, old);
+    pair->after_us = step_time(after, pair->after.series.index, old);
+    pair->change_percent = step_change_percent(pair->before_us, pair->after_us);
+    if (isnan(pair->after_us.value))
+        pair->reason = "the new run has no size near theirs; use --replay or -m to fix the sizes";
+    else if (isnan(pair->change_percent.low))
+        pair->reason = "a run has too few samples of them";
+    if (pair->reason)
+        return CHANGE_UNKNOWN;
+    int direction = step_direction(pair->change_percent, threshold_percent);
+    double by_overlap_us =
+        pair->difference * fmin(old->metrics[METRIC_COMM].value, old->metrics[METRIC_COMP].value);
+    bool overlap = by_overlap_us / (pair->after_us.value - pair->before_us.value) > 0.5;
+    return direction > 0   ? (overlap ? CHANGE_WORSE : CHANGE_SLOWER)
+           : direction < 0 ? (overlap ? CHANGE_BETTER : CHANGE_FASTER)
+                           : CHANGE_SAME;
 }
 
 static struct result absent(const struct result *like)
@@ -80,32 +65,59 @@ static struct result absent(const struct result *like)
     return result;
 }
 
-static void add_pair(struct comparison *comparison, struct result before, struct result after,
-                     bool same_ranks)
+static void add_pair(struct comparison *comparison, struct result before, struct result after)
 {
-    static const char *const names[] = {"same", "worse", "slower", "better", "faster", "unknown"};
+    static const struct estimate unknown = {NAN, NAN, NAN};
     struct pair *pair = LIST_ADD(comparison->pairs);
     *pair = (struct pair){
-        .before = before, .after = after, .difference = NAN, .noise = NAN, .slowdown = NAN};
-    pair->change = judge(pair, same_ranks);
-    pair->change_name = names[pair->change];
-    if (pair->change != CHANGE_UNKNOWN)
-        pair->reason = "";
-    comparison->counts[pair->change]++;
+        before, after, unknown, unknown, unknown, NAN, NAN, NAN, .change = CHANGE_UNKNOWN};
+    comparison->missing +=
+        !after.launches || (before.launches && after.verdict == VERDICT_CONTENDED &&
+                            before.verdict != VERDICT_CONTENDED);
+}
+
+static int64_t count_of_collective(const struct results *results, const char *collective)
+{
+    int64_t count = 0;
+    LIST_EACH (series, results->series)
+        count += text_equal(series->collective, collective);
+    return count;
+}
+
+/* The cell of `others` with the same place and series. Where each side has just one series of the
+ * collective, those two go together whatever their parameters. */
+static const struct result *twin_of(const struct result *cell, const struct results *own,
+                                    const struct results *others)
+{
+    LIST_EACH (series, others->series)
+        if (parameters_same_series(series, &cell->series, false))
+            return results_find_in(others, series->index, cell);
+    const char *name = cell->series.collective;
+    return count_of_collective(own, name) == 1 && count_of_collective(others, name) == 1
+               ? results_find(others, cell)
+               : NULL;
 }
 
 void compare_results(const struct results *before, const struct results *after, bool same_ranks,
-                     struct comparison *comparison)
+                     double threshold_percent, struct comparison *comparison)
 {
+    static const char *const names[] = {"same", "worse", "slower", "better", "faster", "unknown"};
     *comparison = (struct comparison){0};
     LIST_EACH (old, before->cells) {
-        const struct result *twin = results_find(after, old);
+        const struct result *twin = twin_of(old, before, after);
         if (twin || !old->cell.probe)
-            add_pair(comparison, *old, twin ? *twin : absent(old), same_ranks);
+            add_pair(comparison, *old, twin ? *twin : absent(old));
     }
     LIST_EACH (new, after->cells)
-        if (!new->cell.probe && !results_find(before, new))
-            add_pair(comparison, absent(new), *new, same_ranks);
+        if (!new->cell.probe && !twin_of(new, after, before))
+            add_pair(comparison, absent(new), *new);
+    LIST_EACH (pair, comparison->pairs) {
+        if (!(pair->reason = obstacle(pair, same_ranks)))
+            pair->change = judge(pair, before, after, threshold_percent);
+        pair->reason = pair->reason ? pair->reason : "";
+        pair->change_name = names[pair->change];
+        comparison->counts[pair->change]++;
+    }
 }
 
 int64_t compare_regressions(const struct comparison *comparison)

@@ -1,9 +1,10 @@
-/* Which cells changed beyond noise between two sets of launches (doc/decisions.md). */
+/* In which cells the step changed between two sets of launches (doc/comparing.md). */
 #ifndef NBC_ANALYSIS_COMPARE_H
 #define NBC_ANALYSIS_COMPARE_H
 
-#include "analysis/results.h"
+#include "analysis/step_time.h"
 
+/* WORSE and BETTER are mostly due to the overlap, and SLOWER and FASTER to the transfer itself. */
 enum change {
     CHANGE_SAME,
     CHANGE_WORSE,
@@ -16,9 +17,11 @@ enum change {
 
 struct pair {
     struct result before, after; /* a side that lacks the cell has no launches, and NaN metrics */
-    double difference;           /* in the overhead ratio */
-    double noise;                /* the difference that would count as a change */
-    double slowdown;             /* of communication, for each byte */
+    struct estimate before_us, after_us,
+        change_percent; /* of the step, at the old size and compute */
+    double difference;  /* in the overhead ratio */
+    double noise;       /* of that difference */
+    double slowdown;    /* of communication, for each byte */
     enum change change;
     const char *change_name;
     const char *reason; /* why a cell cannot be compared, or "" */
@@ -27,11 +30,12 @@ struct pair {
 struct comparison {
     LIST(struct pair) pairs;
     int64_t counts[CHANGES];
+    int64_t missing; /* cells of the old run that the new one lacks, or alone has contended */
 };
 
 /* Release with free(pairs.at). */
 void compare_results(const struct results *before, const struct results *after, bool same_ranks,
-                     struct comparison *comparison);
+                     double threshold_percent, struct comparison *comparison);
 
 int64_t compare_regressions(const struct comparison *comparison);
 

@@ -10,6 +10,7 @@
 /* What the cells of one launch have in common. */
 struct launch_facts {
     double clock_us;
+    int64_t threads;
     bool shared_cores;
     int64_t series[RUN_SERIES_MAX]; /* as numbered in the results */
     struct estimate shares[RUN_SERIES_MAX], impacts[RUN_SERIES_MAX];
@@ -41,15 +42,21 @@ static int by_place(const void *left, const void *right)
     return ORDER(a->series.index, b->series.index) ?: results_compare_places(&a->cell, &b->cell);
 }
 
-const struct result *results_find(const struct results *results, const struct result *like)
+const struct result *results_find_in(const struct results *results, int64_t series,
+                                     const struct result *like)
 {
     struct result key = *like;
-    LIST_EACH (series, results->series) {
-        key.series.index = series->index;
-        if (results->cells.count && text_equal(series->collective, like->series.collective))
-            return bsearch(&key, results->cells.at, (size_t)results->cells.count, sizeof key,
-                           by_place);
-    }
+    key.series.index = series;
+    return results->cells.count ? bsearch(&key, results->cells.at, (size_t)results->cells.count,
+                                          sizeof key, by_place)
+                                : NULL;
+}
+
+const struct result *results_find(const struct results *results, const struct result *like)
+{
+    LIST_EACH (series, results->series)
+        if (text_equal(series->collective, like->series.collective))
+            return results_find_in(results, series->index, like);
     return NULL;
 }
 
@@ -81,6 +88,7 @@ static void add_figures(struct result *result, const struct visit *visits, int64
     double *figures = result->figures, comm_us = result->metrics[METRIC_COMM].value;
     figures[FIGURE_COMM_MIN] = stats_quantile(comm, count, 0);
     figures[FIGURE_COMM_P99] = stats_quantile(comm, count, 0.99);
+    figures[FIGURE_COMM_SCATTER] = stats_deviation(comm, count);
     figures[FIGURE_OVERLAPPED_MIN] = stats_quantile(overlapped, count, 0);
     figures[FIGURE_OVERLAPPED_P99] = stats_quantile(overlapped, count, 0.99);
     figures[FIGURE_SKEW] = stats_median(skew, count);
@@ -118,6 +126,7 @@ static struct result cell_result(const struct run *run, const struct launch_fact
         .bytes_max = cell->bytes,
         .launches = 1,
         .samples = count,
+        .threads = facts->threads,
         .comm_target_us = results_us(cell->comm_target_ns),
         .comp_target_us = results_us(cell->comp_target_ns),
     };
@@ -144,6 +153,7 @@ static int64_t series_number(struct results *results, const struct series *serie
 static void add_launch(const struct run *run, struct results *results)
 {
     struct launch_facts facts = {.clock_us = metrics_clock_us(run),
+                                 .threads = run_threads(run),
                                  .shared_cores = run_has_note(run, NOTE_SHARED_CORES),
                                  .cells = cell_medians(run)};
     LIST_EACH (series, run->series) {

@@ -13,6 +13,7 @@ enum figure {
     FIGURE_OVERLAPPED_MIN,
     FIGURE_COMM_P99,
     FIGURE_OVERLAPPED_P99,
+    FIGURE_COMM_SCATTER, /* the median distance of a transfer's time from their median */
     FIGURE_SKEW,
     FIGURE_SETUP,
     FIGURE_BANDWIDTH,
@@ -27,6 +28,7 @@ struct result {
     struct cell cell; /* with the median size and work */
     int64_t bytes_min, bytes_max;
     int64_t launches, samples, late;
+    int64_t threads;          /* of all ranks */
     int64_t diagonal;         /* communication and compute take about as long */
     int64_t nearest_diagonal; /* of the cells of its row */
     int64_t on_size_curve;    /* of all the cells of its size, probes too */
@@ -55,7 +57,9 @@ void results_release(struct results *results);
 int results_compare_places(const struct cell *a, const struct cell *b);
 bool results_same_row(const struct result *a, const struct result *b);
 
-/* The result for the same collective and place, or NULL. */
+/* The result at the same place, or NULL: in that series, or in the first of the same collective. */
+const struct result *results_find_in(const struct results *results, int64_t series,
+                                     const struct result *like);
 const struct result *results_find(const struct results *results, const struct result *like);
 
 /* How far a cell lies from the diagonal: the longer of its two times over the shorter. */

@@ -13,9 +13,12 @@ static const struct option_row options[] = {
     {"output", 'o', "NAME", "write NAME_advice.dat, and raw files in NAME_advice/ (out)",
      AT(TEXT, output)},
     {"try", 0, "NAME=VALUE", "also try this setting; repeat it, or quote several as one",
-     AT(TEXTS, tries)},
-    {"launches", 0, "N", "of each remedy (5)", AT(COUNT, passes), .least = 2,
-     .most = ADVICE_PASSES_MAX},
+     AT(TEXTS, variants.tries)},
+    {"sweep", 0, "NAME=V1,V2", "also try each of these values", AT(TEXTS, variants.sweeps)},
+    {"only", 0, "LIST", "of the built-in variants, such as eager-limit,algorithm,poll",
+     AT(TEXTS, variants.only)},
+    {"baseline", 0, BASELINE_NAMES, "what your code does now (blocking)", AT(CHOICE, baseline)},
+    {"launches", 0, "N", "that confirm a winner (5)", AT(COUNT, passes), .least = 2, .most = 100},
     {"time-limit", 0, "DURATION", "cap on all the launches together (100s)",
      AT(DURATION, limit_ns)},
     {"dry-run", 0, NULL, "print the commands, and launch nothing", AT(FLAG, dry_run)},
@@ -25,9 +28,11 @@ static const struct option_row options[] = {
 static const struct program program = {
     .name = "bench_nbc_advise",
     .usage = "Usage: bench_nbc_advise -C COLLECTIVE [OPTIONS] -- LAUNCHER...\n"
-             "Tries blocking, polling, persistent requests, progress threads and your own settings "
-             "on the\n"
-             "same work, and says which is fastest. Other options, such as -m, go to bench_nbc.\n"
+             "Tries the library's eager limit and algorithms, polling, persistent requests, "
+             "progress threads\n"
+             "and your own settings on the same work, and says which is fastest. Other options, "
+             "such as -m,\n"
+             "go to bench_nbc.\n"
              "Example: bench_nbc_advise -C iallreduce -- mpiexec -n 2\n\n",
     .options = options,
 };
@@ -42,7 +47,7 @@ static bool check_request(const struct advisor *advisor, const struct arguments 
             "the launcher must follow --, as in bench_nbc_advise -C iallreduce -- mpiexec -n 2.");
     if (settings->params.progress || settings->params.persistent || settings->spare_core)
         return error_usage(error, "--progress, --persistent and --spare-core are among the "
-                                  "remedies that are tried. Leave them out.");
+                                  "variants that are tried. Leave them out.");
     if (settings->resume || settings->show_placement || settings->list)
         return error_usage(error, "--resume, --show-placement and --list belong to bench_nbc. Give "
                                   "them to that program.");
@@ -55,7 +60,6 @@ int main(int argc, char **argv)
     struct advisor advisor = {.output = "out",
                               .passes = 5,
                               .limit_ns = DEFAULT_LIMIT_NS,
-                              .capabilities.spare_cpus = "CPUS",
                               .plan.settings = settings_defaults()};
     struct error error, later;
     struct arguments arguments;
@@ -67,9 +71,8 @@ int main(int argc, char **argv)
     ok = ok && (program_informs(&program, &arguments) ||
                 (check_request(&advisor, &arguments, &error) && advisor_run(&advisor, &error)));
     ok &= output_file_close(&advisor.file, ok ? &error : &later);
-    advice_file_release(&advisor.tried);
+    variants_release(&advisor.variants);
     text_release(&advisor.plan.pool);
-    free(advisor.tries.list.at);
     free(advisor.plan.settings.collectives.list.at);
     options_release(&arguments);
     return program_end(&program, ok, &error);

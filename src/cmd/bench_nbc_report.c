@@ -1,17 +1,27 @@
 /* bench_nbc_report: summaries, tables and comparisons from stored files. */
 #include "cmd/program.h"
 #include "report/advice_report.h"
-#include "report/compare_report.h"
+#include "report/runs_report.h"
 #include "report/summary.h"
 #include "report/tables.h"
 
 #include <stdlib.h>
 
 struct request {
-    int64_t format, table;
+    int64_t format, table, along;
+    const char *labels;
+    double threshold_percent;
     bool compare, fail_on_regression;
     bool regressed;
 };
+
+static bool parse_percent(const char *text, void *value, struct error *error)
+{
+    char *end;
+    double percent = *(double *)value = strtod(text, &end);
+    return (end != text && !end[*end == '%'] && percent >= 0 && percent <= 1e6) ||
+           error_usage(error, "'%.60s' will not do. Give a percentage, such as 10.", text);
+}
 
 #define AT(type, member) OPTION_##type, .offset = offsetof(struct request, member)
 
@@ -19,8 +29,13 @@ static const struct option_row options[] = {
     {"format", 0, "text|csv|json", "text alone gives the summary; the others, the cells table",
      AT(CHOICE, format)},
     {"table", 0, TABLES_NAMES, "print this table", AT(CHOICE, table)},
-    {"compare", 0, NULL, "list what changed from OLD to NEW", AT(FLAG, compare)},
-    {"fail-on-regression", 0, NULL, "with --compare: exit 3 if a cell got worse",
+    {"compare", 0, NULL, "say which run is fastest; of two, what changed", AT(FLAG, compare)},
+    {"labels", 0, "A,B,...", "name the runs (by what differs between them)", AT(TEXT, labels)},
+    {"by", 0, ALONG_NAMES, "set the runs out as rivals, as a trend, or as a scaling series",
+     AT(CHOICE, along)},
+    {"threshold", 0, "PERCENT", "by which a step must be slower to count (10)",
+     AT(CUSTOM, threshold_percent), .parse = parse_percent},
+    {"fail-on-regression", 0, NULL, "with --compare OLD NEW: exit 3 if a step got slower",
      AT(FLAG, fail_on_regression)},
     {0},
 };
@@ -29,10 +44,10 @@ static const struct program program = {
     .name = "bench_nbc_report",
     .usage =
         "Usage: bench_nbc_report [OPTIONS] RAW...\n"
-        "       bench_nbc_report [OPTIONS] --compare OLD NEW\n"
+        "       bench_nbc_report [OPTIONS] --compare RAW RAW...\n"
         "       bench_nbc_report [OPTIONS] NAME_advice.dat\n"
         "Reports on the files of bench_nbc and bench_nbc_advise. Several launches are pooled.\n"
-        "RAW, OLD and NEW are each a raw file, a folder of them, or several with commas "
+        "RAW is a raw file, a folder of them, or several with commas "
         "between.\n\n",
     .options = options,
 };
@@ -63,42 +78,44 @@ static bool report_launches(const struct request *request, const struct words *n
     return ok;
 }
 
-static bool print_comparison(struct request *request, const struct run_set *before,
-                             const struct run_set *after, struct error *error)
+static void print_runs(const struct request *request, const struct runs_report *report)
 {
-    struct comparison comparison;
-    struct findings findings;
-    compare_results(&before->results, &after->results,
-                    before->runs.at->ranks.count == after->runs.at->ranks.count, &comparison);
-    compare_report_findings(&findings, before, after, &comparison);
+    enum table_format format = (enum table_format)request->format;
     if (wants_summary(request))
-        compare_report_print_summary(stdout, &findings, &comparison);
+        runs_report_print_summary(stdout, report);
     else if (request->table == TABLES_FINDINGS)
-        findings_print_table(stdout, (enum table_format)request->format, &findings);
+        findings_print_table(stdout, format, &report->findings);
+    else if (report->is_pair && request->table != TABLES_RUNS)
+        compare_report_print_table(stdout, format, &report->comparison);
     else
-        compare_report_print_table(stdout, (enum table_format)request->format, &comparison);
-    request->regressed = compare_regressions(&comparison) > 0;
-    bool compared = comparison.counts[CHANGE_UNKNOWN] < comparison.pairs.count;
-    findings_release(&findings);
-    free(comparison.pairs.at);
-    /* A gate that compared nothing must not pass. */
-    return compared || !request->fail_on_regression ||
-           error_set(error, "no cell could be compared. Measure the new run with --replay OLD, on "
-                            "the same number of ranks and a quiet node.");
+        ranking_report_print_table(stdout, format, &report->runs, &report->ranking);
+    if (!wants_summary(request) && request->table != TABLES_FINDINGS)
+        LIST_EACH (reason, report->runs.left_out)
+            fprintf(stderr, "Warning: a file was left out: %s\n", *reason);
 }
 
-static bool report_comparison(struct request *request, const struct words *names,
-                              struct error *error)
+static bool report_runs(struct request *request, const struct words *names, struct error *error)
 {
-    if (names->list.count != 2)
-        return error_usage(error, "--compare takes OLD and NEW. For several launches on a side, "
-                                  "give a folder, or join the files with commas.");
-    struct run_set before = {0}, after = {0};
-    bool ok = run_set_add(&before, names->list.at[0], error) && run_set_finish(&before, error) &&
-              run_set_add(&after, names->list.at[1], error) && run_set_finish(&after, error) &&
-              print_comparison(request, &before, &after, error);
-    run_set_release(&before);
-    run_set_release(&after);
+    enum along along = request->along == NONE ? ALONG_LABEL : (enum along)request->along;
+    enum pooling pooling =
+        !request->compare || along != ALONG_LABEL || names->list.count == 1 ? POOLING_NEVER
+        : request->table == TABLES_RUNS && !request->fail_on_regression     ? POOLING_IF_ALIKE
+                                                                            : POOLING_ALWAYS;
+    if (request->fail_on_regression && (names->list.count != 2 || pooling != POOLING_ALWAYS))
+        return error_usage(error,
+                           "--fail-on-regression needs --compare OLD NEW, and no --by. For several "
+                           "launches on a side, give a folder, or join the files with commas.");
+    struct runs_report report = {0};
+    bool ok = labelled_runs_read(&report.runs, names, pooling, along, request->labels, error) &&
+              (report.runs.runs.count > 1 || request->table == TABLES_RUNS ||
+               error_usage(error, "there is only one run. Give two or more to compare."));
+    if (ok) {
+        runs_report_build(&report, along, request->threshold_percent);
+        print_runs(request, &report);
+        request->regressed = compare_regressions(&report.comparison) > 0;
+        ok = !request->fail_on_regression || runs_report_check_whole(&report, error);
+    }
+    runs_report_release(&report);
     return ok;
 }
 
@@ -121,27 +138,31 @@ static bool report(struct request *request, const struct words *names, struct er
     if (names->list.count == 0)
         return error_usage(error,
                            "no file was named. Give one, as in bench_nbc_report out_raw.dat.");
-    if (request->fail_on_regression && !request->compare)
-        return error_usage(error, "--fail-on-regression needs --compare OLD NEW.");
     if (request->table == TABLES_FORMATS) {
         tables_print_formats(stdout, (enum table_format)request->format, names);
         return true;
     }
-    bool advice = !request->compare && names->list.count == 1 &&
-                  record_is(&advice_file_format, names->list.at[0]);
-    if (!advice && !request->compare)
+    bool runs = request->compare || request->along != NONE || request->table == TABLES_RUNS ||
+                request->fail_on_regression,
+         advice =
+             !runs && names->list.count == 1 && record_is(&advice_file_format, names->list.at[0]);
+    if (!runs && request->labels)
+        return error_usage(error, "--labels names the runs of a comparison. Add --compare.");
+    if (!advice && !runs)
         return report_launches(request, names, error);
-    if (request->table > TABLES_CELLS && request->table != TABLES_FINDINGS)
-        return error_usage(error, "a comparison or an advice file has only the tables cells and "
-                                  "findings. Ask for one of them.");
+    if (request->table > TABLES_CELLS && request->table != TABLES_FINDINGS &&
+        request->table != TABLES_RUNS)
+        return error_usage(
+            error, "a comparison has only the tables cells, runs and findings, and an advice "
+                   "file only cells and findings. Ask for one of them.");
     return advice ? report_advice(request, names->list.at[0], error)
-                  : report_comparison(request, names, error);
+                  : report_runs(request, names, error);
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
-    struct request request = {.table = NONE};
+    struct request request = {.table = NONE, .along = NONE, .threshold_percent = 10};
     struct error error;
     struct arguments arguments;
     bool ok = options_parse((struct option_set){options, &request}, (struct option_set){0}, argv,

@@ -14,25 +14,41 @@ struct variant {
     int64_t blocking;      /* the blocking call is ranked too under these settings */
 };
 
+/* Keys: "baseline", which is "blocking" or "plain"; and "unknown-variable" or "foreign-variable",
+ * with a name that the library should know and does not, or that is not one of its kind. */
+struct remark {
+    const char *key, *value;
+};
+
 /* Stands last in the format: each launch is saved as it ends. */
 struct launch {
     int64_t variant, pass;
     const char *file;    /* in the advice file's folder */
     const char *failure; /* "" when it ran */
     const char *state;   /* "ended" */
+    const char *stage;   /* STAGE_..., or "" in a file of version 1 */
 };
+
+/* All variants are screened, and those that lead are then confirmed in fresh launches. */
+#define STAGE_SCREEN "screen"
+#define STAGE_CONFIRM "confirm"
 
 struct advice_file {
     LIST(struct variant) variants;
+    LIST(struct remark) remarks;
     LIST(struct launch) launches;
     struct pool pool;
 };
 
-enum { ADVICE_VARIANTS_MAX = 64, ADVICE_PASSES_MAX = 100 };
+enum { ADVICE_VARIANTS_MAX = 512, ADVICE_PASSES_MAX = 128 };
 
 extern const struct record_format advice_file_format;
 
 bool advice_file_read(const char *path, struct advice_file *tried, struct error *error);
+
+/* "" when there is none. */
+const char *advice_file_remark(const struct advice_file *tried, const char *key);
+
 void advice_file_release(struct advice_file *tried);
 
 #endif

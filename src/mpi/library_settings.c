@@ -3,9 +3,12 @@
 #include "config.h"
 #include "node/environment.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <mpi.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #ifdef HAVE_MPI_T
 
@@ -77,29 +80,98 @@ static const char *read_value(struct pool *pool, int index, MPI_Datatype type, M
     return text;
 }
 
+/* MPICH has no enumeration. It describes each value on a line of its own: "name - what it does". */
+static const char *choices_of(struct pool *pool, MPI_T_enum names, char *description)
+{
+    const char *list = "";
+    int count = 0, value;
+    char name[256];
+    if (names != MPI_T_ENUM_NULL)
+        MPI_T_enum_get_info(names, &count, name, &(int){sizeof name});
+    for (int i = 0; i < count; i++)
+        if (MPI_T_enum_get_item(names, i, &value, name, &(int){sizeof name}) == MPI_SUCCESS)
+            list = text_join(pool, list, ",", name);
+    for (char *line; count == 0 && (line = strsep(&description, "\n"));) {
+        int end = 0;
+        if (sscanf(line, " %255[a-z0-9_] -%n", name, &end) == 1 && end && line[end] == ' ')
+            list = text_join(pool, list, ",", name);
+    }
+    return list;
+}
+
+static bool is_algorithm_of_a_series(const char *name, const struct run *run, struct pool *pool)
+{
+    LIST_EACH (series, run->series) {
+        const char *patterns[] = {text_format(pool, "coll_libnbc_%s_algorithm", series->collective),
+                                  text_format(pool, "*CVAR_%s_INTRA_ALGORITHM", series->collective),
+                                  NULL};
+        if (text_matches(name, patterns))
+            return true;
+    }
+    return false;
+}
+
+/* Variables that are named like settings of Open MPI or MPICH, and are none of this library's. */
+static void record_unknown_variables(struct run *run, const struct words *known, struct pool *pool)
+{
+    for (char **variable = environ; *variable; variable++) {
+        const char *name = text_format(pool, "%.*s", (int)strcspn(*variable, "="), *variable),
+                   *setting = text_starts(name, "OMPI_MCA_")    ? name + strlen("OMPI_MCA_")
+                              : text_starts(name, "MPIR_CVAR_") ? name
+                                                                : NULL;
+        bool listed = !setting || environment_is_secret(name, "");
+        LIST_EACH (each, known->list)
+            listed = listed || text_equal(*each, setting);
+        if (!listed)
+            run_add_fact(run, "unknown", name, "yes");
+    }
+}
+
+/* Libraries that are still loaded once MPI_T has let go of the components that are not in use. */
+static void record_transports(struct run *run)
+{
+    static const char *const libraries[][2] = {{"ucx", "libucp.so.0"},
+                                               {"libfabric", "libfabric.so.1"}};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        void *handle = dlopen(libraries[i][1], RTLD_LAZY | RTLD_NOLOAD);
+        if (handle) {
+            run_add_fact(run, "job", libraries[i][0], "loaded");
+            dlclose(handle);
+        }
+    }
+}
+
 void library_settings_record(struct run *run)
 {
+    struct words known = {0};
     struct pool pool = {0};
     int count = 0;
     MPI_T_cvar_get_num(&count);
     for (int index = 0, kept = 0; index < count && kept < SETTINGS_MAX; index++) {
-        char name[256], description[2];
+        char name[256], description[4096];
         int verbosity, bound_to, scope;
         MPI_Datatype type;
         MPI_T_enum names;
         if (MPI_T_cvar_get_info(index, name, &(int){sizeof name}, &verbosity, &type, &names,
                                 description, &(int){sizeof description}, &bound_to,
-                                &scope) != MPI_SUCCESS ||
-            bound_to != MPI_T_BIND_NO_OBJECT || !text_matches(name, wanted))
+                                &scope) != MPI_SUCCESS)
             continue;
+        *LIST_ADD(known.list) = text_format(&pool, "%s", name);
+        if (bound_to != MPI_T_BIND_NO_OBJECT || !text_matches(name, wanted))
+            continue;
+        if (is_algorithm_of_a_series(name, run, &pool))
+            run_add_fact(run, "choices", name, choices_of(&pool, names, description));
         const char *value = read_value(&pool, index, type, names);
         if (value && !environment_is_secret(name, value)) {
             run_add_fact(run, "library", name, value);
             kept++;
         }
     }
+    record_unknown_variables(run, &known, &pool);
+    free(known.list.at);
     text_release(&pool);
     MPI_T_finalize();
+    record_transports(run);
 }
 
 #else

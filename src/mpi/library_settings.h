@@ -9,7 +9,8 @@
 bool library_settings_open(int thread_level);
 
 /* After MPI_Init. Adds a "library" fact for each setting that bears on transport or collectives,
- * and closes MPI_T. */
+ * and closes MPI_T. For the adviser it adds the "choices" of algorithm for the run's series, and
+ * the variables that are "unknown" to the library. */
 void library_settings_record(struct run *run);
 
 #endif

@@ -55,6 +55,11 @@ static const char *const left_out[] = {
     NULL,
 };
 
+bool environment_is_setting(const char *name)
+{
+    return text_matches(name, settings);
+}
+
 bool environment_is_secret(const char *name, const char *value)
 {
     return text_matches(name, secrets) || strstr(value, "://");

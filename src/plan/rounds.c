@@ -164,12 +164,13 @@ void rounds_sample(struct series_state *state)
         continue;
 }
 
-void rounds_resolve_diagonal(struct series_state *state)
+void rounds_resolve_diagonal(struct series_state *state, int64_t until_ns)
 {
     for (bool going = true; going && state_going(state) && choose(state) > 0;) {
         going = false;
+        enum cell_need most = state_now_ns(state) < until_ns ? NEED_VERDICT : NEED_VISITS;
         LIST_EACH (active, state->cells)
-            going |= active->precision.wanted && active->precision.need <= NEED_VERDICT &&
+            going |= active->precision.wanted && active->precision.need <= most &&
                      active->precision.imbalance <= RESULTS_DIAGONAL;
         going = going && take_round(state);
     }

@@ -1,6 +1,7 @@
 #include "report/advice_report.h"
 
 #include "base/units.h"
+#include "report/phrases.h"
 
 #include <inttypes.h>
 #include <libgen.h>
@@ -21,96 +22,158 @@ static const struct variant_result *chosen_or_first(const struct advice *advice,
 static bool same_answer(const struct variant_result *a, const struct variant_result *b)
 {
     return text_equal(a->collective, b->collective) && a->decision == b->decision &&
-           (a->decision != DECISION_CHANGE || text_equal(a->name, b->name));
+           (a->decision != DECISION_CHANGE || text_equal(a->name, b->name)) &&
+           (a->most_percent < STEP_WORTHWHILE_PERCENT) ==
+               (b->most_percent < STEP_WORTHWHILE_PERCENT);
 }
 
-/* Says the answer for a range of cells; `least` and `most` have its smallest and largest gain. */
-static void say_range(struct findings *findings, const struct variant_result *first,
-                      const struct variant_result *last, const struct variant_result *least,
-                      const struct variant_result *most)
+/* Neighbouring cells with one answer. */
+struct range {
+    const struct variant_result *first, *last;
+    double gains[2], plain_gains[2], most[2]; /* the least and the most of each */
+};
+
+static void widen(double bounds[2], double value)
 {
-    static const char *const without_change[] = {
-        [DECISION_KEEP] = "keep the blocking call. No remedy can save 5% of the time.",
-        [DECISION_UNCLEAR] = "no clear difference from the blocking call. More launches "
-                             "(--launches, --time-limit) may show one.",
-        [DECISION_CONTENDED] = "cannot tell, as the workers lacked their cores. Give each rank its "
-                               "own cores on a quiet node.",
-    };
+    bounds[0] = fmin(bounds[0], value);
+    bounds[1] = fmax(bounds[1], value);
+}
+
+static const char *saving(struct pool *pool, const struct range *range)
+{
+    const struct variant_result *row = range->first;
+    const char *text = text_format(
+        pool, "%s of the %s time", phrases_percents(pool, range->gains[0], range->gains[1]),
+        text_equal(row->baseline, "plain") ? "plain non-blocking" : "blocking");
+    if (row == range->last)
+        text = text_format(pool, "%s (95%% interval %.0f%% to %.0f%%)", text, row->gain_percent.low,
+                           row->gain_percent.high);
+    if (!text_equal(row->baseline, "plain") && !text_equal(row->name, "plain") &&
+        range->plain_gains[0] > 0)
+        text = text_format(pool, "%s, and %s for code that is non-blocking already", text,
+                           phrases_percents(pool, range->plain_gains[0], range->plain_gains[1]));
+    return text;
+}
+
+static void say_range(struct findings *findings, const struct range *range)
+{
     struct pool *pool = &findings->pool;
-    const char *where = first->collective;
-    if (last->bytes)
-        where = text_format(pool, "%s, %s", where, units_size((double)first->bytes).text);
-    if (last->bytes != first->bytes)
-        where = text_format(pool, "%s to %s", where, units_size((double)last->bytes).text);
-    if (first->decision != DECISION_CHANGE) {
-        FINDING(findings, "verdict", NONE, first->decision_name, "%s: %s", where,
-                without_change[first->decision]);
-        return;
-    }
-    struct estimate gain = least->gain_percent;
-    const char *saving =
-        least == most
-            ? text_format(pool, "%.0f%% of the blocking time (95%% interval %.0f%% to %.0f%%)",
-                          gain.value, gain.low, gain.high)
-            : text_format(pool, "%.0f%% to %.0f%% of the blocking time", gain.value,
-                          most->gain_percent.value);
-    FINDING(findings, "verdict", NONE, "change",
-            "%s: use %s (%s). It saves %s. Flags: %s. Variables: %s.", where, first->name,
-            first->action, saving, *first->flags ? first->flags : "none",
-            *first->variables ? first->variables : "none");
+    const struct variant_result *row = range->first;
+    const char *where = phrases_sizes(pool, row->collective, row->bytes, range->last->bytes),
+               *most = phrases_percents(pool, range->most[0], range->most[1]),
+               *call =
+                   text_equal(row->baseline, "plain") ? "plain non-blocking call" : "blocking call",
+               *answer;
+    if (row->decision == DECISION_CHANGE)
+        answer = text_format(
+            pool, "use %s (%s). It saves %s. At most %s could be won. Flags: %s. Variables: %s.",
+            row->label, row->action, saving(pool, range), most, *row->flags ? row->flags : "none",
+            *row->variables ? row->variables : "none");
+    else if (row->decision == DECISION_KEEP && range->most[1] < STEP_WORTHWHILE_PERCENT)
+        answer = text_format(pool,
+                             "keep the %s. At most %s could be won, since all the rest is compute.",
+                             call, most);
+    else if (row->decision == DECISION_KEEP)
+        answer = text_format(pool,
+                             "keep the %s. Communication takes %s of the step, but no variant was "
+                             "seen to save %.0f%%.",
+                             call, most, STEP_WORTHWHILE_PERCENT);
+    else if (row->decision == DECISION_UNCLEAR)
+        answer = text_format(
+            pool,
+            "no clear difference from the %s, where at most %s could be won. More launches "
+            "(--launches, --time-limit) may show one.",
+            call, most);
+    else
+        answer = "cannot tell, as the workers lacked their cores. Give each rank its own cores on "
+                 "a quiet node.";
+    FINDING(findings, "verdict", NONE, row->decision_name, "%s: %s", where, answer);
 }
 
 static void say_answers(struct findings *findings, const struct advice *advice)
 {
-    const struct variant_result *first = NULL, *last = NULL, *least = NULL, *most = NULL;
+    struct range range = {0};
     LIST_EACH (row, advice->rows) {
         if (row->place != 1)
             continue;
         const struct variant_result *now = chosen_or_first(advice, row);
-        if (first && !same_answer(first, now)) {
-            say_range(findings, first, last, least, most);
-            first = NULL;
+        if (range.first && !same_answer(range.first, now)) {
+            say_range(findings, &range);
+            range.first = NULL;
         }
-        if (!first)
-            first = least = most = now;
-        least = now->gain_percent.value < least->gain_percent.value ? now : least;
-        most = now->gain_percent.value > most->gain_percent.value ? now : most;
-        last = now;
+        if (!range.first)
+            range = (struct range){now, now, {NAN, NAN}, {NAN, NAN}, {NAN, NAN}};
+        range.last = now;
+        widen(range.gains, now->gain_percent.value);
+        widen(range.plain_gains, now->plain_gain_percent.value);
+        widen(range.most, now->most_percent);
     }
-    if (first)
-        say_range(findings, first, last, least, most);
+    if (range.first)
+        say_range(findings, &range);
     else
         FINDING(findings, "verdict", NONE, "none",
                 "No launch measured anything, so there is no advice.");
 }
 
-static void say_variant(struct advice_report *report, const struct variant *variant)
+static bool is_contended(const struct results *results)
+{
+    LIST_EACH (cell, results->cells)
+        if (cell->verdict == VERDICT_CONTENDED)
+            return true;
+    return false;
+}
+
+/* Returns whether the variant was launched at all. */
+static bool say_variant(struct advice_report *report, const struct variant *variant)
 {
     struct findings *findings = &report->findings;
-    int64_t launched = 0, failed = 0, cells = 0;
-    const char *failure = "";
-    LIST_EACH (launch, report->tried.launches) {
-        launched += launch->variant == variant->index;
-        if (launch->variant == variant->index && *launch->failure) {
-            failed++;
-            failure = launch->failure;
-        }
-    }
-    bool contended = false;
-    LIST_EACH (row, report->advice.rows) {
-        cells += row->variant == variant;
-        contended |= row->variant == variant && row->contended;
+    int64_t launched = 0, failed = 0, contended = 0;
+    const char *failure = "", *label = advice_label(variant);
+    for (int64_t i = 0; i < report->tried.launches.count; i++) {
+        const struct launch *launch = &report->tried.launches.at[i];
+        if (launch->variant != variant->index)
+            continue;
+        launched++;
+        contended += is_contended(&report->launches[i]);
+        failed += *launch->failure != '\0';
+        failure = *launch->failure ? launch->failure : failure;
     }
     if (failed)
         FINDING(findings, "warning", NONE, "failed",
-                "%s failed in %" PRId64 " of %" PRId64 " launches: %s", variant->name, failed,
-                launched, failure);
-    else if (cells == 0)
-        FINDING(findings, "warning", NONE, "untried",
-                "%s was not measured in the time allowed. Raise --time-limit.", variant->name);
-    if (contended)
+                "%s failed in %" PRId64 " of %" PRId64 " launches: %s", label, failed, launched,
+                failure);
+    if (contended && contended == launched)
         FINDING(findings, "note", NONE, "contended",
-                "%s is ruled out: its workers lacked their cores.", variant->name);
+                "%s is ruled out: its workers lacked their cores.", label);
+    else if (contended)
+        FINDING(findings, "note", NONE, "contended",
+                "%" PRId64 " of the %" PRId64 " launches of %s %s contended, and left out.",
+                contended, launched, label, contended == 1 ? "was" : "were");
+    return launched > 0;
+}
+
+static void say_variants(struct advice_report *report)
+{
+    struct findings *findings = &report->findings;
+    const char *untried = "";
+    LIST_EACH (variant, report->tried.variants)
+        if (!say_variant(report, variant))
+            untried = text_join(&findings->pool, untried, ", ", advice_label(variant));
+    if (*untried && advice_has_stake(&report->advice))
+        FINDING(findings, "warning", NONE, "untried",
+                "There was no time for %.600s. Raise --time-limit, or choose with --only.",
+                untried);
+    LIST_EACH (remark, report->tried.remarks) {
+        if (text_equal(remark->key, "unknown-variable"))
+            FINDING(findings, "warning", NONE, remark->key,
+                    "The library does not know %s, so that changes nothing. Check its spelling.",
+                    remark->value);
+        if (text_equal(remark->key, "foreign-variable"))
+            FINDING(
+                findings, "warning", NONE, remark->key,
+                "The library does not know %s. It changes nothing, unless something else reads it.",
+                remark->value);
+    }
 }
 
 bool advice_report_read(const char *path, struct advice_report *report, struct error *error)
@@ -140,8 +203,7 @@ bool advice_report_read(const char *path, struct advice_report *report, struct e
         return false;
     advice_build(&report->tried, report->launches, &report->advice);
     say_answers(&report->findings, &report->advice);
-    LIST_EACH (variant, report->tried.variants)
-        say_variant(report, variant);
+    say_variants(report);
     return true;
 }
 
@@ -171,13 +233,16 @@ void advice_report_print_summary(FILE *out, const struct advice_report *report)
     findings_print_setup(out, &report->findings);
     LIST_EACH (row, report->advice.rows) {
         if (row->place == 1)
-            fprintf(out, "\n%s, %s, with %s of compute\n  %-28s %24s %20s %9s\n", row->collective,
-                    units_size((double)row->bytes).text, units_duration(1e3 * row->comp_us).text,
-                    "", "total time", "saved", "launches");
-        fprintf(out, "%c %-28s %24s %20s %9" PRId64 "%s\n", row->chosen ? '*' : ' ', row->name,
+            fprintf(out, "\n%s, with %s of compute\n  %24s %20s %9s  %s\n",
+                    phrases_sizes(&pool, row->collective, row->bytes, row->bytes),
+                    units_duration(1e3 * row->comp_us).text, "time of a step", "saved", "launches",
+                    "variant");
+        fprintf(out, "%c %24s %20s %9" PRId64 "  %s%s\n", row->chosen ? '*' : ' ',
                 with_interval(&pool, row->total_us, "us"),
-                with_interval(&pool, row->gain_percent, "%"), row->launches,
-                row->contended ? "  contended" : "");
+                with_interval(&pool, row->gain_percent, "%"), row->launches, row->label,
+                row->failed      ? " (failed)"
+                : row->contended ? " (contended)"
+                                 : "");
     }
     fputc('\n', out);
     findings_print_sentences(out, &report->findings, NONE);
@@ -193,7 +258,7 @@ void advice_report_print_table(FILE *out, enum table_format format,
         FIELD(variant_result, COUNT, bytes),
         FIELD(variant_result, REAL, comp_us),
         FIELD(variant_result, COUNT, place),
-        FIELD_AS("variant", variant_result, TEXT, name),
+        FIELD_AS("variant", variant_result, TEXT, label),
         FIELD(variant_result, COUNT, launches),
         FIELD_AS("total_us", variant_result, REAL, total_us.value),
         FIELD_AS("total_low_us", variant_result, REAL, total_us.low),
@@ -206,6 +271,12 @@ void advice_report_print_table(FILE *out, enum table_format format,
         FIELD_AS("decision", variant_result, TEXT, decision_name),
         FIELD(variant_result, TEXT, flags),
         FIELD(variant_result, TEXT, variables),
+        FIELD(variant_result, TEXT, name),
+        FIELD(variant_result, TEXT, baseline),
+        FIELD_AS("plain_gain_percent", variant_result, REAL, plain_gain_percent.value),
+        FIELD(variant_result, REAL, most_percent),
+        FIELD(variant_result, COUNT, confirmed),
+        FIELD(variant_result, COUNT, failed),
         {0},
     };
     table_print(out, format, TABLE_OF(columns, report->advice.rows));

@@ -6,16 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void add_side(struct findings *findings, const char *side, const struct run_set *set)
-{
-    int64_t count = set->runs.count;
-    FINDING(findings, "setup", NONE, side, "%s%s", set->runs.at->path,
-            count > 1 ? text_format(&findings->pool, " and %" PRId64 " more", count - 1) : "");
-    LIST_EACH (run, set->runs)
-        if (!run_is_complete(run))
-            FINDING(findings, "warning", NONE, "incomplete", "%s is incomplete.", run->path);
-}
-
 static void add_obstacles(struct findings *findings, const struct comparison *comparison)
 {
     struct obstacle {
@@ -37,12 +27,19 @@ static void add_obstacles(struct findings *findings, const struct comparison *co
     free(obstacles.at);
 }
 
-void compare_report_findings(struct findings *findings, const struct run_set *before,
-                             const struct run_set *after, const struct comparison *comparison)
+static void add_side(struct findings *findings, const char *side, const struct labelled_run *run)
 {
-    *findings = (struct findings){0};
-    add_side(findings, "Old", before);
-    add_side(findings, "New", after);
+    int64_t count = run->set.runs.count;
+    FINDING(findings, "setup", NONE, side, "%s%s", run->set.runs.at->path,
+            count > 1 ? text_format(&findings->pool, " and %" PRId64 " more", count - 1) : "");
+}
+
+void compare_report_findings(struct findings *findings, const struct labelled_run runs[2],
+                             const struct comparison *comparison, double threshold_percent)
+{
+    const struct run_set *before = &runs[0].set, *after = &runs[1].set;
+    add_side(findings, "Old", &runs[0]);
+    add_side(findings, "New", &runs[1]);
     struct differences differences;
     config_diff(before->runs.at, after->runs.at, &differences);
     LIST_EACH (difference, differences.rows)
@@ -60,35 +57,41 @@ void compare_report_findings(struct findings *findings, const struct run_set *be
                 "These runs cannot be compared: no cell has a like result in both.");
     else
         FINDING(findings, "verdict", NONE, worse ? "regression" : "no-regression",
-                "%s: of %" PRId64 " cell%s compared, %" PRId64 " got worse, %" PRId64
-                " got better and %" PRId64 " stayed within noise.",
-                worse ? "Regression" : "No regression", compared, text_plural(compared), worse,
-                counts[CHANGE_BETTER] + counts[CHANGE_FASTER], counts[CHANGE_SAME]);
+                "%s: of %" PRId64 " cell%s compared, the step got slower in %" PRId64
+                " and faster in %" PRId64 ". In %" PRId64 " it stayed within %g%% or within noise.",
+                worse                 ? "Regression"
+                : comparison->missing ? "Incomplete"
+                                      : "No regression",
+                compared, text_plural(compared), worse,
+                counts[CHANGE_BETTER] + counts[CHANGE_FASTER], counts[CHANGE_SAME],
+                threshold_percent);
+    if (compared > counts[CHANGE_SAME] && (before->runs.count < 3 || after->runs.count < 3))
+        FINDING(findings, "note", NONE, "few-launches",
+                "Launches of one command can differ by as much, above all on shared memory. With "
+                "three on "
+                "each side, the intervals allow for that.");
     add_obstacles(findings, comparison);
 }
 
-void compare_report_print_summary(FILE *out, const struct findings *findings,
-                                  const struct comparison *comparison)
+void compare_report_print_changes(FILE *out, const struct comparison *comparison)
 {
-    findings_print_setup(out, findings);
     bool headed = false;
     LIST_EACH (pair, comparison->pairs) {
         if (pair->change == CHANGE_SAME || pair->change == CHANGE_UNKNOWN)
             continue;
         if (!headed)
-            fprintf(out, "\n%-22s %9s %9s %20s %23s  change\n", "collective", "size", "compute",
-                    "overhead old -> new", "comm old -> new");
+            fprintf(out, "\n%-16s %9s %9s %29s %14s %9s  change\n", "collective", "size", "compute",
+                    "step old -> new", "overhead", "transfer");
         headed = true;
         const struct result *a = &pair->before, *b = &pair->after;
-        fprintf(out, "%-22s %9s %9s %11.2f -> %5.2f %10s -> %9s  %s\n", b->series.collective,
-                units_size((double)b->cell.bytes).text,
-                units_duration((double)b->cell.comp_target_ns).text,
+        fprintf(out, "%-16s %9s %9s %9s -> %9s %+5.0f%% %5.2f -> %5.2f %+8.0f%%  %s\n",
+                b->series.collective, units_size((double)a->cell.bytes).text,
+                units_duration(1e3 * a->metrics[METRIC_COMP].value).text,
+                units_duration(1e3 * pair->before_us.value).text,
+                units_duration(1e3 * pair->after_us.value).text, pair->change_percent.value,
                 a->metrics[METRIC_OVERHEAD].value, b->metrics[METRIC_OVERHEAD].value,
-                units_duration(1e3 * a->metrics[METRIC_COMM].value).text,
-                units_duration(1e3 * b->metrics[METRIC_COMM].value).text, pair->change_name);
+                100 * (pair->slowdown - 1), pair->change_name);
     }
-    fputc('\n', out);
-    findings_print_sentences(out, findings, NONE);
 }
 
 #define OF(side, name, type, member) \
@@ -122,6 +125,11 @@ void compare_report_print_table(FILE *out, enum table_format format,
         FIELD_AS("row_comm_us", pair, REAL, after.row_comm_us),
         FIELD_AS("column_comp_us", pair, REAL, after.column_comp_us),
         FIELD_AS("nearest_diagonal", pair, COUNT, after.nearest_diagonal),
+        FIELD_AS("old_step_us", pair, REAL, before_us.value),
+        FIELD_AS("new_step_us", pair, REAL, after_us.value),
+        FIELD_AS("change_percent", pair, REAL, change_percent.value),
+        FIELD_AS("change_low", pair, REAL, change_percent.low),
+        FIELD_AS("change_high", pair, REAL, change_percent.high),
         {0},
     };
     table_print(out, format, TABLE_OF(columns, comparison->pairs));

@@ -77,7 +77,7 @@ static bool check_alike(const struct run *first, const struct run *run, struct e
             if (text_equal(difference->key, decisive[i]))
                 alike = error_set(error,
                                   "%s and %s cannot be pooled: they differ in %s (%s, then %s). "
-                                  "Set them side by side with --compare.",
+                                  "Set them side by side with --compare, or --by ranks.",
                                   first->path, run->path, difference->key, difference->before,
                                   difference->after);
     config_diff_release(&differences);

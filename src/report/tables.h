@@ -8,9 +8,10 @@
 /* In the order of tables_print's `which`. */
 #define TABLES_NAMES \
     "cells|ranks|samples|placement|nodes|probes|rank-cells|gaps|phases|clock|series|facts|" \
-    "findings|thresholds|formats"
-enum { TABLES_CELLS = 0, TABLES_FINDINGS = 12, TABLES_THRESHOLDS, TABLES_FORMATS };
+    "findings|thresholds|formats|runs"
+enum { TABLES_CELLS = 0, TABLES_FINDINGS = 12, TABLES_THRESHOLDS, TABLES_FORMATS, TABLES_RUNS };
 
+/* Those up to TABLES_THRESHOLDS. */
 void tables_print(FILE *out, enum table_format format, int64_t which, const struct run_set *set);
 
 /* Says of each name what kind of file it is, from its first line alone. */

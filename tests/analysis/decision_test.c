@@ -1,29 +1,47 @@
 #include "analysis/advice.h"
 #include "analysis/compare.h"
 #include "analysis/config_diff.h"
+#include "analysis/ranking.h"
 #include "check.h"
 #include "fixture.h"
 
 #include <stdlib.h>
 
-static int64_t skew_ns;
+/* One launch of one cell. What is left at 0 is 1000 bytes, 1 ms, and one thread a rank. */
+struct cell_of {
+    double comm_ms, comp_ms, overhead, scatter;
+    int64_t bytes, threads;
+};
 
-/* How one cell compares with a serialized one of 1 ms. */
-static enum change change_to(int64_t bytes, double ns, double overhead, const char *kernel)
+static void add_cell(struct run *run, struct cell_of of)
+{
+    double comm = 1e6 * (of.comm_ms ?: 1), comp = 1e6 * (of.comp_ms ?: 1);
+    int64_t index = run->cells.count;
+    fixture_cell(run, of.bytes ?: 1000, 1e6, 0);
+    run->cells.at[index].comm_target_ns = MS << index;
+    LIST_EACH (visit, run->visits)
+        if (visit->cell == index) {
+            *visit = fixture_visit(visit->round,
+                                   comm * (1 + of.scatter * (double)(visit->round % 3 - 1)), comp,
+                                   of.overhead);
+            visit->cell = index;
+            visit->bytes = run->cells.at[index].bytes;
+        }
+    LIST_EACH (rank, run->ranks)
+        rank->threads = of.threads ?: 1;
+}
+
+static enum change change_of(struct cell_of before, struct cell_of after)
 {
     struct run runs[2];
     struct results results[2];
     struct comparison comparison;
     for (int i = 0; i < 2; i++) {
         fixture_start(&runs[i]);
-        fixture_cell(&runs[i], i ? bytes : 1000, i ? ns : 1e6, i ? overhead : 1);
-        runs[i].cells.at->comm_target_ns = MS;
-        LIST_EACH (visit, runs[i].visits)
-            visit->skew_ns = skew_ns;
-        runs[i].series.at->kernel = i ? kernel : "gemm";
+        add_cell(&runs[i], i ? after : before);
         results_build(&runs[i], 1, &results[i]);
     }
-    compare_results(&results[0], &results[1], true, &comparison);
+    compare_results(&results[0], &results[1], true, 10, &comparison);
     CHECK(comparison.pairs.count == 1);
     enum change change = comparison.pairs.at->change;
     free(comparison.pairs.at);
@@ -34,18 +52,116 @@ static enum change change_to(int64_t bytes, double ns, double overhead, const ch
     return change;
 }
 
-static void only_like_cells_change(void)
+#define CHANGE(...) change_of((struct cell_of){.overhead = 1}, (struct cell_of){__VA_ARGS__})
+
+static void the_time_of_the_step_decides(void)
 {
-    CHECK(change_to(1000, 1e6, 1.1, "gemm") == CHANGE_SAME);
-    CHECK(change_to(1000, 1e6, 1.3, "gemm") == CHANGE_WORSE);
-    CHECK(change_to(1000, 1e6, 0.7, "gemm") == CHANGE_BETTER);
-    CHECK(change_to(1000, 3e6, 0.5, "gemm") == CHANGE_SLOWER);
-    CHECK(change_to(4000, 1e6, 1.3, "gemm") == CHANGE_UNKNOWN);
-    CHECK(change_to(1000, 1e6, 1.3, "triad") == CHANGE_UNKNOWN);
-    CHECK(change_to(1200, 1.2e6, 1, "gemm") == CHANGE_SAME);
-    /* Intervals of +-0.14 allow a change of 0.25 in one cell, and of 0.36 in one of many. */
-    skew_ns = 140 * US;
-    CHECK(change_to(1000, 1e6, 1.3, "gemm") == CHANGE_SAME);
+    CHECK(CHANGE(.overhead = 1.15) == CHANGE_SAME);
+    CHECK(CHANGE(.overhead = 1.25) == CHANGE_WORSE);
+    CHECK(CHANGE(.overhead = 0.75) == CHANGE_BETTER);
+    CHECK(CHANGE(.comm_ms = 1.46, .overhead = 1) == CHANGE_SLOWER);
+    /* The ratio rose, and the step is shorter. */
+    CHECK(CHANGE(.comm_ms = 0.5, .overhead = 1.4) == CHANGE_FASTER);
+}
+
+static void drift_does_not_decide_but_fewer_threads_do(void)
+{
+    CHECK(CHANGE(.comp_ms = 1.7, .overhead = 1) == CHANGE_SAME);
+    CHECK(change_of((struct cell_of){.overhead = 1, .threads = 2},
+                    (struct cell_of){.comp_ms = 2, .overhead = 1}) == CHANGE_SLOWER);
+}
+
+static void an_unsteady_transfer_is_expected_to_differ_between_launches(void)
+{
+    CHECK(CHANGE(.comm_ms = 1.25, .overhead = 1, .scatter = 0.02) == CHANGE_SLOWER);
+    CHECK(CHANGE(.comm_ms = 1.25, .overhead = 1, .scatter = 0.12) == CHANGE_SAME);
+}
+
+static void a_faster_step_never_counts_as_a_regression(void)
+{
+    struct random random = {9};
+    for (int trial = 0; trial < 300; trial++) {
+        struct cell_of of[2];
+        double ms[2];
+        for (int i = 0; i < 2; i++) {
+            of[i] = (struct cell_of){.comm_ms = 0.1 + 3 * fixture_uniform(&random),
+                                     .overhead = 2 * fixture_uniform(&random)};
+            ms[i] = fmax(of[i].comm_ms, 1) + of[i].overhead * fmin(of[i].comm_ms, 1);
+        }
+        enum change change = change_of(of[0], of[1]);
+        CHECK(fabs(ms[1] / ms[0] - 1.1) < 1e-3 ||
+              (change == CHANGE_WORSE || change == CHANGE_SLOWER) == (ms[1] > 1.1 * ms[0]));
+    }
+}
+
+static void other_sizes_are_interpolated_and_not_far_beyond(void)
+{
+    CHECK(CHANGE(.bytes = 4000, .overhead = 2) == CHANGE_UNKNOWN);
+    CHECK(CHANGE(.bytes = 700, .overhead = 1) == CHANGE_SAME); /* it may be all latency */
+    struct run runs[2];
+    struct results results[2];
+    fixture_start(&runs[0]);
+    fixture_start(&runs[1]);
+    add_cell(&runs[0], (struct cell_of){.overhead = 1});
+    add_cell(&runs[1], (struct cell_of){.bytes = 700, .overhead = 1});
+    add_cell(&runs[1], (struct cell_of){.bytes = 1400, .comm_ms = 2, .overhead = 1});
+    for (int i = 0; i < 2; i++)
+        results_build(&runs[i], 1, &results[i]);
+    struct estimate step = step_time(&results[1], 0, results[0].cells.at);
+    CHECK_NEAR(step.low, 1000 + 1e6 / 700, 0.1);
+    CHECK_NEAR(step.high, step.low, 0.1);
+    for (int i = 0; i < 2; i++) {
+        results_release(&results[i]);
+        run_release(&runs[i]);
+    }
+}
+
+/* For runs whose transfers take these times: a character for each, which is its place, or with
+ * `trend` its change. */
+static void check_ranking(const double *comm_ms, bool trend, const char *wanted)
+{
+    int count = (int)strlen(wanted);
+    struct run runs[32];
+    struct results results[32];
+    struct ranking ranking = {0};
+    char got[33] = "";
+    for (int i = 0; i < count; i++) {
+        fixture_start(&runs[i]);
+        add_cell(&runs[i], (struct cell_of){
+                               .comm_ms = comm_ms[i], .comp_ms = i % 2 ? 0.9 : 1.1, .overhead = 1});
+        results_build(&runs[i], 1, &results[i]);
+        ranking_add(&ranking, i, &results[i]);
+    }
+    ranking_finish(&ranking);
+    ranking_find_changes(&ranking, 10);
+    LIST_EACH (entry, ranking.entries)
+        got[entry->run] =
+            (trend         ? "-.+"
+             : entry->tied ? " abc"
+                           : " 123")[trend ? 1 + ORDER(entry->change_percent, 0) : entry->place];
+    CHECK_TEXT(got, wanted);
+    free(ranking.entries.at);
+    for (int i = 0; i < count; i++) {
+        results_release(&results[i]);
+        run_release(&runs[i]);
+    }
+}
+
+static void runs_get_places_and_a_small_lead_is_a_tie(void)
+{
+    check_ranking((double[]){2, 1, 3}, false, "2a3");
+    check_ranking((double[]){1.04, 1, 3}, false, "ba3");
+}
+
+static void a_trend_marks_lasting_changes_beyond_the_usual_scatter(void)
+{
+    check_ranking((double[]){1, 1, 1, 2, 1, 1, 1.5, 1.5, 1.5, 1, 1, 1.6}, true, "......+..-.+");
+    check_ranking((double[]){1, 1.4, 1, 1.4, 1, 1, 1.4, 1.4, 1, 1.4, 1}, true, "...........");
+    check_ranking((double[]){1, 1, 1.5}, true, "..+");
+    /* A run is set against the last week, and not against the beginning. */
+    check_ranking(
+        (double[]){1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1.15, 1.15, 1.15, 1.15, 1.15, 1.3, 1.3},
+        true, "...................");
 }
 
 static void block_and_cyclic_orders_differ(void)
@@ -69,57 +185,112 @@ static void block_and_cyclic_orders_differ(void)
     run_release(&runs[1]);
 }
 
-enum { REMEDIES = 3, PASSES = 5, LAUNCHES = REMEDIES * PASSES };
+enum { VARIANTS = 3, SCREENED = 2, PASSES = 7, LAUNCHES = VARIANTS * PASSES };
 
-/* The name that is chosen, or the decision. Remedy `contended`, if any, lacks its cores. */
-static void check_advice(const double overheads[REMEDIES], double scatter, int contended,
-                         const char *wanted)
+struct trial {
+    double screened[VARIANTS],
+        confirmed[VARIANTS]; /* overhead ratios; confirmed at 0 is not launched */
+    double scatter, comp_ms;
+    int contended, failed; /* a variant, in all its passes, or in its first; 0 for none */
+    int noisy_pass;        /* in which the second variant is contended, and slow */
+    const char *baseline;
+};
+
+/* The name that is chosen, or the decision. */
+static void check_advice(struct trial trial, const char *wanted, const char *in_the_running)
 {
     static const char *const names[] = {"plain", "poll", "thread"};
     struct advice_file tried = {0};
     struct run runs[LAUNCHES];
     struct results results[LAUNCHES];
     struct advice advice;
-    for (int variant = 0; variant < REMEDIES; variant++)
+    *LIST_ADD(tried.remarks) = (struct remark){"baseline", trial.baseline ?: "blocking"};
+    for (int variant = 0; variant < VARIANTS; variant++)
         *LIST_ADD(tried.variants) = (struct variant){variant, names[variant], "", "", "", 0};
+    int count = 0;
     for (int i = 0; i < LAUNCHES; i++) {
-        int variant = i % REMEDIES, pass = i / REMEDIES;
-        *LIST_ADD(tried.launches) = (struct launch){variant, pass, "", "", "ended"};
-        fixture_start(&runs[i]);
-        /* The machine slows down from pass to pass, which must not count. */
-        fixture_cell(&runs[i], 8, 1e6 * (1 + 0.2 * pass),
-                     overheads[variant] + scatter * (pass - 2));
-        if (variant == contended)
-            run_add_note(&runs[i], (struct note){NONE, .code = NOTE_SHARED_CORES});
-        results_build(&runs[i], 1, &results[i]);
+        int variant = i % VARIANTS, pass = i / VARIANTS;
+        bool screening = pass < SCREENED, noisy = variant == 1 && pass && pass == trial.noisy_pass;
+        double overhead = (screening ? trial.screened : trial.confirmed)[variant];
+        if (overhead == 0)
+            continue;
+        *LIST_ADD(tried.launches) =
+            (struct launch){variant, pass,
+                            "",      variant && i == trial.failed ? "crashed" : "",
+                            "ended", screening ? STAGE_SCREEN : STAGE_CONFIRM};
+        fixture_start(&runs[count]);
+        /* The processor's speed differs from launch to launch, which must not count. */
+        add_cell(&runs[count],
+                 (struct cell_of){.comp_ms = (trial.comp_ms ?: 1) * (i % 2 ? 1.7 : 1),
+                                  .overhead = overhead + 9 * noisy +
+                                              (screening ? 0 : trial.scatter * (pass - 4))});
+        if (noisy || (variant && variant == trial.contended))
+            run_add_note(&runs[count], (struct note){NONE, .code = NOTE_SHARED_CORES});
+        results_build(&runs[count], 1, &results[count]);
+        count++;
     }
     advice_build(&tried, results, &advice);
-    const char *answer = advice.rows.at->decision_name;
-    LIST_EACH (row, advice.rows)
+    const char *answer = advice.rows.at->decision_name, *running = "";
+    LIST_EACH (row, advice.rows) {
         answer = row->chosen ? row->name : answer;
+        running = row->in_the_running ? text_join(&advice.pool, running, " ", row->name) : running;
+        CHECK(row->place == 1 || row->contended || row->failed ||
+              row->total_us.value >= row[-1].total_us.value);
+    }
     CHECK_TEXT(answer, wanted);
+    if (in_the_running)
+        CHECK_TEXT(running, in_the_running);
     advice_release(&advice);
     advice_file_release(&tried);
-    for (int i = 0; i < LAUNCHES; i++) {
+    for (int i = 0; i < count; i++) {
         results_release(&results[i]);
         run_release(&runs[i]);
     }
 }
 
+#define TRIAL(...) ((struct trial){__VA_ARGS__})
+#define BOTH(...) .screened = {__VA_ARGS__}, .confirmed = {__VA_ARGS__}
+
 static void advice_needs_a_clear_and_honest_gain(void)
 {
-    check_advice((double[]){1, 0.5, 0.1}, 0.01, -1, "thread");
-    check_advice((double[]){1, 0.12, 0.1}, 0.01, -1, "poll");
-    check_advice((double[]){1, 0.5, 0.1}, 0.01, 2, "poll");
-    check_advice((double[]){1, 0.98, 1.3}, 0.01, -1, "blocking");
-    check_advice((double[]){1, 0.8, 1}, 0.2, -1, "unclear");
-    check_advice((double[]){1, 0.5, 0.1}, 0.01, 0, "contended");
+    check_advice(TRIAL(BOTH(1, 0.5, 0.1)), "thread", NULL);
+    check_advice(TRIAL(BOTH(1, 0.12, 0.1)), "poll", NULL);
+    check_advice(TRIAL(BOTH(1, 0.5, 0.1), .contended = 2), "poll", NULL);
+    check_advice(TRIAL(BOTH(1, 0.5, 0.1), .failed = 2), "poll", NULL);
+    check_advice(TRIAL(BOTH(1, 0.5, 1), .noisy_pass = 3), "poll", NULL);
+    check_advice(TRIAL(BOTH(1, 0.92, 1.3)), "blocking", NULL);
+    check_advice(TRIAL(BOTH(1, 0.8, 1), .scatter = 0.2), "unclear", NULL);
+    check_advice(TRIAL(BOTH(1, 0.1, 0.1), .comp_ms = 50), "blocking", "");
+}
+
+static void a_winner_must_repeat_its_gain_and_add_to_the_plain_call(void)
+{
+    check_advice(TRIAL(.screened = {1, 0.5, 0.6}), "unclear", "poll thread");
+    check_advice(TRIAL(.screened = {1, 0.5, 0.7}), "unclear", "poll");
+    check_advice(TRIAL(.screened = {1, 0.5, 0.6}, .confirmed = {1, 1}), "blocking", NULL);
+    check_advice(TRIAL(BOTH(0.91, 0.89, 1)), "unclear", NULL);
+}
+
+static void the_baseline_is_what_the_code_does_now(void)
+{
+    check_advice(TRIAL(BOTH(0.5, 0.48, 0.6)), "plain", NULL);
+    check_advice(TRIAL(BOTH(0.5, 0.48, 0.6), .baseline = "plain"), "plain", NULL);
+    check_advice(TRIAL(BOTH(1.5, 1.5, 1.5), .baseline = "plain"), "blocking", NULL);
+    check_advice(TRIAL(BOTH(0.5, 0.2, 0.6), .baseline = "plain"), "poll", NULL);
 }
 
 int main(void)
 {
-    RUN(only_like_cells_change);
+    RUN(the_time_of_the_step_decides);
+    RUN(drift_does_not_decide_but_fewer_threads_do);
+    RUN(an_unsteady_transfer_is_expected_to_differ_between_launches);
+    RUN(a_faster_step_never_counts_as_a_regression);
+    RUN(other_sizes_are_interpolated_and_not_far_beyond);
+    RUN(runs_get_places_and_a_small_lead_is_a_tie);
+    RUN(a_trend_marks_lasting_changes_beyond_the_usual_scatter);
     RUN(block_and_cyclic_orders_differ);
     RUN(advice_needs_a_clear_and_honest_gain);
+    RUN(a_winner_must_repeat_its_gain_and_add_to_the_plain_call);
+    RUN(the_baseline_is_what_the_code_does_now);
     return check_done();
 }

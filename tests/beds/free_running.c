@@ -1,7 +1,8 @@
 /* A program as users write it: steps of communication and compute, with no barrier between them.
- * It prints how many times faster the overlapped version is than the blocking one.
+ * It prints how many times faster the overlapped version is than the blocking one. With POLL_US, it
+ * tests its requests that often (0 for never), and prints the two steps' times in microseconds too.
  *
- *   mpiexec -n 2 free_running halo|iallreduce BYTES COMPUTE_US
+ *   mpiexec -n 2 free_running halo|iallreduce BYTES COMPUTE_US [POLL_US]
  *
  * It shares no code with bench_nbc, whose --loop it is there to check. Ranks are on a ring. */
 #include <mpi.h>
@@ -15,7 +16,7 @@ enum { STEPS = 24, RUNS = 5 };
 struct problem {
     bool halo;
     int bytes, sides[2];
-    long iterations;
+    long iterations, polls;
     char *send, *receive;
 };
 
@@ -52,7 +53,11 @@ static void overlapped_step(const struct problem *p)
     if (!p->halo)
         MPI_Iallreduce(p->send, p->receive, p->bytes / 4, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD,
                        requests);
-    compute(p->iterations);
+    for (long part = 0; part <= p->polls; part++) {
+        if (part > 0)
+            MPI_Testall(p->halo ? 4 : 1, requests, &(int){0}, statuses);
+        compute(p->iterations / (p->polls + 1));
+    }
     MPI_Waitall(p->halo ? 4 : 1, requests, statuses);
 }
 
@@ -83,10 +88,16 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static double median(double values[RUNS])
+{
+    qsort(values, RUNS, sizeof *values, ascending);
+    return values[RUNS / 2];
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 4) {
-        fputs("Usage: free_running halo|iallreduce BYTES COMPUTE_US\n", stderr);
+    if (argc != 4 && argc != 5) {
+        fputs("Usage: free_running halo|iallreduce BYTES COMPUTE_US [POLL_US]\n", stderr);
         return 2;
     }
     int rank, ranks;
@@ -99,12 +110,17 @@ int main(int argc, char **argv)
                               .iterations = iterations_in(strtod(argv[3], NULL) / 1e6)};
     problem.send = calloc(4, (size_t)problem.bytes);
     problem.receive = problem.send + 2L * problem.bytes;
-    double speedups[RUNS];
-    for (int run = 0; run < RUNS; run++)
-        speedups[run] = time_run(blocking_step, &problem) / time_run(overlapped_step, &problem);
-    qsort(speedups, RUNS, sizeof *speedups, ascending);
+    double poll_us = argc == 5 ? strtod(argv[4], NULL) : 0, blocking[RUNS], overlapped[RUNS],
+           speedups[RUNS];
+    problem.polls = poll_us > 0 ? (long)(strtod(argv[3], NULL) / poll_us) : 0;
+    for (int run = 0; run < RUNS; run++) {
+        blocking[run] = time_run(blocking_step, &problem);
+        overlapped[run] = time_run(overlapped_step, &problem);
+        speedups[run] = blocking[run] / overlapped[run];
+    }
     if (rank == 0)
-        printf("%.3f\n", speedups[RUNS / 2]);
+        printf(argc == 5 ? "%.3f %.0f %.0f\n" : "%.3f\n", median(speedups),
+               1e6 * median(blocking) / STEPS, 1e6 * median(overlapped) / STEPS);
     free(problem.send);
     MPI_Finalize();
     return 0;

@@ -35,15 +35,16 @@ static void
 keep_vectors_busy(void)
 {
     typedef double vector __attribute__((vector_size(64)));
-    static volatile vector seed = {1};
-    vector a = seed, b = seed, c = seed, d = seed;
-    for (int i = 0; i < 32; i++) {
-        a = a * a + a * 0;
-        b = b * b + b * 0;
-        c = c * c + c * 0;
-        d = d * d + d * 0;
-    }
-    seed = a * b * c * d;
+    static volatile vector seed;
+    vector sums[12], factor = seed;
+    for (int i = 0; i < 12; i++)
+        sums[i] = seed;
+    for (int round = 0; round < 64; round++)
+#pragma GCC unroll 12
+        for (int i = 0; i < 12; i++)
+            sums[i] += factor * sums[i];
+    for (int i = 0; i < 12; i++)
+        seed = sums[i];
 }
 
 static void steal(int number, siginfo_t *info, void *context)

@@ -181,18 +181,21 @@ static void adaptive_stopping_keeps_intervals_honest(void)
     CHECK(100 * held >= 92 * cells);
 }
 
-static void an_eager_limit_is_found(void)
+static void an_eager_limit_is_found_also_beside_a_cell_that_never_resolves(void)
 {
-    struct fake *fake = fake_start(160);
-    fake->eager_bytes = 65000;
-    fake_run(fake, NULL);
-    struct size_curve curve = size_curve_of(&fake->results, 0);
-    struct threshold threshold = {0};
-    CHECK(size_curve_next_threshold(&curve, &threshold) && threshold.above->cell.bytes == 65536 &&
-          threshold.below->cell.bytes >= 61440);
-    CHECK(!size_curve_next_threshold(&curve, &threshold) && fake->run.cells.count <= 64 + 5);
-    free(curve.cells.at);
-    fake_end(fake);
+    for (int hopeless = 0; hopeless < 2; hopeless++) {
+        struct fake *fake = fake_start(160);
+        fake->eager_bytes = 65000;
+        fake->blurred_bytes = hopeless ? 1000 : 0;
+        fake_run(fake, NULL);
+        struct size_curve curve = size_curve_of(&fake->results, 0);
+        struct threshold threshold = {0};
+        CHECK(size_curve_next_threshold(&curve, &threshold) &&
+              threshold.above->cell.bytes == 65536 && threshold.below->cell.bytes >= 61440);
+        CHECK(!size_curve_next_threshold(&curve, &threshold) && fake->run.cells.count <= 64 + 5);
+        free(curve.cells.at);
+        fake_end(fake);
+    }
 }
 
 static void a_time_limit_holds_on_any_network(void)
@@ -296,7 +299,7 @@ int main(void)
     RUN(rounds_take_the_sizes_in_changing_orders);
     RUN(a_time_limit_holds_when_the_machine_slows_down);
     RUN(adaptive_stopping_keeps_intervals_honest);
-    RUN(an_eager_limit_is_found);
+    RUN(an_eager_limit_is_found_also_beside_a_cell_that_never_resolves);
     RUN(a_time_limit_holds_on_any_network);
     RUN(a_stopped_run_goes_on_with_the_same_cells);
     RUN(a_suspended_job_loses_neither_its_time_nor_its_verdicts);

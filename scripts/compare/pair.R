@@ -1,0 +1,59 @@
+# An old run and a new one: their overhead maps side by side, and the change in the step's time.
+
+change_scale <- colour_scale("Change in the step's time (%)", c(-50, -20, 0, 20, 50), ramp, seq(-50, 50, 25),
+                             c(faster = -40, "the same" = 0, slower = 40))
+change_states <- tile_states[c("unresolved", "contended", "missing"), ]
+change_states$words <- c("cannot be compared", "contended in either run", "not in both runs")
+
+# Only a change that counts gets a colour of its own.
+change_looks <- function(pairs) {
+  either <- function(verdict) pairs$old_verdict == verdict | pairs$new_verdict == verdict
+  state <- ifelse(pairs$change == "unknown", "unresolved", "result")
+  state[either("contended")] <- "contended"
+  state[either("absent")] <- "missing"
+  list(state = state, value = ifelse(pairs$change == "same", 0, pairs$change_percent),
+       label = percent_label(pairs$change_percent),
+       detail = interval_label(pairs$change_low, pairs$change_high, percent_label))
+}
+
+pair_cells <- function(runs, subject) {
+  pairs <- runs$cells[runs$cells$collective == subject$title & runs$cells$probe == 0, ]
+  pairs$bytes <- pairs$old_bytes
+  pairs
+}
+
+draw_sides <- function(body, runs, sides, collective) {
+  halves <- area_split(area_inset(body, top = 0.2), 1, 2)
+  labels <- runs$runs$label[match(1:2, runs$runs$run)]
+  for (i in 1:2) {
+    run <- sides[[i]]
+    subject <- head(run$series[run$series$collective == collective, ], 1)
+    chart_heading(halves[[i]], paste0(names(sides)[i], ": ", subject$title), labels[i], 10)
+    draw_ratio(halves[[i]], run, subject, overhead_scale(), size = 7.5)
+  }
+}
+
+# A sweep's curves have said all this already.
+pair_pages <- function(runs) {
+  sides <- list(Old = run_open(runs$files[1]), New = run_open(runs$files[2]))
+  subjects <- data.frame(title = intersect(sides$Old$cells$collective, sides$New$cells$collective))
+  is_map <- function(subject) !is_sweep(pair_cells(runs, subject))
+  maps <- page_for_each(
+    subjects, "Old and new",
+    "The overhead ratio of both runs, in the same colours: 0 is hidden, and 1 is serialized.",
+    function(body, subject) draw_sides(body, runs, sides, subject$title), is_map
+  )
+  differences <- page_for_each(
+    subjects, "Difference",
+    "How much longer the new run's step takes, with 95% intervals. Blue got faster, and red slower.",
+    function(body, subject) {
+      pairs <- pair_cells(runs, subject)
+      map_with_key(body, cells_map(pairs, change_looks(pairs)), change_scale, 9, change_states)
+    },
+    function(subject) is_map(subject) && any(pair_cells(runs, subject)$change != "unknown")
+  )
+  differences <- lapply(differences, function(page) {
+    modifyList(page, list(key = paste(page$key, "difference")))
+  })
+  c(rbind(maps, differences))
+}

@@ -1,0 +1,46 @@
+/* Any number of runs side by side: which has the fastest step in each cell, and where the step
+ * changed from one run to the next. */
+#ifndef NBC_ANALYSIS_RANKING_H
+#define NBC_ANALYSIS_RANKING_H
+
+#include "analysis/step_time.h"
+
+/* One cell of one run. */
+struct entry {
+    int64_t run;
+    const struct results *results;
+    const struct result *cell;
+    const struct result *like; /* the middle one of all the runs' cells at this place */
+    struct estimate step_us;   /* with the size and the compute of that one */
+    double over_fastest;
+    int64_t place;         /* 1 is the fastest; NONE when contended or out of reach */
+    bool tied;             /* not clearly slower than the fastest */
+    bool on_size_curve;    /* this place stands for its size */
+    double change_percent; /* a lasting change that begins with this run, or 0 */
+};
+
+/* By collective, then by place in the grid, then by run. Release with free(entries.at). */
+struct ranking {
+    LIST(struct entry) entries;
+};
+
+/* Add the runs in their order, then finish. */
+void ranking_add(struct ranking *ranking, int64_t run, const struct results *results);
+void ranking_finish(struct ranking *ranking);
+
+/* For runs in time order. */
+void ranking_find_changes(struct ranking *ranking, double threshold_percent);
+
+/* The entries of one place in the grid. */
+struct place {
+    const struct entry *first, *end;
+};
+
+struct places {
+    LIST(struct place) list;
+};
+
+/* Those that stand for a size, by collective and size. Release with free(list.at). */
+struct places ranking_places(const struct ranking *ranking);
+
+#endif

@@ -1,0 +1,89 @@
+#include "report/labelled_runs.h"
+
+#include "report/labels.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void add(struct labelled_runs *runs, struct run_set set, int64_t operand, const char *path)
+{
+    char *name = text_clean(text_format(&runs->pool, "%s", path)), *end = strchr(name, 0);
+    while (end > name + 1 && end[-1] == '/')
+        *--end = '\0';
+    name = basename(name);
+    if ((end = strstr(name, "_raw.dat")))
+        memmove(end, end + strlen("_raw.dat"), strlen(end) - strlen("_raw.dat") + 1);
+    const struct run *first = set.runs.at;
+    *LIST_ADD(runs->runs) = (struct labelled_run){
+        set, operand, name, "", "", first->phases.count ? first->phases.at->unix_ns : 0};
+}
+
+/* Takes the set's launches, each as a run. */
+static void split(struct labelled_runs *runs, struct run_set *set, int64_t operand)
+{
+    LIST_EACH (launch, set->runs) {
+        struct run_set own = {0};
+        *LIST_ADD(own.runs) = *launch;
+        results_build(own.runs.at, 1, &own.results);
+        add(runs, own, operand, launch->path);
+    }
+    set->runs.count = 0;
+}
+
+static bool read_name(struct labelled_runs *runs, const char *name, int64_t operand,
+                      enum pooling pooling, struct error *error)
+{
+    struct run_set set = {0};
+    bool read = run_set_add(&set, name, error);
+    LIST_EACH (reason, set.left_out)
+        *LIST_ADD(runs->left_out) = text_format(&runs->pool, "%s", *reason);
+    if (read && pooling != POOLING_NEVER && run_set_finish(&set, error)) {
+        add(runs, set, operand, access(name, F_OK) == 0 ? name : set.runs.at->path);
+        return true;
+    }
+    read = read && pooling != POOLING_ALWAYS;
+    if (read)
+        split(runs, &set, operand);
+    run_set_release(&set);
+    return read && (runs->runs.count <= LABELLED_RUNS_MAX ||
+                    error_set(error, "more than %d runs, which is the limit. Give fewer.",
+                              LABELLED_RUNS_MAX));
+}
+
+static int by_date(const void *left, const void *right)
+{
+    const struct labelled_run *a = left, *b = right;
+    return ORDER(a->unix_ns, b->unix_ns);
+}
+
+static int by_ranks(const void *left, const void *right)
+{
+    const struct labelled_run *a = left, *b = right;
+    return ORDER(a->set.runs.at->ranks.count, b->set.runs.at->ranks.count) ?: ORDER(a->operand, b->operand) ?: by_date(a, b);
+}
+
+bool labelled_runs_read(struct labelled_runs *runs, const struct words *names, enum pooling pooling,
+                        enum along along, const char *labels, struct error *error)
+{
+    *runs = (struct labelled_runs){0};
+    for (int64_t i = 0; i < names->list.count; i++)
+        if (!read_name(runs, names->list.at[i], i, pooling, error))
+            return false;
+    labels_choose(runs, along);
+    if (labels && !labels_take(runs, labels, names->list.count, error))
+        return false;
+    if (along != ALONG_LABEL && runs->runs.at)
+        qsort(runs->runs.at, (size_t)runs->runs.count, sizeof *runs->runs.at,
+              along == ALONG_DATE ? by_date : by_ranks);
+    return true;
+}
+
+void labelled_runs_release(struct labelled_runs *runs)
+{
+    LIST_EACH (run, runs->runs)
+        run_set_release(&run->set);
+    free(runs->runs.at);
+    free(runs->left_out.at);
+    text_release(&runs->pool);
+}

@@ -1,0 +1,21 @@
+#include "report/phrases.h"
+
+#include "base/units.h"
+
+const char *phrases_sizes(struct pool *pool, const char *collective, int64_t first_bytes,
+                          int64_t last_bytes)
+{
+    if (last_bytes == 0)
+        return collective;
+    const char *text =
+        text_format(pool, "%s, %s", collective, units_size((double)first_bytes).text);
+    return first_bytes == last_bytes
+               ? text
+               : text_format(pool, "%s to %s", text, units_size((double)last_bytes).text);
+}
+
+const char *phrases_percents(struct pool *pool, double least, double most)
+{
+    const char *from = text_format(pool, "%.0f%%", least), *to = text_format(pool, "%.0f%%", most);
+    return text_equal(from, to) ? from : text_format(pool, "%s to %s", from, to);
+}

@@ -1,0 +1,152 @@
+#include "report/ranking_report.h"
+
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* More runs than this are not listed one by one. */
+#define LISTED_MAX 8
+
+void ranking_report_setup(struct findings *findings, const struct labelled_runs *runs)
+{
+    int64_t count = runs->runs.count;
+    if (count > LISTED_MAX)
+        FINDING(findings, "setup", NONE, "Runs", "%" PRId64 ", from %s to %s", count,
+                runs->runs.at->label, runs->runs.at[count - 1].label);
+    int64_t incomplete = 0;
+    LIST_EACH (run, runs->runs) {
+        const struct run *first = run->set.runs.at;
+        int64_t more = run->set.runs.count - 1;
+        if (count <= LISTED_MAX)
+            FINDING(findings, "setup", NONE, "Run", "%s: %s%s", run->label, first->path,
+                    more ? text_format(&findings->pool, " and %" PRId64 " more", more) : "");
+        LIST_EACH (launch, run->set.runs)
+            if (!run_is_complete(launch) && incomplete++ < LISTED_MAX)
+                FINDING(findings, "warning", NONE, "incomplete", "%s is incomplete.", launch->path);
+    }
+    LIST_EACH (reason, runs->left_out)
+        FINDING(findings, "warning", NONE, "left-out-file", "A file was left out: %s", *reason);
+}
+
+void ranking_report_print_times(FILE *out, const struct labelled_runs *runs,
+                                const struct ranking *ranking)
+{
+    if (runs->runs.count > LISTED_MAX)
+        return;
+    struct places places = ranking_places(ranking);
+    LIST_EACH (place, places.list) {
+        const struct result *like = place->first->like;
+        if (place == places.list.at ||
+            !text_equal(like->series.collective, place[-1].first->like->series.collective)) {
+            fprintf(out, "\n%s: time of a step; * is the fastest, or tied with it\n%9s %9s",
+                    like->series.collective, "size", "compute");
+            LIST_EACH (run, runs->runs)
+                fprintf(out, "  %16.16s  ", run->label);
+            fputc('\n', out);
+        }
+        fprintf(out, "%9s %9s", units_size((double)like->cell.bytes).text,
+                units_duration(1e3 * like->metrics[METRIC_COMP].value).text);
+        const struct entry *entry = place->first;
+        for (int64_t run = 0; run < runs->runs.count; run++) {
+            while (entry < place->end && entry->run < run)
+                entry++;
+            bool has = entry < place->end && entry->run == run && entry->place != NONE;
+            fprintf(out, "  %16s %c", has ? units_duration(1e3 * entry->step_us.value).text : "-",
+                    has && entry->tied ? '*' : ' ');
+        }
+        fputc('\n', out);
+    }
+    free(places.list.at);
+}
+
+struct row {
+    const char *label, *date, *library, *curve, *file;
+    int64_t ranks, hosts, run, unix_s, place, tied, on_size_curve, common_bytes;
+    double common_comp_us, over_fastest, change_percent;
+    struct estimate step_us;
+    struct result cell;
+};
+
+#define OF_CELL(name, type, member) FIELD_AS(name, row, type, cell.member)
+#define ESTIMATE(name, low_name, high_name, member) \
+    FIELD_AS(name, row, REAL, member.value), FIELD_AS(low_name, row, REAL, member.low), \
+        FIELD_AS(high_name, row, REAL, member.high)
+#define TIME(name, metric) \
+    ESTIMATE(name "_us", name "_low_us", name "_high_us", cell.metrics[METRIC_##metric])
+
+static const struct field columns[] = {
+    FIELD(row, TEXT, label),
+    FIELD(row, TEXT, date),
+    FIELD(row, TEXT, library),
+    FIELD(row, COUNT, ranks),
+    FIELD(row, COUNT, hosts),
+    OF_CELL("collective", TEXT, series.collective),
+    OF_CELL("progress", TEXT, series.progress),
+    OF_CELL("bytes", COUNT, cell.bytes),
+    OF_CELL("comm_target_us", REAL, comm_target_us),
+    OF_CELL("comp_target_us", REAL, comp_target_us),
+    OF_CELL("comp_us", REAL, metrics[METRIC_COMP].value),
+    TIME("comm", COMM),
+    TIME("blocking", BLOCKING),
+    TIME("overlapped", OVERLAPPED),
+    ESTIMATE("overhead_ratio", "overhead_low", "overhead_high", cell.metrics[METRIC_OVERHEAD]),
+    OF_CELL("verdict", TEXT, verdict_name),
+    FIELD(row, COUNT, common_bytes),
+    FIELD(row, REAL, common_comp_us),
+    ESTIMATE("step_us", "step_low_us", "step_high_us", step_us),
+    FIELD(row, OPTIONAL, place),
+    FIELD(row, COUNT, tied),
+    FIELD(row, REAL, over_fastest),
+    FIELD(row, REAL, change_percent),
+    OF_CELL("launches", COUNT, launches),
+    OF_CELL("probe", COUNT, cell.probe),
+    FIELD(row, COUNT, on_size_curve),
+    FIELD(row, COUNT, run),
+    FIELD(row, TEXT, curve),
+    FIELD(row, COUNT, unix_s),
+    FIELD(row, TEXT, file),
+    {0},
+};
+
+static int by_run(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return ORDER(a->run, b->run) ?: ORDER(a->cell.series.index, b->cell.series.index) ?: results_compare_places(&a->cell.cell, &b->cell.cell);
+}
+
+void ranking_report_print_table(FILE *out, enum table_format format,
+                                const struct labelled_runs *runs, const struct ranking *ranking)
+{
+    struct pool pool = {0};
+    LIST(struct row) rows = {0};
+    LIST_EACH (entry, ranking->entries) {
+        const struct labelled_run *run = &runs->runs.at[entry->run];
+        const struct run *first = run->set.runs.at;
+        *LIST_ADD(rows) =
+            (struct row){.label = run->label,
+                         .date = text_format(&pool, "%s", units_date(run->unix_ns).text),
+                         .library = run_fact(first, "system", "library"),
+                         .curve = run->curve,
+                         .file = first->path,
+                         .ranks = first->ranks.count,
+                         .hosts = first->hosts.count,
+                         .run = entry->run + 1,
+                         .unix_s = run->unix_ns / 1000000000,
+                         .place = entry->place,
+                         .tied = entry->tied,
+                         .over_fastest = entry->over_fastest,
+                         .on_size_curve = entry->on_size_curve,
+                         .common_bytes = entry->like->cell.bytes,
+                         .common_comp_us = entry->like->metrics[METRIC_COMP].value,
+                         .change_percent = entry->change_percent,
+                         .step_us = entry->step_us,
+                         .cell = *entry->cell};
+    }
+    if (rows.at)
+        qsort(rows.at, (size_t)rows.count, sizeof *rows.at, by_run);
+    table_print(out, format, TABLE_OF(columns, rows));
+    free(rows.at);
+    text_release(&pool);
+}

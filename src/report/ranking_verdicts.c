@@ -1,0 +1,222 @@
+#include "report/ranking_verdicts.h"
+
+#include "analysis/config_diff.h"
+#include "base/units.h"
+#include "report/phrases.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A tie names no more runs than this. */
+#define NAMED_MAX 4
+
+struct context {
+    struct findings *findings;
+    const struct labelled_runs *runs;
+};
+
+static const char *label_of(const struct context *context, const struct entry *entry)
+{
+    return context->runs->runs.at[entry->run].label;
+}
+
+/* Who is fastest at one size. */
+struct outcome {
+    const char *fastest; /* the winner, or those that tie; "" when fewer than two runs have it */
+    const char *next;    /* the fastest of the others, or "" */
+    int64_t tied;
+    double gain_percent; /* over that one */
+};
+
+static struct outcome outcome_at(const struct context *context, struct place place)
+{
+    struct pool *pool = &context->findings->pool;
+    struct outcome outcome = {"", "", 0, NAN};
+    const struct entry *best = NULL, *next = NULL;
+    for (const struct entry *entry = place.first; entry < place.end; entry++) {
+        best = entry->place == 1 ? entry : best;
+        if (entry->tied && ++outcome.tied <= NAMED_MAX + 1)
+            outcome.fastest = text_join(pool, outcome.fastest, " and ",
+                                        outcome.tied > NAMED_MAX
+                                            ? "more"
+                                            : text_format(pool, "'%s'", label_of(context, entry)));
+        if (!entry->tied && entry->place != NONE && (!next || entry->place < next->place))
+            next = entry;
+    }
+    if (best && next) {
+        outcome.next = label_of(context, next);
+        outcome.gain_percent = -step_change_percent(next->step_us, best->step_us).value;
+    } else if (outcome.tied < 2) {
+        outcome.fastest = "";
+    }
+    return outcome;
+}
+
+static void say_outcome(const struct context *context, const struct result *first,
+                        const struct result *last, struct outcome outcome, const double gains[2])
+{
+    struct pool *pool = &context->findings->pool;
+    const char *where = phrases_sizes(pool, first->series.collective, first->cell.bytes,
+                                      last->cell.bytes),
+               *margin = isnan(gains[0])
+                             ? ""
+                             : text_format(pool, " %s step takes %s less time than with %s.",
+                                           outcome.tied > 1 ? "Their" : "Its",
+                                           phrases_percents(pool, gains[0], gains[1]),
+                                           *outcome.next ? text_format(pool, "'%s'", outcome.next)
+                                                         : "the next best");
+    if (outcome.tied > 1)
+        FINDING(context->findings, "verdict", NONE, "tie", "%s: a tie between %s.%s", where,
+                outcome.fastest, margin);
+    else
+        FINDING(context->findings, "verdict", NONE, "winner", "%s: %s wins.%s", where,
+                outcome.fastest, margin);
+}
+
+static void say_winners(const struct context *context, const struct place *place,
+                        const struct place *end)
+{
+    while (place < end) {
+        const struct place *first = place;
+        struct outcome outcome = outcome_at(context, *place);
+        double gains[2] = {NAN, NAN};
+        for (struct outcome now;
+             place < end &&
+             text_equal((now = outcome_at(context, *place)).fastest, outcome.fastest);
+             place++) {
+            gains[0] = fmin(gains[0], now.gain_percent);
+            gains[1] = fmax(gains[1], now.gain_percent);
+            outcome.next = text_equal(now.next, outcome.next) ? now.next : "";
+        }
+        if (*outcome.fastest)
+            say_outcome(context, first->first->like, place[-1].first->like, outcome, gains);
+    }
+}
+
+/* The first thing that differs from the run before, as a sentence, or "". */
+static const char *what_else_changed(const struct context *context, int64_t run)
+{
+    struct differences differences;
+    config_diff(context->runs->runs.at[run - 1].set.runs.at,
+                context->runs->runs.at[run].set.runs.at, &differences);
+    const char *text = "";
+    LIST_EACH (row, differences.rows)
+        if (!*text && !text_starts(row->key, "replay") && !text_equal(row->key, "seed"))
+            text = text_format(&context->findings->pool, " From then on %s is %s, where it was %s.",
+                               row->key, row->after, row->before);
+    config_diff_release(&differences);
+    return text;
+}
+
+/* Returns whether the step changed in that direction with that run. */
+static bool say_change(const struct context *context, const struct place *place,
+                       const struct place *end, int64_t run, int direction)
+{
+    const struct result *first = NULL, *last = NULL;
+    double least = NAN, most = NAN;
+    for (; place < end; place++)
+        for (const struct entry *entry = place->first; entry < place->end; entry++)
+            if (entry->run == run && direction * entry->change_percent > 0) {
+                first = first ? first : entry->like;
+                last = entry->like;
+                least = fmin(least, fabs(entry->change_percent));
+                most = fmax(most, fabs(entry->change_percent));
+            }
+    struct pool *pool = &context->findings->pool;
+    if (first)
+        FINDING(context->findings, "verdict", NONE, "change",
+                "%s: the step takes %s %s time since '%s'.%s",
+                phrases_sizes(pool, first->series.collective, first->cell.bytes, last->cell.bytes),
+                phrases_percents(pool, least, most), direction > 0 ? "more" : "less",
+                context->runs->runs.at[run].label, what_else_changed(context, run));
+    return first != NULL;
+}
+
+static void say_changes(const struct context *context, const struct place *place,
+                        const struct place *end)
+{
+    bool changed = false;
+    for (int64_t run = context->runs->runs.count - 1; run > 0; run--)
+        for (int direction = 1; direction >= -1; direction -= 2)
+            changed |= say_change(context, place, end, run, direction);
+    if (!changed)
+        FINDING(context->findings, "verdict", NONE, "steady",
+                "%s: no lasting change over %" PRId64 " run%s.",
+                place->first->like->series.collective, context->runs->runs.count,
+                text_plural(context->runs->runs.count));
+}
+
+/* From the fewest ranks to the most, for each curve. */
+static void say_growth(const struct context *context, struct place place)
+{
+    const struct labelled_run *runs = context->runs->runs.at;
+    for (const struct entry *from = place.first; from < place.end; from++) {
+        const struct entry *first = NULL, *to = NULL;
+        bool alone = true;
+        for (const struct entry *entry = place.first; entry < place.end; entry++) {
+            bool same = text_equal(runs[entry->run].curve, runs[from->run].curve);
+            alone &= same;
+            first = same && !first && isfinite(entry->step_us.value) ? entry : first;
+            to = same && isfinite(entry->step_us.value) ? entry : to;
+        }
+        if (first != from || to == from)
+            continue;
+        struct pool *pool = &context->findings->pool;
+        const struct result *like = from->like;
+        FINDING(
+            context->findings, "verdict", NONE, "scaling",
+            "%s%s: a step with %s of compute takes %s on %" PRId64 " ranks and %s on %" PRId64
+            ".%s",
+            phrases_sizes(pool, like->series.collective, like->cell.bytes, like->cell.bytes),
+            alone ? "" : text_format(pool, ", '%s'", runs[from->run].curve),
+            units_duration(1e3 * like->metrics[METRIC_COMP].value).text,
+            units_duration(1e3 * from->step_us.value).text,
+            runs[from->run].set.runs.at->ranks.count, units_duration(1e3 * to->step_us.value).text,
+            runs[to->run].set.runs.at->ranks.count,
+            from->place == NONE || to->place == NONE ? " A run was contended, so this says little."
+                                                     : "");
+    }
+}
+
+static void say_contended(const struct context *context, const struct ranking *ranking)
+{
+    bool *contended = NEW(bool, context->runs->runs.count);
+    int64_t count = 0;
+    const char *labels = "";
+    LIST_EACH (entry, ranking->entries)
+        if (entry->cell->verdict == VERDICT_CONTENDED && !contended[entry->run]) {
+            contended[entry->run] = true;
+            if (++count <= NAMED_MAX + 1)
+                labels = text_join(&context->findings->pool, labels, "; ",
+                                   count > NAMED_MAX ? "and more" : label_of(context, entry));
+        }
+    if (count)
+        FINDING(context->findings, "warning", NONE, "contended",
+                "Contended, and so left out of the ranking: %s.", labels);
+    free(contended);
+}
+
+void ranking_verdicts_add(struct findings *findings, const struct labelled_runs *runs,
+                          const struct ranking *ranking, enum along along)
+{
+    struct context context = {findings, runs};
+    struct places places = ranking_places(ranking);
+    const struct place *first = places.list.at;
+    for (int64_t left = places.list.count; left > 0;) {
+        const struct place *end = first;
+        for (; left > 0 && text_equal(end->first->like->series.collective,
+                                      first->first->like->series.collective);
+             left--)
+            end++;
+        if (along == ALONG_RANKS && end - first > 1)
+            say_growth(&context, *first);
+        if (along == ALONG_RANKS)
+            say_growth(&context, end[-1]);
+        else
+            (along == ALONG_DATE ? say_changes : say_winners)(&context, first, end);
+        first = end;
+    }
+    free(places.list.at);
+    say_contended(&context, ranking);
+}

@@ -1,0 +1,68 @@
+#include "report/runs_report.h"
+
+#include "report/ranking_verdicts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void runs_report_build(struct runs_report *report, enum along along, double threshold_percent)
+{
+    const struct labelled_run *runs = report->runs.runs.at;
+    for (int64_t i = 0; i < report->runs.runs.count; i++)
+        ranking_add(&report->ranking, i, &runs[i].set.results);
+    ranking_finish(&report->ranking);
+    if (along == ALONG_DATE)
+        ranking_find_changes(&report->ranking, threshold_percent);
+    ranking_report_setup(&report->findings, &report->runs);
+    report->is_pair = along == ALONG_LABEL && report->runs.runs.count == 2;
+    if (report->is_pair) {
+        compare_results(&runs[0].set.results, &runs[1].set.results,
+                        runs[0].set.runs.at->ranks.count == runs[1].set.runs.at->ranks.count,
+                        threshold_percent, &report->comparison);
+        compare_report_findings(&report->findings, runs, &report->comparison, threshold_percent);
+    }
+    ranking_verdicts_add(&report->findings, &report->runs, &report->ranking, along);
+    bool said = false;
+    LIST_EACH (finding, report->findings.rows)
+        said |= text_equal(finding->kind, "verdict");
+    if (!said)
+        FINDING(
+            &report->findings, "verdict", NONE, "none",
+            "These runs cannot be set against each other: no two have a result for a like cell.");
+}
+
+void runs_report_print_summary(FILE *out, const struct runs_report *report)
+{
+    findings_print_setup(out, &report->findings);
+    ranking_report_print_times(out, &report->runs, &report->ranking);
+    compare_report_print_changes(out, &report->comparison);
+    fputc('\n', out);
+    findings_print_sentences(out, &report->findings, NONE);
+}
+
+bool runs_report_check_whole(const struct runs_report *report, struct error *error)
+{
+    const struct comparison *comparison = &report->comparison;
+    if (comparison->counts[CHANGE_UNKNOWN] == comparison->pairs.count)
+        return error_set(error,
+                         "no cell could be compared. Measure the new run with --replay OLD, on "
+                         "the same number of ranks and a quiet node.");
+    if (comparison->missing)
+        return error_set(
+            error,
+            "%" PRId64 " of the old run's cells are missing from the new one, or contended "
+            "there. Measure it with --replay OLD, on a quiet node and with time enough.",
+            comparison->missing);
+    LIST_EACH (launch, report->runs.runs.at[1].set.runs)
+        if (!run_is_complete(launch))
+            return error_set(error, "%s is incomplete. Finish it with --resume.", launch->path);
+    return true;
+}
+
+void runs_report_release(struct runs_report *report)
+{
+    findings_release(&report->findings);
+    free(report->comparison.pairs.at);
+    free(report->ranking.entries.at);
+    labelled_runs_release(&report->runs);
+}
