@@ -90,7 +90,9 @@ draw_ranking <- function(where, ranking) {
   bold <- ranking$chosen == 1
   text_draw(frame$left - 0.07, y, names, size, 1, bold = bold)
   text_draw(frame$right + 0.6, y, percent_label(ranking$gain_percent), size, 1, bold = bold)
-  remark <- ifelse(ranking$launches == 1, "one launch", interval_label(ranking$gain_low, ranking$gain_high, percent_label))
+  remark <- interval_label(ranking$gain_low, ranking$gain_high, percent_label)
+  remark[ranking$launches == 1] <- "one launch"
+  remark[ranking$variant == ranking$baseline] <- "the baseline"
   remark[ranking$contended == 1] <- "contended"
   remark[ranking$failed == 1] <- "failed"
   if (!narrow) {

@@ -71,16 +71,19 @@ whole_report() {
   exits 0 "$graphs" dir/out_raw.dat
   equal "$(cat err)" ""
   has out 'dir/out_report.pdf'
-  local page=0 graph title
+  local page=0 files=0 graph title
   while read -r graph title; do
-    page=$((page + 1))
+    files=$((files + 1))
     equal "$(pages "dir/out_$graph.pdf")" 1
     text "dir/out_$graph.pdf"
     has text "^$title"
+    # The compute was not slowed, and there are two like ranks on one host: these pages say nothing.
+    [[ $graph == @(comp_ratio|mpi_impact|ranks) ]] && continue
+    page=$((page + 1))
     text dir/out_report.pdf $page
     has text "^$title"
   done <<TITLES
-summary Overlap of .*Verdict.*Warnings.*Overhead ratio.*What was run.*Library Open MPI
+summary Overlap of .*Verdict.*Warnings.*What was run.*Library Open MPI.*Time against message size.*Overhead ratio
 overhead_ratio Overhead ratio: iallreduce.*125 µs.*415 KiB.*Compute time.*Message size
 comm_ratio Communication ratio: iallreduce
 comp_ratio Computation ratio: iallreduce
@@ -92,12 +95,12 @@ ranks Ranks: iallreduce.*rank [01] on vm
 nodes Nodes: 1 host.*CPU busy.*Not readable here: Frequency
 TITLES
   equal "$(pages dir/out_report.pdf)" $page
-  equal "$(find dir -mindepth 1 | wc -l)" $((page + 2))
+  equal "$(find dir -mindepth 1 | wc -l)" $((files + 2))
   text dir/out_overhead_ratio.pdf
   equal "$(grep -o '0\.50 to 0\.50' text | wc -l)" 12
   equal "$(marks –)" $((4 + 1))
 }
-check "every graph, and a report of all of them" whole_report
+check "every graph, and a report of those that say something" whole_report
 
 several_collectives() {
   "$graphs" -d . "$data/multi_raw.dat"
@@ -129,7 +132,7 @@ states() {
   "$graphs" -d . "$data/contended_raw.dat"
   text contended_overhead_ratio.pdf
   (($(marks C) > 1))
-  equal "$(marks '?')" 1
+  lacks text '[?]'
 }
 check "unreachable, unresolved and contended cells have their own marks" states
 
@@ -139,9 +142,10 @@ small_grids() {
   has text "$(values comm_us "$data/single_raw.dat" | awk '{ printf "%.3g", $1 / 1000 }') ms 6.62 MiB"
   "$graphs" -d . "$data/sizes_raw.dat"
   text sizes_overhead_ratio.pdf
-  has text '4 B 1 KiB 64 KiB 1 MiB.*matched to communication'
+  has text '4 B .*1 KiB .*64 KiB.*Message size'
+  lacks text 'Compute time'
 }
-check "a single cell, and steps by size" small_grids
+check "a single cell is a map, and a sweep of sizes a curve" small_grids
 
 incomplete() {
   sed '/^mark/q' "$data/grid_raw.dat" >header_raw.dat
@@ -149,10 +153,10 @@ incomplete() {
   for name in header cut; do
     exits 0 "$graphs" ${name}_raw.dat
     equal "$(cat err)" ""
-    equal "$(pages ${name}_report.pdf)" 10
     text ${name}_speedup.pdf
     has text 'Incomplete run'
   done
+  equal "$(pages header_report.pdf)" 1
   text header_breakdown.pdf
   has text 'Nothing was measured'
 }
@@ -210,20 +214,46 @@ comparison() {
   exits 0 "$graphs" --compare a_raw.dat b_raw.dat
   equal "$(cat out)" a_vs_b_compare.pdf
   equal "$(cat a_report.pdf b_report.pdf)" $'kept\nkept'
-  equal "$(pages a_vs_b_compare.pdf)" 3
   text a_vs_b_compare.pdf
   has text 'Regression: of 12 cells.*Old: iallreduce.*0\.00.*New: iallreduce.*1\.00.*Difference'
-  text a_vs_b_compare.pdf 3
-  equal "$(marks +1.00)" 12
+  text a_vs_b_compare.pdf "$(pages a_vs_b_compare.pdf)"
+  has text "Change in the step's time"
+  (($(grep -cE '\+[0-9]+%' text) > 0))
   "$graphs" -d . --compare "$data/multi_raw.dat" "$data/sizes_raw.dat"
   text multi_vs_sizes_compare.pdf
-  has text 'cannot be compared.*did not measure ibarrier'
+  has text 'cannot be compared.*only the old run has them'
   awk '$1 == "cell" { series[$2] = $3 } $1 != "visit" || series[$2] == 2' "$data/multi_raw.dat" >last_raw.dat
   "$graphs" -d . --compare "$data/multi_raw.dat" last_raw.dat
   text multi_vs_last_compare.pdf 1
-  has text 'Change in overhead ratio: iallreduce'
+  has text 'iallreduce: time of a step'
 }
 check "two runs give maps side by side, and their difference" comparison
+
+several_runs() {
+  local name
+  for name in a b c; do plant 0 >${name}_raw.dat; done
+  plant 1 >c_raw.dat
+  exits 0 "$graphs" --compare --labels one,two,three {a,b,c}_raw.dat
+  text a_vs_b_vs_c_compare.pdf 1
+  has text "Comparison of 3 runs.*a tie between 'one' and 'two'.*time of a step.*one two three"
+  spread 2 >small_raw.dat
+  spread 16 >large_raw.dat
+  exits 0 "$graphs" --compare --by ranks small_raw.dat large_raw.dat
+  text small_vs_large_compare.pdf 1
+  has text 'Scaling of 2 runs.*2 16 Ranks'
+}
+check "three runs are overlaid, and a scaling series runs along the ranks" several_runs
+
+paper() {
+  plant 0.5 >out_raw.dat
+  exits 0 "$graphs" --paper out_raw.dat
+  text out_paper_overhead_ratio.pdf
+  has text '0\.50.*Compute time'
+  lacks text 'Bench NBC|iallreduce'
+  equal "$(pdfinfo out_paper_time_vs_size.pdf | awk '/^Page size/ { print int($3 / 72 * 10 + 0.5) }')" 34
+  test ! -e out_report.pdf
+}
+check "figures for a paper are a column wide, and have no title" paper
 
 advice() {
   exits 0 "$graphs" -d . "$data/tried_advice.dat"
@@ -283,7 +313,8 @@ file_names() {
   mkdir "$folder"
   cp "$data/single_raw.dat" "$folder/${name}_raw.dat.2"
   (cd "$folder" && "$graphs" -d "../$folder" -- "${name}_raw.dat.2")
-  equal "$(pages "$folder/$name.2_report.pdf")" 10
+  text "$folder/$name.2_report.pdf" 1
+  has text '^Overlap of'
   equal "$(find . -name run)" ""
   mkdir ./~
   cp "$data/single_raw.dat" ./~/out_raw.dat
@@ -340,7 +371,7 @@ usage() {
   refuses 2 'unknown option --colour' "$graphs" --colour out_raw.dat
   refuses 2 "'gif' is not a format" "$graphs" --format gif out_raw.dat
   refuses 2 '-d needs a value' "$graphs" out_raw.dat -d
-  refuses 2 'takes OLD and NEW' "$graphs" --compare "$data/single_raw.dat"
+  refuses 2 'only one run' "$graphs" --compare "$data/single_raw.dat"
   refuses 1 'r-base-core' env PATH="$PWD" "$graphs" "$data/single_raw.dat"
 }
 check "usage errors, and no R" usage

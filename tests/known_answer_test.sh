@@ -3,32 +3,31 @@
 # shellcheck source=tests/mpi.sh
 . "${srcdir:?}/tests/mpi.sh"
 
-# known 'VARIABLES' OPTIONS...: 16 KiB costs 8 ms under the layer.
+# known 'VARIABLES' SIZE COMPUTE OPTIONS...: 16 KiB costs 8 ms under the layer.
 known() {
   local variables
   read -ra variables <<<"$1"
-  shift
-  exits 0 launch 2 env "$(preload known_answer)" "${variables[@]}" "$nbc" -C iallreduce -m 16K \
-    --comp-times 2ms --threads 1 --time-limit 8s "$@"
+  exits 0 launch 2 env "$(preload known_answer)" "${variables[@]}" "$nbc" -C "${operation:-iallreduce}" -m "$2" \
+    --threads 1 --time-limit 8s --comp-times "${@:3}"
 }
 
 # Compute starts slowly on a core that has only spun. That adds to a serialized sample, so there the
 # compute is long enough to dwarf it.
 gives() {
-  local longer=()
-  [[ $2 == serialized ]] && longer=(--comp-times 8ms --precision 0.1)
-  known "KNOWN_MODE=$1" "${longer[@]}" "${@:4}"
+  local compute=(2ms)
+  [[ $2 == serialized ]] && compute=(8ms --precision 0.1)
+  known "KNOWN_MODE=$1" 16K "${compute[@]}" "${@:4}"
   every "verdict == \"$2\" && cause == \"$3\"" out_raw.dat
 }
 
 a_fraction() {
-  known 'KNOWN_MODE=fraction KNOWN_FRACTION=0.5' --comp-times 9ms --precision 0.1
+  known 'KNOWN_MODE=fraction KNOWN_FRACTION=0.5' 16K 9ms --precision 0.1
   every 'overhead_ratio > 0.2 && overhead_ratio < 0.8' out_raw.dat
 }
 
 an_idle_thread_is_contention() {
   "$builddir/bench_raw_estim"
-  known KNOWN_MODE=thread --comp-times 30ms --precision 10
+  known KNOWN_MODE=thread 16K 30ms --precision 10
   every 'verdict == "contended" && core_share < 0.75' out_raw.dat
   has out 'leave a core free'
   (($(nproc) > 2)) || has out 'MPI impact is .*takes the workers'
@@ -41,7 +40,7 @@ the_slowest_rank_counts_and_is_named() {
 }
 
 clocks_that_differ_change_nothing() {
-  known 'KNOWN_MODE=offload KNOWN_CLOCK_OFFSET_S=1000 KNOWN_CLOCK_PPM=100 KNOWN_NOISE=1'
+  known 'KNOWN_MODE=offload KNOWN_CLOCK_OFFSET_S=1000 KNOWN_CLOCK_PPM=100 KNOWN_NOISE=1' 16K 2ms
   every 'verdict == "overlapped" && comm_us > 8000 && comm_us < 12000' out_raw.dat
   has out 'Clock error between 2 clocks'
 }
@@ -55,17 +54,17 @@ steps_by_time_find_the_modelled_size() {
 
 # The transfer is a sixteenth of the compute, and its cost is all that tells the two modes apart.
 long_compute() {
-  known "KNOWN_MODE=$1" -m 2K --comp-times 16ms --precision 0.2
+  known "KNOWN_MODE=$1" 2K 16ms --precision 0.2
   every "$2" out_raw.dat
 }
 
 a_late_theft_is_no_overlap() {
-  known 'KNOWN_MODE=steal KNOWN_STEAL_DELAY_US=12000' -m 8K --comp-times 20ms --precision 0.2
+  known 'KNOWN_MODE=steal KNOWN_STEAL_DELAY_US=12000' 8K 20ms --precision 0.2
   every 'verdict != "overlapped" && overhead_high > 0.6' out_raw.dat
 }
 
 a_slow_clock_is_no_overlap() {
-  known KNOWN_CLOCK_READ_US=1.2 -m 8 --comp-times match
+  known KNOWN_CLOCK_READ_US=1.2 8 match
   every 'verdict != "overlapped" && verdict != "partial"' out_raw.dat
   every 'read_us > 1.1' --table clock out_raw.dat
   has out 'Warning: The clock is slow'

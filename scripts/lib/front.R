@@ -64,7 +64,8 @@ front_left <- function(findings, where) {
   height <- where$height - used(setup)
   verdicts <- take("verdict", height - used(take("warning", 0.4 * height)))
   taken <- rbind(verdicts, take("warning", height - used(verdicts)))
-  rbind(taken, take("note", height - used(taken)), setup)
+  taken <- rbind(taken, take("note", height - used(taken)))
+  rbind(taken, take("setup", where$height - used(taken)))
 }
 
 front_overleaf <- function(findings, title) {

@@ -223,8 +223,9 @@ void advice_report_release(struct advice_report *report)
 static const char *with_interval(struct pool *pool, struct estimate estimate, const char *unit)
 {
     double half = stats_half_width(estimate);
-    return isnan(half) ? text_format(pool, "%.1f %s", estimate.value, unit)
-                       : text_format(pool, "%.1f +- %.1f %s", estimate.value, half, unit);
+    /* The baseline has no width, as the others are measured against it. */
+    return half > 0 ? text_format(pool, "%.1f +- %.1f %s", estimate.value, half, unit)
+                    : text_format(pool, "%.1f %s", estimate.value, unit);
 }
 
 void advice_report_print_summary(FILE *out, const struct advice_report *report)

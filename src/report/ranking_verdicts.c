@@ -166,14 +166,15 @@ static void say_growth(const struct context *context, struct place place)
         const struct result *like = from->like;
         FINDING(
             context->findings, "verdict", NONE, "scaling",
-            "%s%s: a step with %s of compute takes %s on %" PRId64 " ranks and %s on %" PRId64
+            "%s%s: a step with %s of compute takes %s on %" PRId64 " rank%s and %s on %" PRId64
             ".%s",
             phrases_sizes(pool, like->series.collective, like->cell.bytes, like->cell.bytes),
             alone ? "" : text_format(pool, ", '%s'", runs[from->run].curve),
             units_duration(1e3 * like->metrics[METRIC_COMP].value).text,
             units_duration(1e3 * from->step_us.value).text,
-            runs[from->run].set.runs.at->ranks.count, units_duration(1e3 * to->step_us.value).text,
-            runs[to->run].set.runs.at->ranks.count,
+            runs[from->run].set.runs.at->ranks.count,
+            text_plural(runs[from->run].set.runs.at->ranks.count),
+            units_duration(1e3 * to->step_us.value).text, runs[to->run].set.runs.at->ranks.count,
             from->place == NONE || to->place == NONE ? " A run was contended, so this says little."
                                                      : "");
     }
