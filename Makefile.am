@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(HWLOC_CPPFLAGS)
-AM_CFLAGS = -std=gnu11 -Wall -Wextra
+AM_CPPFLAGS = -D_GNU_SOURCE -DPKGLIBDIR='"$(pkglibdir)"' -I$(srcdir)/src $(HWLOC_CPPFLAGS)
+# The profiler is a shared library, and takes in libdata.a and libbase.a.
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -fPIC
 ARFLAGS = cr
 # As Automake has it, but for the flags that must come after the user's.
 COMPILE = $(CC) $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
@@ -16,17 +17,18 @@ libbase_a_SOURCES = \
 libdata_a_SOURCES = \
   src/data/advice_file.c src/data/advice_file.h src/data/calibration.c src/data/calibration.h \
   src/data/output_file.c src/data/output_file.h src/data/parameters.c src/data/parameters.h \
-  src/data/rank_sums.c src/data/rank_sums.h src/data/record.h src/data/record_read.c \
-  src/data/record_write.c src/data/run.c src/data/run.h src/data/run_format.c src/data/settings.c \
-  src/data/settings.h
+  src/data/profile_file.c src/data/profile_file.h src/data/rank_sums.c src/data/rank_sums.h \
+  src/data/record.h src/data/record_read.c src/data/record_write.c src/data/run.c src/data/run.h \
+  src/data/run_format.c src/data/settings.c src/data/settings.h
 libanalysis_a_SOURCES = \
   src/analysis/advice.c src/analysis/advice.h src/analysis/axes.c src/analysis/axes.h \
   src/analysis/calibration_match.c src/analysis/calibration_match.h src/analysis/cell_medians.c \
   src/analysis/cell_medians.h src/analysis/compare.c src/analysis/compare.h \
   src/analysis/config_diff.c src/analysis/config_diff.h src/analysis/metrics.c \
-  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/ranking.c \
-  src/analysis/ranking.h src/analysis/ranks.c src/analysis/ranks.h src/analysis/results.c \
-  src/analysis/results.h src/analysis/size_curve.c src/analysis/size_curve.h src/analysis/stats.c \
+  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/prediction.c \
+  src/analysis/prediction.h src/analysis/ranking.c src/analysis/ranking.h src/analysis/ranks.c \
+  src/analysis/ranks.h src/analysis/results.c src/analysis/results.h src/analysis/sites.c \
+  src/analysis/sites.h src/analysis/size_curve.c src/analysis/size_curve.h src/analysis/stats.c \
   src/analysis/stats.h src/analysis/step_time.c src/analysis/step_time.h src/analysis/verdict.c \
   src/analysis/verdict.h
 libreport_a_SOURCES = \
@@ -34,13 +36,15 @@ libreport_a_SOURCES = \
   src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/hints.c \
   src/report/hints.h src/report/labelled_runs.c src/report/labelled_runs.h src/report/labels.c \
   src/report/labels.h src/report/notes.c src/report/notes.h src/report/phrases.c \
-  src/report/phrases.h src/report/ranking_report.c src/report/ranking_report.h \
-  src/report/ranking_verdicts.c src/report/ranking_verdicts.h src/report/record_tables.c \
-  src/report/record_tables.h src/report/result_tables.c src/report/result_tables.h \
-  src/report/run_findings.c src/report/run_findings.h src/report/run_set.c src/report/run_set.h \
-  src/report/runs_report.c src/report/runs_report.h src/report/summary.c src/report/summary.h \
-  src/report/table.c src/report/table.h src/report/tables.c src/report/tables.h \
-  src/report/verdicts.c src/report/verdicts.h src/report/warnings.c src/report/warnings.h
+  src/report/phrases.h src/report/profile_report.c src/report/profile_report.h \
+  src/report/program_report.c src/report/program_report.h src/report/ranking_report.c \
+  src/report/ranking_report.h src/report/ranking_verdicts.c src/report/ranking_verdicts.h \
+  src/report/record_tables.c src/report/record_tables.h src/report/result_tables.c \
+  src/report/result_tables.h src/report/run_findings.c src/report/run_findings.h \
+  src/report/run_set.c src/report/run_set.h src/report/runs_report.c src/report/runs_report.h \
+  src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
+  src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/verdicts.h \
+  src/report/warnings.c src/report/warnings.h
 libplan_a_SOURCES = \
   src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
   src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h src/plan/series_state.c \
@@ -57,7 +61,8 @@ dist_man_MANS = doc/man/bench_nbc_report.1 doc/man/bench_nbc_gen_graphs.1
 
 if WITH_MPI
 # That of src/mpi is not libmpi.a, which a linker could take for MPI itself.
-noinst_LIBRARIES += libnode.a libcompute.a libjob.a libops.a libmeasure.a libadvise.a
+noinst_LIBRARIES += libnode.a libcompute.a libjob.a libops.a libmeasure.a libadvise.a \
+  libprofile.a
 libnode_a_SOURCES = \
   src/node/counters.c src/node/counters.h src/node/environment.c src/node/environment.h \
   src/node/launch_mask.c src/node/launch_mask.h src/node/memory.c src/node/memory.h \
@@ -76,8 +81,8 @@ libjob_a_SOURCES = \
 libops_a_SOURCES = \
   src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/halo.c \
   src/ops/layout.c src/ops/layout.h src/ops/operation.c src/ops/operation.h \
-  src/ops/operation_select.c src/ops/operation_select.h src/ops/payload.c src/ops/payload.h \
-  src/ops/requests.c src/ops/requests.h
+  src/ops/operation_select.c src/ops/operation_select.h src/ops/pair.c src/ops/payload.c \
+  src/ops/payload.h src/ops/requests.c src/ops/requests.h
 libmeasure_a_SOURCES = \
   src/measure/executor.c src/measure/executor.h src/measure/placement_gather.c \
   src/measure/placement_gather.h src/measure/progress_thread.c src/measure/progress_thread.h \
@@ -87,12 +92,20 @@ libmeasure_a_SOURCES = \
 libadvise_a_SOURCES = \
   src/advise/advisor.c src/advise/advisor.h src/advise/env_file.c src/advise/env_file.h \
   src/advise/launch.c src/advise/launch.h src/advise/library_variants.c \
-  src/advise/library_variants.h src/advise/process.c src/advise/process.h src/advise/variants.c \
+  src/advise/library_variants.h src/advise/process.c src/advise/process.h \
+  src/advise/program_advice.c src/advise/program_advice.h src/advise/variants.c \
   src/advise/variants.h
+libprofile_a_SOURCES = \
+  src/profile/calls.h src/profile/completions.c src/profile/handover.h src/profile/lifetime.c \
+  src/profile/merge.c src/profile/merge.h src/profile/pending.c src/profile/pending.h \
+  src/profile/posts.c src/profile/recorder.c src/profile/recorder.h src/profile/sites.c \
+  src/profile/sites.h src/profile/sizes.c src/profile/sizes.h src/profile/symbols.c \
+  src/profile/symbols.h src/profile/wrap.h
 NODE_ARCHIVES = libcompute.a libnode.a $(CORE_ARCHIVES)
 
-bin_PROGRAMS += bench_raw_estim bench_nbc bench_nbc_advise
-dist_man_MANS += doc/man/bench_raw_estim.1 doc/man/bench_nbc.1 doc/man/bench_nbc_advise.1
+bin_PROGRAMS += bench_raw_estim bench_nbc bench_nbc_advise bench_nbc_profile
+dist_man_MANS += doc/man/bench_raw_estim.1 doc/man/bench_nbc.1 doc/man/bench_nbc_advise.1 \
+  doc/man/bench_nbc_profile.1
 
 bench_raw_estim_SOURCES = src/cmd/bench_raw_estim.c $(PROGRAM_SOURCE)
 bench_raw_estim_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
@@ -104,15 +117,32 @@ bench_nbc_LINK = $(MPICC) $(AM_CFLAGS) $(CFLAGS) $(OPENMP_CFLAGS) -pthread $(LDF
 
 bench_nbc_advise_SOURCES = src/cmd/bench_nbc_advise.c $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
 bench_nbc_advise_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
+
+bench_nbc_profile_SOURCES = src/cmd/bench_nbc_profile.c $(PROGRAM_SOURCE)
+bench_nbc_profile_LDADD = libbase.a
+
+noinst_DATA = bench_nbc_profile.so
+bench_nbc_profile.so: libprofile.a libdata.a libbase.a src/profile/exports.map
+	$(AM_V_CCLD)$(MPICC) $(CFLAGS) -shared -pthread $(LDFLAGS) -o $@ \
+	  -Wl,--version-script=$(srcdir)/src/profile/exports.map \
+	  $(libprofile_a_OBJECTS) libdata.a libbase.a $(LIBS)
+
+# Under its program's name, so that builds for several MPI libraries can share a prefix.
+install-exec-local: bench_nbc_profile.so
+	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)'
+	$(INSTALL_DATA) bench_nbc_profile.so '$(DESTDIR)$(pkglibdir)/$(NAME_OF_BENCH_NBC_PROFILE).so'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(pkglibdir)/$(NAME_OF_BENCH_NBC_PROFILE).so'
 endif
 
-# Only three folders see MPI, and only the thread team sees OpenMP. Both programs that compute link
+# Only four folders see MPI, and only the thread team sees OpenMP. Both programs that compute link
 # the same kernel objects, or the calibration would not apply.
-$(libjob_a_OBJECTS) $(libops_a_OBJECTS) $(libmeasure_a_OBJECTS): CC = $(MPICC)
+$(libjob_a_OBJECTS) $(libops_a_OBJECTS) $(libmeasure_a_OBJECTS) $(libprofile_a_OBJECTS): CC = $(MPICC)
 src/compute/team.$(OBJEXT): AM_CFLAGS += $(OPENMP_CFLAGS)
 
-EXTRA_DIST = README.md
-CLEANFILES =
+EXTRA_DIST = README.md src/profile/exports.map
+CLEANFILES = bench_nbc_profile.so
 
 include scripts/local.mk
 include doc/local.mk

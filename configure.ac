@@ -17,6 +17,7 @@ AC_PROG_AWK
 NBC_IEEE_MATH
 NBC_INSTALLED_NAME([NAME_OF_BENCH_NBC], [bench_nbc])
 NBC_INSTALLED_NAME([NAME_OF_BENCH_NBC_REPORT], [bench_nbc_report])
+NBC_INSTALLED_NAME([NAME_OF_BENCH_NBC_PROFILE], [bench_nbc_profile])
 NBC_INSTALLED_NAME([NAME_OF_BENCH_NBC_GEN_GRAPHS], [bench_nbc_gen_graphs])
 LIBS="-lm $LIBS"
 
@@ -31,7 +32,7 @@ AS_IF([test "$with_mpi" != no], [
   NBC_MPI
   NBC_OPENMP
   NBC_HWLOC
-  nbc_programs="bench_raw_estim bench_nbc bench_nbc_advise bench_nbc_report bench_nbc_gen_graphs"
+  nbc_programs="bench_raw_estim bench_nbc bench_nbc_advise bench_nbc_profile bench_nbc_report bench_nbc_gen_graphs"
   nbc_mpi="$MPICC (persistent collectives: $nbc_persistent, large counts: $nbc_large)"
 ], [
   nbc_programs="bench_nbc_report bench_nbc_gen_graphs"

@@ -14,7 +14,7 @@ input <- function(request) {
     fail("this graph needs one advice file. Give the NAME_advice.dat of bench_nbc_advise.",
          status = 2)
   }
-  input_describe(tables_open(files, "cells"), files)
+  input_describe(tables_open(files, c("cells", "gains")), files)
 }
 
 # What tells variants apart is at the end of a variable's name.
@@ -112,7 +112,37 @@ ranking_page <- function(batch, per_page) {
   )
 }
 
+# For a program: what each variant was predicted to save, and below it what it did save.
+draw_program_gains <- function(where, gains) {
+  gains <- head(gains[order(gains$runs == 0), ], 8)
+  pitch <- min(0.7, (where$height - 0.75) / nrow(gains))
+  frame <- area(where$left + 0.2, where$top, where$right - 0.2, where$top + pitch * nrow(gains))
+  reach <- unlist(gains[c("predicted_s", "measured_s", "measured_low_s", "measured_high_s")])
+  place <- chart_x_axis(frame, seconds_axis(reach, "Time saved"))
+  y <- frame$top + (seq_len(nrow(gains)) - 0.42) * pitch
+  names <- paste0(short_name(gains$variant), ifelse(gains$changes_code == 1, " (a change of code)", ""))
+  text_draw(frame$left + 0.03, y - 0.38 * pitch, text_shorten(names, frame$width, 8, TRUE), 8, bold = gains$chosen == 1)
+  fills <- c(ink[["range"]], ramp[["good"]])
+  rect(place(0), y - 0.2 * pitch, place(gains$predicted_s), y, col = fills[1], border = NA)
+  rect(place(0), y, place(gains$measured_s), y + 0.2 * pitch, col = fills[2], border = NA)
+  segments(place(gains$measured_low_s), y + 0.1 * pitch, place(gains$measured_high_s))
+  key_fills(area_inset(where, 0.1, frame$height + 0.5), c("predicted", "measured, with its 95% interval"), fills)
+}
+
+program_pages <- function(advice) {
+  gains <- advice$gains
+  draw <- if (nrow(gains) == 0) page_nothing_measured else function(where) draw_program_gains(where, gains)
+  front <- front_pages(advice$findings, "Advice for a program",
+                       "Predictions come from the cells of its call sites. Only a gain measured in the program is advised.",
+                       list("Time saved in a run" = draw))
+  front[[1]]$figures <- list(gains = draw)
+  front
+}
+
 pages <- function(advice) {
+  if ("Program" %in% advice$findings$topic) {
+    return(program_pages(advice))
+  }
   candidates <- advice$cells
   baseline <- baseline_words(candidates)
   gains <- function(where) {

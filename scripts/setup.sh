@@ -53,7 +53,7 @@ case ${1:-} in
     echo "Open $PWD/out_report.pdf"
     ;;
   test)
-    build poppler-utils hwloc-nox procps
+    build poppler-utils hwloc-nox procps g++ gfortran python3-mpi4py
     make check VERBOSE=1
     ;;
   install)

@@ -14,7 +14,7 @@ measures_all() {
 }
 
 for ranks in 1 2 3 5; do
-  check "all collectives on $ranks ranks" measures_all $ranks 23
+  check "all collectives on $ranks ranks" measures_all $ranks 26
 done
 
 in_place() {
@@ -27,7 +27,7 @@ in_place() {
 }
 
 strided_and_cold() {
-  measures_all 3 17 --strided --uneven --cold --root rotate --datatype int --communicators 2
+  measures_all 3 20 --strided --uneven --cold --root rotate --datatype int --communicators 2
   every 'communicators == 2 && (bytes == 0 || (layout == "strided" && cache == "cold"))' out_raw.dat
 }
 
@@ -65,6 +65,18 @@ a_grid_of_two_axes() {
   every '(bandwidth_mb_s * comm_us / bytes) ^ 2 > 15.9' out_raw.dat
 }
 
+a_grid_with_edges() {
+  exits 0 launch 3 env "$(preload yield)" "$nbc" -C halo,ineighbor_alltoall,sendrecv --non-periodic "${tiny[@]}"
+  every 'grid == (collective == "sendrecv" ? "periodic" : "non-periodic")' out_raw.dat
+}
+
+cells_are_named_one_by_one() {
+  exits 0 bench 2 --cell isend,4K,50us --cell ibcast,8,20us --cell isend,16,20us --precision 10
+  equal "$(values bytes out_raw.dat | sort -n | xargs)" '8 16 4096'
+  exits 2 "$nbc" --cell isend,4K
+  exits 2 "$nbc" --cell isend,4K,1ms -m 8
+}
+
 sizes_round_to_whole_elements() {
   exits 0 bench 2 -C iallreduce -m 1,7,17 --datatype double --comp-times 20us --precision 10
   equal "$(values bytes out_raw.dat | xargs)" '8 16'
@@ -79,7 +91,7 @@ a_flipped_bit_is_caught() {
 }
 
 check_each in_place strided_and_cold persistent every_reduction_is_exact a_grid_of_two_axes \
-  sizes_round_to_whole_elements
+  a_grid_with_edges cells_are_named_one_by_one sizes_round_to_whole_elements
 for collective in $("$nbc" --list | grep -v ibarrier); do
   check "a flipped bit is caught in $collective" a_flipped_bit_is_caught "$collective"
 done

@@ -42,7 +42,7 @@ only_bench_nbc_links_mpi() {
 
 help_needs_no_launcher_and_matches_the_manual() {
   local program option
-  for program in bench_raw_estim bench_nbc bench_nbc_report bench_nbc_advise; do
+  for program in bench_raw_estim bench_nbc bench_nbc_report bench_nbc_advise bench_nbc_profile; do
     exits 0 "$builddir/$program" --version
     exits 0 "$builddir/$program" --help
     test "$(wc -l <out)" -le 60
@@ -51,7 +51,7 @@ help_needs_no_launcher_and_matches_the_manual() {
     done
   done
   exits 0 launch 2 "$nbc" --list
-  equal "$(wc -l <out)" 23
+  equal "$(wc -l <out)" 26
 }
 
 mistyped_options() {

@@ -277,6 +277,21 @@ saved_advice() {
 }
 check "an advice file is drawn as users save it, and with a launch missing" saved_advice
 
+a_profile() {
+  local profile=$srcdir/tests/data/samples/v1_profile.dat
+  exits 0 "$graphs" -d . "$profile"
+  equal "$(cat out)" v1_profile.pdf
+  text v1_profile.pdf 1
+  has text 'of the run is exposed.*Exposed time.*could be hidden'
+  plant 0.5 | sed 's/iallreduce/sendrecv/' >out_raw.dat
+  exits 0 "$graphs" -d . out_raw.dat "$profile"
+  text v1_profile.pdf "$(pages v1_profile.pdf)"
+  has text 'Sites on the overhead map: sendrecv.*0\.50.*1 .*MPI_'
+  sed s/iallreduce/iscan/ "$data/single_raw.dat" >other_raw.dat
+  refuses 1 'measured none' "$graphs" -d . "$profile" other_raw.dat
+}
+check "a profile gives its top sites, and places them on a run's map" a_profile
+
 old_r() {
   exits 1 Rscript -e 'getRversion <- function() numeric_version("3.6.3")' \
     -e 'source(commandArgs(TRUE))' "$srcdir/scripts/lib/start.R"

@@ -21,6 +21,10 @@ if [ -n "$MPIEXEC" ]; then
   timeout 300 $MPIEXEC -n 2 "$(program bench_nbc)" -C iallreduce -m 64K --comp-times match \
     -b "$folder/calibration" -o "$folder/out" >/dev/null
   "$(program bench_nbc_advise)" -C iallreduce --dry-run -- mpiexec >/dev/null
+  # shellcheck disable=SC2086
+  timeout 300 $MPIEXEC -n 2 "$(program bench_nbc_profile)" -o "$folder/out" "$(program bench_nbc)" \
+    -C ibarrier --comp-times 20us --precision 10 -o "$folder/profiled" >/dev/null
+  "$(program bench_nbc_report)" "$folder/out_profile.dat" >/dev/null
 else
   cp "$3" "$folder/out_raw.dat"
 fi

@@ -76,6 +76,17 @@ times_of_a_loop_are_for_one_step() {
   has out 'iallreduce \(loop of 4\)'
 }
 
+# pair OPERATION COSTLY-MESSAGES MODE VERDICT CAUSE OPTIONS...
+pair() {
+  operation=$1 KNOWN_MESSAGES=$2 gives "${@:3}"
+}
+
+check "isend, off the CPU" pair isend sent offload overlapped none --persistent
+check "isend, in the wait" pair isend sent wait serialized wait
+check "irecv, on the compute core" pair irecv received steal serialized compute
+check "irecv, polled" pair irecv received poll overlapped none --progress poll
+check "sendrecv, in a loop" pair sendrecv received offload overlapped none --loop 2
+check "sendrecv, in the call" pair sendrecv sent call serialized call
 check "off the CPU, under long compute" long_compute offload 'overhead_ratio < 0.4'
 check "on the compute core, under long compute" long_compute steal 'overhead_ratio > 0.6'
 check "off the CPU" gives offload overlapped none

@@ -3,7 +3,8 @@ TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
-AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' MPIEXEC='$(MPIEXEC)';
+AM_TESTS_ENVIRONMENT = export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' MPIEXEC='$(MPIEXEC)' \
+  MPICC='$(MPICC)';
 AM_DEFAULT_SOURCE_EXT = .c
 AM_CPPFLAGS += -I$(srcdir)/tests
 LDADD = $(CORE_ARCHIVES)
@@ -14,7 +15,8 @@ check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/data/paramet
   tests/plan/stopping_test tests/plan/planner_test
 SHELL_TESTS = tests/report_test.sh tests/compare_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
-  tests/placement_test.sh tests/failure_test.sh tests/cluster_test.sh tests/advise_test.sh
+  tests/placement_test.sh tests/failure_test.sh tests/cluster_test.sh tests/advise_test.sh \
+  tests/profile_test.sh
 # These need root and namespaces, or SimGrid.
 BED_TESTS = tests/two_hosts_test.sh tests/slurm_test.sh tests/simulation_test.sh
 # These configure and build the source again.
@@ -22,7 +24,7 @@ SITE_TESTS = tests/site_test.sh
 TESTS = $(check_PROGRAMS) $(SHELL_TESTS)
 
 TEST_HELPERS = tests/known_answer.so tests/faults.so tests/registration.so tests/yield.so \
-  tests/free_running
+  tests/free_running tests/known_profile
 KNOWN_ANSWER_SOURCE = tests/layers/known_answer.c tests/layers/known_clock.c \
   tests/layers/known_cost.c tests/layers/known_settings.c tests/layers/known_spinner.c \
   tests/layers/known_steal.c tests/layers/known_trace.c
@@ -61,11 +63,16 @@ tests/yield.so: tests/layers/yield.c
 tests/free_running: tests/beds/free_running.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -O2 -o $@ $(srcdir)/tests/beds/free_running.c
 
+# Without optimization, so that each call keeps its own line.
+tests/known_profile: tests/programs/known_profile.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -g -O0 -pthread -o $@ $(srcdir)/tests/programs/known_profile.c
+
 # The real program, built by SimGrid's wrapper as the shared object that the simulator loads.
 smpi/bench_nbc: bench_nbc
-	$(AM_V_CCLD)$(MKDIR_P) smpi && grep -E 'PACKAGE_|NAME_OF|MPIEXEC' config.h >smpi/config.h && \
+	$(AM_V_CCLD)$(MKDIR_P) smpi && grep -E 'PACKAGE|NAME_OF|MPIEXEC' config.h >smpi/config.h && \
 	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O1 $(OPENMP_CFLAGS) -o $@ \
-	  $(srcdir)/src/[!c]*/*.c $(srcdir)/src/compute/*.c $(srcdir)/src/cmd/bench_nbc.c \
+	  $(srcdir)/src/[!cp]*/*.c $(srcdir)/src/plan/*.c $(srcdir)/src/compute/*.c \
+	  $(srcdir)/src/cmd/bench_nbc.c \
 	  $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
 	  $(HWLOC_LIBS) -lm
 
@@ -91,6 +98,6 @@ EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/installcheck.sh tests/check.h tests/fixture.h \
   tests/plan/fake_machine.h \
   tests/tap.sh tests/mpi.sh tests/planted.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
-  tests/layers tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
+  tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
-  tests/benchmark/cluster.R tests/benchmark/decisions.R
+  tests/benchmark/cluster.R tests/benchmark/decisions.R tests/benchmark/programs.R

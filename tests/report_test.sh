@@ -18,6 +18,18 @@ version_1_opens_whole() {
   has out 'use poll'
 }
 
+a_profile_opens_as_users_save_it_and_never_in_part() {
+  exits 0 "$report" "$samples/v1_profile.dat"
+  has out '^[0-9]+% of the run is exposed.*libpetsc.*, from ex2.c:135'
+  { printf '\xef\xbb\xbf\r\n'; sed 's/$/\r/' "$samples/v1_profile.dat"; } >saved_profile.dat
+  "$report" saved_profile.dat | diff - out
+  equal "$("$report" --format csv saved_profile.dat | head -n 1 | cut -d, -f1-7)" \
+    site,call,calls,bytes,window_us,exposed_s,hideable_s
+  head -n -1 "$samples/v1_profile.dat" >cut_profile.dat
+  exits 1 "$report" cut_profile.dat
+  exits 2 "$report" --table samples saved_profile.dat
+}
+
 advice_of_version_2_opens_whole() {
   exits 0 "$report" "$samples/v2_advice.dat"
   lacks out 'left out'
@@ -243,7 +255,8 @@ many_ranks() {
   equal "$(values host --table ranks wide_raw.dat | sort -u | wc -l)" 1024
 }
 
-check_each version_1_opens_whole advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
+check_each version_1_opens_whole a_profile_opens_as_users_save_it_and_never_in_part \
+  advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
   an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole wrong_usage \

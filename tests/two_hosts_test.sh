@@ -60,7 +60,13 @@ advice_reaches_remote_ranks() {
   has out 'FAULT_RANK=1 failed.*wrong data to rank 1'
 }
 
-check_each clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
+# Ranks 0 and 1 share a host, so pairs by rank would never meet the slow link.
+pairs_cross_the_hosts() {
+  exits 0 "${bed[@]}" -n 4 -- env "$(preload yield)" "$nbc" -C isend -m 128K --comp-times 100us --precision 10
+  every 'comm_us > 10000' out_raw.dat
+}
+
+check_each pairs_cross_the_hosts clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
   the_hint_for_two_nodes_runs a_run_that_measures_nothing_fails \
   a_loop_gains_what_a_free_running_program_does
 is_open_mpi && check_each overlap_ends_at_the_eager_limit advice_reaches_remote_ranks

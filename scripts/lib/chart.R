@@ -70,3 +70,9 @@ chart_heading <- function(frame, title, remark = "", size = 9, colour = ink[["so
     text_draw(frame$right, y, text_shorten(remark, room, size - 1), size - 1, 1, colour)
   }
 }
+
+seconds_axis <- function(seconds, title) {
+  axis_linear(c(0, seconds), title, count = 4, function(s) {
+    ifelse(s == 0, "0", paste0(ifelse(s < 0, "-", ""), time_label(1e6 * abs(s))))
+  })
+}

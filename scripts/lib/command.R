@@ -40,8 +40,8 @@ graph_load <- function(name) {
 
 command_draw <- function(name, words) {
   request <- command_request(name, words)
-  if (name == "report" && is_advice(request$files)) {
-    name <- "advice"
+  if (name == "report") {
+    name <- c(intersect(c("profile", "advice"), formats_of(request$files)), name)[1]
   }
   graph <- graph_load(name)
   input <- graph$input(request)

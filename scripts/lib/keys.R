@@ -70,3 +70,9 @@ key_map <- function(where, scale, states = tile_states) {
   key_ramp(strip, scale)
   key_states(area_inset(strip, top = 0.42), states, if (where$width < 7) 7 else 8)
 }
+
+key_fills <- function(where, words, fills) {
+  key_flow(where, words, function(i, x, y) {
+    rect(x - 0.12, y - 0.07, x + 0.12, y + 0.07, col = fills[i], border = NA)
+  })
+}

@@ -3,7 +3,7 @@
 text_columns <- c(
   "collective", "title", "verdict", "old_verdict", "new_verdict", "change", "code", "reason",
   "kind", "topic", "text", "host", "phase", "variant", "decision", "flags", "variables",
-  "format", "label", "curve", "date", "file", "baseline"
+  "format", "label", "curve", "date", "file", "baseline", "site", "call", "function", "command"
 )
 
 # The bounds between verdicts, and the like. They are the same for every run.
@@ -68,7 +68,7 @@ input_place <- function(name) {
   if (dir.exists(path)) {
     return(list(folder = path, stem = basename(normalizePath(path))))
   }
-  stem <- sub("(_raw|_advice)?[.]dat([.][0-9]+)?$", "\\2", basename(path))
+  stem <- sub("(_raw|_advice|_profile)?[.]dat([.][0-9]+)?$", "\\2", basename(path))
   list(folder = dirname(path), stem = stem)
 }
 
@@ -88,8 +88,12 @@ input_describe <- function(input, files) {
   list2env(input_place(files[1]), input)
 }
 
+formats_of <- function(files) {
+  table_fetch("formats", files, NULL)$format
+}
+
 is_advice <- function(files) {
-  identical(table_fetch("formats", files, NULL)$format, "advice")
+  identical(formats_of(files), "advice")
 }
 
 run_open <- function(files) {

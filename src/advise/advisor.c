@@ -30,7 +30,7 @@ static struct advice_file *tried_of(struct advisor *advisor)
     return &advisor->variants.tried;
 }
 
-static const char *launch_name(struct advisor *advisor, int64_t variant)
+const char *advisor_launch_name(struct advisor *advisor, int64_t variant)
 {
     char *name = text_format(&advisor->plan.pool, "%s_%" PRId64,
                              tried_of(advisor)->variants.at[variant].name, advisor->pass + 1);
@@ -43,7 +43,7 @@ static const char *launch_name(struct advisor *advisor, int64_t variant)
 static const char *raw_path(struct advisor *advisor, int64_t variant)
 {
     return text_format(&advisor->plan.pool, "%s/%s_raw.dat", advisor->plan.folder,
-                       launch_name(advisor, variant));
+                       advisor_launch_name(advisor, variant));
 }
 
 static void print_commands(struct advisor *advisor)
@@ -54,7 +54,7 @@ static void print_commands(struct advisor *advisor)
     LIST_EACH (variant, tried_of(advisor)->variants) {
         struct words command =
             launch_command(&advisor->plan, &advisor->variants.options.at[variant->index],
-                           launch_name(advisor, variant->index), 0);
+                           advisor_launch_name(advisor, variant->index), 0);
         printf("%s\n", text_shell_line(&advisor->plan.pool, command.list.at));
         free(command.list.at);
         advisor->plan.pilot = raw_path(advisor, 0);
@@ -74,16 +74,34 @@ static bool make_folder(struct advisor *advisor, struct error *error)
     return true;
 }
 
+void advisor_add_launch(struct advisor *advisor, int64_t variant, const char *stage,
+                        const char *file, const char *failure)
+{
+    struct pool *pool = &advisor->plan.pool;
+    const char *folder = basename(text_format(pool, "%s", advisor->plan.folder));
+    *LIST_ADD(tried_of(advisor)->launches) =
+        (struct launch){variant,
+                        advisor->pass,
+                        text_format(pool, "%s/%s", folder, file),
+                        text_clean(text_format(pool, "%s", failure)),
+                        "ended",
+                        stage};
+}
+
+bool advisor_save(struct advisor *advisor, struct error *error)
+{
+    record_write(&advice_file_format, advisor->file.file, tried_of(advisor), &advisor->cursor);
+    return output_file_flush(&advisor->file, error);
+}
+
 static bool save_launch(struct advisor *advisor, int64_t variant, const char *stage,
                         const char *failure, struct error *error)
 {
-    struct pool *pool = &advisor->plan.pool;
-    const char *folder = basename(text_format(pool, "%s", advisor->plan.folder)),
-               *file = text_format(pool, "%s/%s_raw.dat", folder, launch_name(advisor, variant));
-    *LIST_ADD(tried_of(advisor)->launches) = (struct launch){
-        variant, advisor->pass, file, text_clean(text_format(pool, "%s", failure)), "ended", stage};
-    record_write(&advice_file_format, advisor->file.file, tried_of(advisor), &advisor->cursor);
-    return output_file_flush(&advisor->file, error);
+    advisor_add_launch(
+        advisor, variant, stage,
+        text_format(&advisor->plan.pool, "%s_raw.dat", advisor_launch_name(advisor, variant)),
+        failure);
+    return advisor_save(advisor, error);
 }
 
 /* Launches a variant, and reads its raw file. Returns process_run's status. `failure` is "" when
@@ -94,8 +112,11 @@ static int launch(struct advisor *advisor, int64_t variant, int64_t limit_ns, st
     *run = (struct run){0};
     *failure = "";
     int64_t start_ns = clock_now_ns();
-    int status = launch_run(&advisor->plan, &advisor->variants.options.at[variant],
-                            launch_name(advisor, variant), advisor->pass, limit_ns, failure);
+    const char *name = advisor_launch_name(advisor, variant);
+    int status = launch_run(
+        &advisor->plan,
+        launch_command(&advisor->plan, &advisor->variants.options.at[variant], name, advisor->pass),
+        name, limit_ns, failure);
     struct error error;
     if (status == 0 && !run_read(raw_path(advisor, variant), run, &error))
         *failure = text_format(&advisor->plan.pool,
@@ -282,21 +303,38 @@ static bool conclude(struct advisor *advisor, struct error *error)
     return ok;
 }
 
-bool advisor_run(struct advisor *advisor, struct error *error)
+bool advisor_prepare(struct advisor *advisor, struct error *error)
 {
     struct launch_plan *plan = &advisor->plan;
     plan->program = installed_program(&plan->pool, INSTALLED_BENCH);
     plan->folder = text_format(&plan->pool, "%s_advice", advisor->output);
     advisor->end_ns = clock_now_ns() + advisor->limit_ns;
-    if (!launch_ask_library(plan, &advisor->variants, error) ||
-        !variants_list(&advisor->variants, NULL, error))
+    return launch_ask_library(plan, &advisor->variants, error) &&
+           variants_list(&advisor->variants, NULL, error);
+}
+
+bool advisor_open(struct advisor *advisor, struct error *error)
+{
+    return output_file_create(&advisor->file,
+                              text_format(&advisor->plan.pool, "%s_advice.dat", advisor->output),
+                              error) &&
+           make_folder(advisor, error);
+}
+
+bool advisor_measure_cells(struct advisor *advisor, struct error *error)
+{
+    return launch_pilot(advisor, error) && choose(advisor, CHOOSE_ALL, error) &&
+           take_pass(advisor, STAGE_SCREEN, 0, error);
+}
+
+bool advisor_run(struct advisor *advisor, struct error *error)
+{
+    if (!advisor_prepare(advisor, error))
         return false;
     if (advisor->dry_run) {
         print_commands(advisor);
         return true;
     }
-    return output_file_create(&advisor->file,
-                              text_format(&plan->pool, "%s_advice.dat", advisor->output), error) &&
-           make_folder(advisor, error) && launch_pilot(advisor, error) && screen(advisor, error) &&
+    return advisor_open(advisor, error) && launch_pilot(advisor, error) && screen(advisor, error) &&
            confirm(advisor, error) && conclude(advisor, error);
 }

@@ -12,7 +12,7 @@ enum baseline { BASELINE_BLOCKING, BASELINE_PLAIN };
 enum { ADVISOR_SCREENING_PASSES = 3 };
 
 struct advisor {
-    const char *output;
+    const char *output, *program;
     int64_t passes, limit_ns, baseline;
     bool dry_run;
     struct variants variants;
@@ -29,5 +29,24 @@ struct advisor {
 
 /* Measures, prints the advice, and writes its variables to NAME_advice.env. */
 bool advisor_run(struct advisor *advisor, struct error *error);
+
+/* Its steps, for the advice on a program: */
+
+/* Checks the options, and lists the variants that need no launch to be known. */
+bool advisor_prepare(struct advisor *advisor, struct error *error);
+
+/* Opens the advice file's draft, and makes the folder for the launches. */
+bool advisor_open(struct advisor *advisor, struct error *error);
+
+/* Launches each variant once, and publishes the advice file. */
+bool advisor_measure_cells(struct advisor *advisor, struct error *error);
+
+/* What the files of a variant's launch in this pass are called. */
+const char *advisor_launch_name(struct advisor *advisor, int64_t variant);
+
+/* `file` is in the folder. */
+void advisor_add_launch(struct advisor *advisor, int64_t variant, const char *stage,
+                        const char *file, const char *failure);
+bool advisor_save(struct advisor *advisor, struct error *error);
 
 #endif

@@ -20,8 +20,8 @@ static void add(struct words *command, const char *const *words)
 /* How many words, from this one, give an option that a replay takes from the pilot instead. */
 static int grid_words(const char *word)
 {
-    static const char *const names[] = {"--sizes", "--comm-times", "--comp-times", "--replay",
-                                        "-m"};
+    static const char *const names[] = {"--sizes",  "--comm-times", "--comp-times",
+                                        "--replay", "--cell",       "-m"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_starts(word, names[i]))
             return text_equal(word, names[i]) ? 2 : 1;
@@ -39,26 +39,36 @@ static void add_user_options(const struct launch_plan *plan, struct words *comma
     }
     if (plan->pilot)
         ADD(command, "--replay", plan->pilot);
+    if (plan->has_cells || settings->cells.count)
+        return;
     if (!plan->pilot && !settings->replay && !settings->sizes.count && !settings->comm_times.count)
         ADD(command, "--comm-times", "250us,1ms,4ms");
     if (!plan->pilot && !settings->replay && !settings->compute.given)
         ADD(command, "--comp-times", "match");
 }
 
-struct words launch_command(struct launch_plan *plan, const struct variant_options *extra,
-                            const char *name, int64_t pass)
+struct words launch_start(const struct launch_plan *plan, const char *const *variables,
+                          const char *program)
 {
     struct words command = {0};
     add(&command, (const char *const *)plan->launcher);
     /* env runs on each rank's own node, so variables arrive whatever the launcher forwards. */
-    if (extra->variables[0])
+    if (variables[0])
         ADD(&command, "env");
-    add(&command, extra->variables);
+    add(&command, variables);
     /* env would take a path with = in it for one more variable. */
-    if (extra->variables[0] && strchr(plan->program, '='))
+    if (variables[0] && strchr(program, '='))
         ADD(&command, "nice", "-n", "0");
+    ADD(&command, program);
+    return command;
+}
+
+struct words launch_command(struct launch_plan *plan, const struct variant_options *extra,
+                            const char *name, int64_t pass)
+{
+    struct words command = launch_start(plan, extra->variables, plan->program);
     /* The user's own come after these, and so count instead. */
-    ADD(&command, plan->program, "--loop", "8", "--precision", "0.2");
+    ADD(&command, "--loop", "8", "--precision", "0.2");
     add_user_options(plan, &command);
     add(&command, extra->flags);
     ADD(&command, "--seed",
@@ -85,6 +95,24 @@ static const char *find_line(struct pool *pool, FILE *log, const char *start)
     return NULL;
 }
 
+/* The end of a log, on one line, without the paragraphs that Open MPI's launcher puts between
+ * rules. */
+static const char *last_words(struct pool *pool, FILE *log)
+{
+    enum { KEPT = 500 };
+    char line[KEPT], words[2 * KEPT + 1] = "";
+    rewind(log);
+    for (bool ruled = false; fgets(line, sizeof line, log);) {
+        bool rule = strspn(line, "-") == 74;
+        ruled ^= rule;
+        size_t length = strlen(words), dropped = length > KEPT ? length - KEPT : 0;
+        memmove(words, words + dropped, length - dropped + 1);
+        if (!rule && !ruled && strspn(line, "=\n") < strlen(line))
+            memcpy(words + length - dropped, line, strlen(line) + 1);
+    }
+    return *words ? text_clean(text_format(pool, "%s", words)) : "(nothing)";
+}
+
 /* A log is kept in memory while it is written, so that a launch can still say that the disk is
  * full. */
 static FILE *open_log(void)
@@ -104,17 +132,17 @@ static bool save_log(FILE *log, const char *path)
     return file && (ferror(file) | fclose(file)) == 0;
 }
 
-int launch_run(struct launch_plan *plan, const struct variant_options *extra, const char *name,
-               int64_t pass, int64_t limit_ns, const char **failure)
+int launch_run(struct launch_plan *plan, struct words command, const char *name, int64_t limit_ns,
+               const char **failure)
 {
     struct pool *pool = &plan->pool;
     const char *path = text_format(pool, "%s/%s.log", plan->folder, name);
     FILE *log = open_log();
-    struct words command = launch_command(plan, extra, name, pass);
-    int status = process_run(command.list.at, fileno(log), limit_ns);
+    int status = process_run(command.list.at, fileno(log), limit_ns), cause = errno;
+    plan->last_words = last_words(pool, log);
     if (status == PROCESS_NOT_STARTED) {
         *failure = text_format(pool, "cannot start %s: %s. Check the launcher command after --.",
-                               plan->launcher[0], strerror(errno));
+                               plan->launcher[0], strerror(cause));
     } else if (!save_log(log, path)) {
         *failure =
             text_format(pool, "cannot write %s: %s. Free some space, or name another output.", path,
@@ -126,7 +154,8 @@ int launch_run(struct launch_plan *plan, const struct variant_options *extra, co
     } else if (status == PROCESS_INTERRUPTED) {
         *failure = "it was interrupted.";
     } else if (status != 0 && !(*failure = find_line(pool, log, "bench_nbc: "))) {
-        *failure = text_format(pool, "the launcher ended with status %d. See %s.", status, path);
+        *failure = text_format(pool, "the launcher ended with status %d. See %s, which ends: %s",
+                               status, path, plan->last_words);
     }
     free(command.list.at);
     fclose(log);
@@ -138,6 +167,8 @@ static int dry_run(struct launch_plan *plan, const char *extra, FILE *log)
 {
     struct words command = {0};
     ADD(&command, plan->program, "--dry-run", extra);
+    if (plan->has_cells)
+        ADD(&command, "-C", "sendrecv");
     add_user_options(plan, &command);
     LIST_ADD(command.list);
     int status = process_run(command.list.at, fileno(log), 60 * SECOND);

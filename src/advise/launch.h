@@ -13,6 +13,8 @@ struct launch_plan {
     const char *folder;         /* for the raw files and logs */
     const char *pilot;          /* the raw file that later launches replay, or NULL */
     int64_t measure_ns;         /* bench_nbc's time limit */
+    bool has_cells;             /* the options will name each cell */
+    const char *last_words;     /* of the last launch */
     struct pool pool;
 };
 
@@ -20,10 +22,14 @@ struct launch_plan {
 struct words launch_command(struct launch_plan *plan, const struct variant_options *extra,
                             const char *name, int64_t pass);
 
-/* Runs it, with its output in FOLDER/NAME.log. Returns process_run's status; unless that is 0,
- * `failure` says what went wrong. */
-int launch_run(struct launch_plan *plan, const struct variant_options *extra, const char *name,
-               int64_t pass, int64_t limit_ns, const char **failure);
+/* The launcher's words, the variables, and the program. Not yet ended by NULL. */
+struct words launch_start(const struct launch_plan *plan, const char *const *variables,
+                          const char *program);
+
+/* Runs a command and releases it, with its output in FOLDER/NAME.log. Returns process_run's status;
+ * unless that is 0, `failure` says what went wrong. */
+int launch_run(struct launch_plan *plan, struct words command, const char *name, int64_t limit_ns,
+               const char **failure);
 
 /* Has bench_nbc check the options, without a launcher, and tell what its library can do. */
 bool launch_ask_library(struct launch_plan *plan, struct variants *variants, struct error *error);

@@ -30,7 +30,7 @@ static struct passes collect(const struct advice_file *tried, const struct resul
     struct passes passes = {0};
     for (int64_t i = 0; i < tried->launches.count; i++) {
         const struct launch *launch = &tried->launches.at[i];
-        if (launch->variant != variant)
+        if (launch->variant != variant || advice_file_is_program(launch))
             continue;
         passes.failed |= variant > 0 && *launch->failure;
         passes.at[launch->pass] = results_find(&launches[i], cell);

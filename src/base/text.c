@@ -95,6 +95,17 @@ bool text_starts(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+const char *text_first_clause(struct pool *pool, const char *text)
+{
+    char *clause = text_clean(text_format(pool, "%.*s", (int)strcspn(text, ",\n"), text)),
+         *end = clause;
+    for (const char *at = clause; *at; at++)
+        if (*at != ' ' || (at[1] && at[1] != ' '))
+            *end++ = *at;
+    *end = '\0';
+    return clause;
+}
+
 uint64_t text_hash(const char *text)
 {
     uint64_t hash = 0;

@@ -29,6 +29,10 @@ char *text_clean(char *text);
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 
+/* Up to the first comma or line end, cleaned, and with single blanks. That is an MPI library's
+ * name: Open MPI goes on after a comma with its packaging, and MPICH pads with tabs. */
+const char *text_first_clause(struct pool *pool, const char *text);
+
 uint64_t text_hash(const char *text);
 
 /* Whether it matches one of the NULL-ended shell patterns, in any case. */

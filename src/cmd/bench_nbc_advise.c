@@ -1,25 +1,27 @@
 /* bench_nbc_advise: tries each variant through the user's launcher, and says which one to use. */
-#include "advise/advisor.h"
+#include "advise/program_advice.h"
 #include "base/clock.h"
 #include "cmd/program.h"
 #include "cmd/run_options.h"
 
 #include <stdlib.h>
 
-#define DEFAULT_LIMIT_NS (100 * SECOND)
 #define AT(type, member) OPTION_##type, .offset = offsetof(struct advisor, member)
 
 static const struct option_row options[] = {
     {"output", 'o', "NAME", "write NAME_advice.dat, and raw files in NAME_advice/ (out)",
      AT(TEXT, output)},
+    {"program", 0, "COMMAND", "profile this program, find settings for it, and time it with them",
+     AT(TEXT, program)},
     {"try", 0, "NAME=VALUE", "also try this setting; repeat it, or quote several as one",
      AT(TEXTS, variants.tries)},
     {"sweep", 0, "NAME=V1,V2", "also try each of these values", AT(TEXTS, variants.sweeps)},
     {"only", 0, "LIST", "of the built-in variants, such as eager-limit,algorithm,poll",
      AT(TEXTS, variants.only)},
     {"baseline", 0, BASELINE_NAMES, "what your code does now (blocking)", AT(CHOICE, baseline)},
-    {"launches", 0, "N", "that confirm a winner (5)", AT(COUNT, passes), .least = 2, .most = 100},
-    {"time-limit", 0, "DURATION", "cap on all the launches together (100s)",
+    {"launches", 0, "N", "that confirm a winner (5; 8 of a program)", AT(COUNT, passes), .least = 2,
+     .most = 100},
+    {"time-limit", 0, "DURATION", "cap on all the launches together (100s; 15min for a program)",
      AT(DURATION, limit_ns)},
     {"dry-run", 0, NULL, "print the commands, and launch nothing", AT(FLAG, dry_run)},
     {0},
@@ -28,6 +30,7 @@ static const struct option_row options[] = {
 static const struct program program = {
     .name = "bench_nbc_advise",
     .usage = "Usage: bench_nbc_advise -C COLLECTIVE [OPTIONS] -- LAUNCHER...\n"
+             "       bench_nbc_advise --program './app ARGS' [OPTIONS] -- LAUNCHER...\n"
              "Tries the library's eager limit and algorithms, polling, persistent requests, "
              "progress threads\n"
              "and your own settings on the same work, and says which is fastest. Other options, "
@@ -48,19 +51,31 @@ static bool check_request(const struct advisor *advisor, const struct arguments 
     if (settings->params.progress || settings->params.persistent || settings->spare_core)
         return error_usage(error, "--progress, --persistent and --spare-core are among the "
                                   "variants that are tried. Leave them out.");
+    if (advisor->program &&
+        (settings->collectives.list.count || settings->sizes.count || settings->comm_times.count ||
+         settings->compute.given || settings->replay || settings->cells.count))
+        return error_usage(
+            error,
+            "with --program, the profile says what to measure. Leave out -C, -m and the times.");
     if (settings->resume || settings->show_placement || settings->list)
         return error_usage(error, "--resume, --show-placement and --list belong to bench_nbc. Give "
                                   "them to that program.");
     return true;
 }
 
+static bool advise(struct advisor *advisor, struct error *error)
+{
+    /* A program's own time scatters more than a step's, and takes longer to learn. */
+    advisor->passes = advisor->passes ?: advisor->program ? 8 : 5;
+    advisor->limit_ns = advisor->limit_ns ?: (advisor->program ? 900 : 100) * SECOND;
+    return advisor->program ? program_advice_run(advisor, advisor->program, error)
+                            : advisor_run(advisor, error);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
-    struct advisor advisor = {.output = "out",
-                              .passes = 5,
-                              .limit_ns = DEFAULT_LIMIT_NS,
-                              .plan.settings = settings_defaults()};
+    struct advisor advisor = {.output = "out", .plan.settings = settings_defaults()};
     struct error error, later;
     struct arguments arguments;
     bool ok = options_parse((struct option_set){options, &advisor},
@@ -69,7 +84,7 @@ int main(int argc, char **argv)
     advisor.plan.launcher = arguments.rest;
     advisor.plan.passed = &arguments.passed;
     ok = ok && (program_informs(&program, &arguments) ||
-                (check_request(&advisor, &arguments, &error) && advisor_run(&advisor, &error)));
+                (check_request(&advisor, &arguments, &error) && advise(&advisor, &error)));
     ok &= output_file_close(&advisor.file, ok ? &error : &later);
     variants_release(&advisor.variants);
     text_release(&advisor.plan.pool);

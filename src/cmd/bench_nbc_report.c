@@ -1,6 +1,7 @@
 /* bench_nbc_report: summaries, tables and comparisons from stored files. */
 #include "cmd/program.h"
 #include "report/advice_report.h"
+#include "report/program_report.h"
 #include "report/runs_report.h"
 #include "report/summary.h"
 #include "report/tables.h"
@@ -42,13 +43,13 @@ static const struct option_row options[] = {
 
 static const struct program program = {
     .name = "bench_nbc_report",
-    .usage =
-        "Usage: bench_nbc_report [OPTIONS] RAW...\n"
-        "       bench_nbc_report [OPTIONS] --compare RAW RAW...\n"
-        "       bench_nbc_report [OPTIONS] NAME_advice.dat\n"
-        "Reports on the files of bench_nbc and bench_nbc_advise. Several launches are pooled.\n"
-        "RAW is a raw file, a folder of them, or several with commas "
-        "between.\n\n",
+    .usage = "Usage: bench_nbc_report [OPTIONS] RAW...\n"
+             "       bench_nbc_report [OPTIONS] --compare RAW RAW...\n"
+             "       bench_nbc_report [OPTIONS] NAME_advice.dat | NAME_profile.dat\n"
+             "Reports on the files of bench_nbc, bench_nbc_advise and bench_nbc_profile.\n"
+             "Several launches are pooled.\n"
+             "RAW is a raw file, a folder of them, or several with commas "
+             "between.\n\n",
     .options = options,
 };
 
@@ -119,17 +120,45 @@ static bool report_runs(struct request *request, const struct words *names, stru
     return ok;
 }
 
+static bool refuse_table(const char *what, const char *tables, struct error *error)
+{
+    return error_usage(error, "%s has only the tables %s. Ask for one of them.", what, tables);
+}
+
 static bool report_advice(const struct request *request, const char *path, struct error *error)
 {
-    struct advice_report report;
-    bool ok = advice_report_read(path, &report, error);
+    enum table_format format = (enum table_format)request->format;
+    if (request->table > TABLES_CELLS && request->table != TABLES_FINDINGS &&
+        request->table != TABLES_GAINS)
+        return refuse_table("an advice file", "cells, gains and findings", error);
+    struct program_report report;
+    bool ok = program_report_read(path, &report, error);
     if (ok && wants_summary(request))
-        advice_report_print_summary(stdout, &report);
+        program_report_print_summary(stdout, &report);
+    else if (ok && request->table == TABLES_FINDINGS)
+        findings_print_table(stdout, format, program_report_findings(&report));
+    else if (ok && request->table == TABLES_GAINS)
+        program_report_print_table(stdout, format, &report);
+    else if (ok)
+        advice_report_print_table(stdout, format, &report.cells);
+    program_report_release(&report);
+    return ok;
+}
+
+static bool report_profile(const struct request *request, const char *path, struct error *error)
+{
+    if (request->table != NONE && request->table != TABLES_FINDINGS &&
+        request->table != TABLES_SITES)
+        return refuse_table("a profile", "sites and findings", error);
+    struct profile_report report;
+    bool ok = profile_report_read(path, &report, error);
+    if (ok && wants_summary(request))
+        profile_report_print_summary(stdout, &report);
     else if (ok && request->table == TABLES_FINDINGS)
         findings_print_table(stdout, (enum table_format)request->format, &report.findings);
     else if (ok)
-        advice_report_print_table(stdout, (enum table_format)request->format, &report);
-    advice_report_release(&report);
+        profile_report_print_table(stdout, (enum table_format)request->format, &report);
+    profile_report_release(&report);
     return ok;
 }
 
@@ -142,21 +171,22 @@ static bool report(struct request *request, const struct words *names, struct er
         tables_print_formats(stdout, (enum table_format)request->format, names);
         return true;
     }
-    bool runs = request->compare || request->along != NONE || request->table == TABLES_RUNS ||
-                request->fail_on_regression,
-         advice =
-             !runs && names->list.count == 1 && record_is(&advice_file_format, names->list.at[0]);
-    if (!runs && request->labels)
+    if (request->compare || request->along != NONE || request->table == TABLES_RUNS ||
+        request->fail_on_regression)
+        return request->table <= TABLES_CELLS || request->table == TABLES_FINDINGS ||
+                       request->table == TABLES_RUNS
+                   ? report_runs(request, names, error)
+                   : refuse_table("a comparison", "cells, runs and findings", error);
+    if (request->labels)
         return error_usage(error, "--labels names the runs of a comparison. Add --compare.");
-    if (!advice && !runs)
-        return report_launches(request, names, error);
-    if (request->table > TABLES_CELLS && request->table != TABLES_FINDINGS &&
-        request->table != TABLES_RUNS)
-        return error_usage(
-            error, "a comparison has only the tables cells, runs and findings, and an advice "
-                   "file only cells and findings. Ask for one of them.");
-    return advice ? report_advice(request, names->list.at[0], error)
-                  : report_runs(request, names, error);
+    if (names->list.count == 1 && record_is(&advice_file_format, names->list.at[0]))
+        return report_advice(request, names->list.at[0], error);
+    if (names->list.count == 1 && record_is(&profile_format, names->list.at[0]))
+        return report_profile(request, names->list.at[0], error);
+    if (request->table > TABLES_THRESHOLDS)
+        return error_usage(error,
+                           "that table is of a profile or an advice file. Name one such file.");
+    return report_launches(request, names, error);
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 #include "cmd/run_options.h"
 
+#include "base/clock.h"
 #include "data/settings.h"
 #include "node/topology.h"
 
@@ -23,6 +24,21 @@ static bool parse_compute(const char *text, void *value, struct error *error)
     return (text_equal(text, "match") || parse_times(text, &steps->times, error)) &&
            (!steps->match || !steps->times.count ||
             error_usage(error, "both match and times were given. Give one or the other."));
+}
+
+static bool parse_cell(const char *text, void *value, struct error *error)
+{
+    struct named_cells *cells = value;
+    char size[32], time[32];
+    if (cells->count == STEPS_MAX)
+        return error_usage(error, "more than %d cells. Split them over several runs.", STEPS_MAX);
+    __typeof__(&cells->at[0]) cell = &cells->at[cells->count++];
+    if (sscanf(text, "%31[^,],%31[^,],%31s", cell->collective, size, time) != 3)
+        return error_usage(error, "'%.60s' is no cell. Give one as in iallreduce,64K,2ms.", text);
+    return units_parse_size(size, &cell->bytes, error) &&
+           units_parse_duration(time, &cell->comp_ns, error) &&
+           (cell->comp_ns <= 60 * SECOND ||
+            error_usage(error, "the compute is past the limit of 60s. Give less."));
 }
 
 static bool parse_precision(const char *text, void *value, struct error *error)
@@ -56,6 +72,8 @@ const struct option_row run_options[] = {
      .parse = parse_times, .heading = "The grid:"},
     {"comp-times", 0, "STEPS", "the same, or match for the diagonal only", AT(CUSTOM, compute),
      .parse = parse_compute},
+    {"cell", 0, "NAME,SIZE,TIME", "one cell of a collective, in place of a grid; repeat it",
+     AT(CUSTOM, cells), .parse = parse_cell},
     {"precision", 0, "X", "half-width sought for the overhead ratio (0.05)", AT(CUSTOM, precision),
      .parse = parse_precision},
     {"replay", 0, "RAW", "the same sizes and total work as that run", AT(TEXT, replay)},

@@ -39,7 +39,8 @@ static const char *launch_fault(const void *document, const void *record)
     const struct launch *launch = record;
     if (launch->variant >= tried->variants.count || launch->pass >= ADVICE_PASSES_MAX)
         return "names an unknown remedy or pass";
-    static const char *const stages[] = {"", STAGE_SCREEN, STAGE_CONFIRM, NULL};
+    static const char *const stages[] = {
+        "", STAGE_SCREEN, STAGE_CONFIRM, STAGE_PROFILE, STAGE_PROGRAM, NULL};
     return !text_equal(launch->state, "ended")    ? "lacks its 'ended'"
            : !text_matches(launch->stage, stages) ? "has an unknown stage"
                                                   : NULL;
@@ -65,6 +66,11 @@ bool advice_file_read(const char *path, struct advice_file *tried, struct error 
     *tried = (struct advice_file){0};
     return record_read(&advice_file_format, path, tried, &tried->pool, &(struct record_source){0},
                        error);
+}
+
+bool advice_file_is_program(const struct launch *launch)
+{
+    return text_equal(launch->stage, STAGE_PROFILE) || text_equal(launch->stage, STAGE_PROGRAM);
 }
 
 const char *advice_file_remark(const struct advice_file *tried, const char *key)

@@ -33,6 +33,11 @@ struct launch {
 #define STAGE_SCREEN "screen"
 #define STAGE_CONFIRM "confirm"
 
+/* With --program, these two have a profile for their file: the first run, and those that are timed.
+ */
+#define STAGE_PROFILE "profile"
+#define STAGE_PROGRAM "program"
+
 struct advice_file {
     LIST(struct variant) variants;
     LIST(struct remark) remarks;
@@ -45,6 +50,9 @@ enum { ADVICE_VARIANTS_MAX = 512, ADVICE_PASSES_MAX = 128 };
 extern const struct record_format advice_file_format;
 
 bool advice_file_read(const char *path, struct advice_file *tried, struct error *error);
+
+/* Whether a launch is of the user's program, and not of bench_nbc. */
+bool advice_file_is_program(const struct launch *launch);
 
 /* "" when there is none. */
 const char *advice_file_remark(const struct advice_file *tried, const char *key);

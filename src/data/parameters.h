@@ -52,7 +52,10 @@
 #define PARAMETERS_LAST(X) \
     X(int64_t, loop, COUNT, loop, 3, \
       ("loop", 0, "N", "run N steps back to back in each sample, as a program would (1)", \
-       OPTION_COUNT, .least = 1, .most = 1000), .usual = 1, .title = "loop of ")
+       OPTION_COUNT, .least = 1, .most = 1000), .usual = 1, .title = "loop of ") \
+    X(bool, non_periodic, TEXT, grid, 3, \
+      ("non-periodic", 0, NULL, "the neighbourhood grid has edges", OPTION_FLAG), \
+      .words = "periodic|non-periodic", .title = "")
 /* clang-format on */
 
 /* In three parts, because the raw file and the cells table have other columns between them. */

@@ -37,6 +37,10 @@ bool settings_complete(struct settings *settings, struct error *error)
         (settings->comm_times.count || settings->sizes.count || settings->compute.given))
         return error_usage(error, "--replay takes its sizes and work from the earlier run. Leave "
                                   "out -m, --comm-times and --comp-times.");
+    if (settings->cells.count &&
+        (by_time || settings->sizes.count || settings->compute.given || settings->replay))
+        return error_usage(
+            error, "--cell takes the place of a grid. Leave out -m, -T, --replay and the times.");
     if (longest(&settings->comm_times) > 60 * SECOND ||
         longest(&settings->compute.times) > 60 * SECOND)
         return error_usage(
@@ -84,6 +88,16 @@ void settings_record(const struct settings *settings, struct run *run)
     run_add_fact(run, "setting", "payload_check", settings->no_check ? "no" : "yes");
     if (settings->replay) {
         run_add_fact(run, "setting", "replay", settings->replay);
+        return;
+    }
+    const char *cells = "";
+    for (int i = 0; i < settings->cells.count; i++)
+        cells = text_join(pool, cells, " ",
+                          text_format(pool, "%s,%" PRId64 ",%" PRId64 "ns",
+                                      settings->cells.at[i].collective, settings->cells.at[i].bytes,
+                                      settings->cells.at[i].comp_ns));
+    if (*cells) {
+        run_add_fact(run, "setting", "cells", cells);
         return;
     }
     record_steps(run, "comm_times", &settings->comm_times, 1e3, "us");

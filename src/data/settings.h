@@ -13,6 +13,15 @@ struct compute_steps {
     bool match, given;
 };
 
+/* Cells that are named one by one, in place of a grid. */
+struct named_cells {
+    struct {
+        char collective[32];
+        int64_t bytes, comp_ns;
+    } at[STEPS_MAX];
+    int count;
+};
+
 enum { GRID_DIMENSIONS_MAX = 6 };
 
 struct settings {
@@ -21,6 +30,7 @@ struct settings {
     struct parameters params;
     struct steps comm_times, sizes;
     struct compute_steps compute;
+    struct named_cells cells;
     double precision;
     int64_t time_limit_ns, watchdog_ns, max_memory_bytes; /* 0 when not given, as is `threads` */
     int64_t threads, seed, grid_dimensions;

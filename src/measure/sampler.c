@@ -41,9 +41,9 @@ static struct stamps time_sample(struct sampler *sampler, const struct sample_re
                                  int64_t start_ns)
 {
     enum sample_kind kind = request->kind;
-    bool overlapped = kind == SAMPLE_OVERLAPPED, posts = overlapped || kind == SAMPLE_COMM,
-         computes = kind == SAMPLE_COMP || request->length_ns > 0;
     struct operation *operation = &sampler->operation;
+    bool overlapped = kind == SAMPLE_OVERLAPPED, posts = overlapped || kind == SAMPLE_COMM,
+         computes = kind == SAMPLE_COMP || (request->length_ns > 0 && !operation->is_passive);
     const struct operation_functions *calls = operation->type->functions;
     struct work_poll poll = {test, operation, 0};
     struct stamps stamps = {.ready = clock_now_ns()};
@@ -144,6 +144,9 @@ static bool attempt(struct sampler *sampler, const struct sample_request *reques
     if (request->kind == SAMPLE_COMP)
         most.usage = team_unwatch(sampler->team);
     most.times = sample->own = step_times(&stamps, team_take_times(sampler->team), sampler->steps);
+    /* Of a rank that only serves its partner, just the end counts. */
+    if (sampler->operation.is_passive)
+        most.times = (struct step_times){0};
     int64_t calls_ns = most.times.call_ns + most.times.poll_ns;
     most.first_part_end_ns = calls_ns + most.times.first_part_ns;
     most.compute_end_ns = calls_ns + most.times.compute_ns;

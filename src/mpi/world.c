@@ -19,14 +19,7 @@ const char *world_library(struct pool *pool)
     char text[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
     int length;
     MPI_Get_library_version(text, &length);
-    /* Open MPI goes on after a comma with its packaging; MPICH pads with tabs. */
-    char *name = text_clean(text_format(pool, "%.*s", (int)strcspn(text, ",\n"), text)),
-         *end = name;
-    for (const char *at = name; *at; at++)
-        if (*at != ' ' || (at[1] && at[1] != ' '))
-            *end++ = *at;
-    *end = '\0';
-    return name;
+    return text_first_clause(pool, text);
 }
 
 /* Libraries can be told that ranks share no memory, and they still share their node's cores. So a

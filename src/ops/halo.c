@@ -1,4 +1,4 @@
-/* A halo exchange: point-to-point messages to and from each neighbour on a periodic grid. */
+/* A halo exchange: point-to-point messages to and from each neighbour on a grid. */
 #include "ops/requests.h"
 
 enum direction { RECEIVING, SENDING };

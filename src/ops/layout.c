@@ -13,6 +13,8 @@ int layout_peer(const struct shape *shape, int block)
 
 bool layout_sends(const struct shape *shape, int root)
 {
+    if (shape->traits & ONE_WAY)
+        return !shape->is_second;
     return !(shape->traits & NO_DATA) && (!(shape->traits & ROOT_SENDS) || shape->rank == root);
 }
 
@@ -24,6 +26,8 @@ bool layout_in_place(const struct shape *shape, int root)
 bool layout_receives(const struct shape *shape, int root)
 {
     unsigned traits = shape->traits;
+    if (traits & ONE_WAY)
+        return shape->is_second;
     if (traits & ROOT_SENDS)
         return shape->rank != root || !(traits & ONE_BUFFER || shape->in_place);
     if (traits & ROOT_RECEIVES)

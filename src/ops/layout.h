@@ -16,10 +16,12 @@ enum trait {
     REDUCES = 1 << 6,
     PREFIX = 1 << 7, /* over the ranks up to one's own */
     EXCLUSIVE = 1 << 8,
-    NEIGHBOURS = 1 << 9,      /* peers are the neighbours on a periodic grid */
+    NEIGHBOURS = 1 << 9,      /* peers are the neighbours on a grid */
     VECTOR = 1 << 10,         /* counts may differ */
     BYTE_OFFSETS = 1 << 11,   /* the w forms */
     POINT_TO_POINT = 1 << 12, /* two requests for each neighbour */
+    PAIRS = 1 << 13,          /* the one neighbour is a partner, on another node if there is one */
+    ONE_WAY = 1 << 14,        /* the first of a pair sends, and the second receives */
     ROOTED = ROOT_SENDS | ROOT_RECEIVES,
 };
 
@@ -27,7 +29,8 @@ enum trait {
 struct shape {
     unsigned traits;
     int rank, ranks, peers;
-    const int *neighbours; /* NULL when every rank is a peer */
+    const int *neighbours; /* NULL when every rank is a peer; negative for one that is not there */
+    bool is_second;        /* of its pair */
     int64_t element_bytes, extent_bytes;
     bool uneven, in_place, any_root; /* any_root: this rank is the root, or will be in its turn */
 };

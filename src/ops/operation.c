@@ -5,18 +5,37 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* The ranks are lined up node by node, and the first half is paired with the second. With an odd
+ * number, the last has no partner. */
+static void make_pairs(struct operation *operation)
+{
+    struct shape *shape = &operation->shape;
+    int node = operation->world->rank, half = shape->ranks / 2;
+    MPI_Bcast(&node, 1, MPI_INT, 0, operation->world->node);
+    MPI_Comm_split(MPI_COMM_WORLD, 0, node, operation->comms);
+    MPI_Comm_rank(operation->comms[0], &shape->rank);
+    shape->is_second = shape->rank >= half && shape->rank < 2 * half;
+    operation->neighbours[0] = shape->is_second     ? shape->rank - half
+                               : shape->rank < half ? shape->rank + half
+                                                    : MPI_PROC_NULL;
+    shape->neighbours = operation->neighbours;
+    shape->peers = 1;
+}
+
 static void make_communicators(struct operation *operation)
 {
     struct shape *shape = &operation->shape;
     int extents[GRID_DIMENSIONS_MAX] = {0}, periodic[GRID_DIMENSIONS_MAX],
         axes = (int)operation->settings->grid_dimensions;
-    if (shape->traits & NEIGHBOURS) {
+    if (shape->traits & PAIRS) {
+        make_pairs(operation);
+    } else if (shape->traits & NEIGHBOURS) {
         MPI_Dims_create(shape->ranks, axes, extents);
         /* Along an axis of one rank, a rank would only talk to itself. */
         while (axes > 1 && extents[axes - 1] == 1)
             axes--;
         for (int axis = 0; axis < axes; axis++)
-            periodic[axis] = 1;
+            periodic[axis] = !operation->settings->params.non_periodic;
         MPI_Cart_create(MPI_COMM_WORLD, axes, extents, periodic, 0, operation->comms);
         for (int axis = 0, *pair = operation->neighbours; axis < axes; axis++, pair += 2)
             MPI_Cart_shift(operation->comms[0], axis, 1, &pair[0], &pair[1]);
@@ -52,6 +71,7 @@ static void make_arrays(struct operation *operation)
     struct call *call = &operation->call;
     int64_t peers = call->peers = operation->shape.peers;
     call->neighbours = operation->neighbours;
+    call->is_second = operation->shape.is_second;
     call->types = NEW(MPI_Datatype, peers);
     for (int peer = 0; peer < peers; peer++)
         call->types[peer] = call->type;

@@ -41,7 +41,7 @@ struct call {
     int root;
     MPI_Comm comm;
     int peers, *neighbours;
-    bool large;
+    bool large, is_second;
     COUNTS(int, int) narrow;
     COUNTS(MPI_Count, MPI_Aint) wide;
     MPI_Aint extent;
@@ -70,7 +70,7 @@ struct operation_type {
     const struct operation_functions *functions;
 };
 
-extern const struct operation_type collective_types[], halo_types[];
+extern const struct operation_type collective_types[], halo_types[], pair_types[];
 
 struct operation {
     const struct world *world;
@@ -90,8 +90,10 @@ struct operation {
     MPI_Request *requests;
     MPI_Status *statuses; /* never read: gcc 12 warns falsely of MPICH's MPI_STATUSES_IGNORE */
     int request_count;
-    bool initiated; /* persistent requests exist */
-    bool settled;   /* a transfer of this size has been made, in this form: */
+    bool is_passive; /* this rank makes the blocking call in place of the post, and does not compute
+                      */
+    bool initiated;  /* persistent requests exist */
+    bool settled;    /* a transfer of this size has been made, in this form: */
     enum form settled_form;
 };
 

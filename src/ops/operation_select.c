@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static const struct operation_type *const families[] = {collective_types, halo_types};
+static const struct operation_type *const families[] = {collective_types, halo_types, pair_types};
 
 #define EACH_TYPE(type) \
     for (size_t family = 0; family < COUNT_OF(families); family++) \
@@ -56,10 +56,12 @@ static void add_series(struct run *run, const struct operation_type *type, struc
     params.root = type->traits & ROOTED ? params.root : NONE;
     params.strided &= data;
     params.cold &= data;
+    params.non_periodic &= (type->traits & (NEIGHBOURS | PAIRS)) == NEIGHBOURS;
     params.uneven &= (type->traits & VECTOR) != 0;
     struct series series = {.index = run->series.count,
                             .collective = type->name,
-                            .symmetric = !(type->traits & (ROOTED | PREFIX)) && !params.uneven};
+                            .symmetric = !(type->traits & (ROOTED | PREFIX | ONE_WAY)) &&
+                                         !params.uneven && !params.non_periodic};
     parameters_record(&params, 0, &series, &run->pool);
     *LIST_ADD(run->series) = series;
 }
@@ -128,7 +130,14 @@ static bool select_one(char *name, const struct settings *settings, struct run *
 
 bool operation_select(const struct settings *settings, struct run *run, struct error *error)
 {
-    if (!settings->collectives.list.count)
+    for (int i = 0; i < settings->cells.count; i++) {
+        if (!operation_find(settings->cells.at[i].collective))
+            return refuse_unknown(settings->cells.at[i].collective, error);
+        if (!select_one(text_format(&run->pool, "%s", settings->cells.at[i].collective), settings,
+                        run, error))
+            return false;
+    }
+    if (!settings->collectives.list.count && !settings->cells.count)
         return error_usage(
             error,
             "no collective was named. Give one, as in -C iallreduce; --list prints the names.");

@@ -144,6 +144,8 @@ int64_t payload_first_wrong(struct payload payload)
     for (int block = 0; layout_receives(shape, payload.root) && block < side->blocks; block++) {
         int source = shape->traits & RECEIVES_EACH ? layout_peer(shape, block) : payload.root;
         make_tile(&checker, source, shape->rank, side->counts[block], true);
+        if (source < 0) /* nothing comes from beyond the edge of a grid */
+            memset(checker.tile, UNWRITTEN, sizeof checker.tile);
         for (int64_t left = side->counts[block]; left > 0; left -= TILE) {
             size_t bytes = (size_t)(MIN(left, TILE) * shape->extent_bytes);
             if (memcmp(at, checker.tile, bytes) != 0) {

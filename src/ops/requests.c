@@ -8,7 +8,9 @@
 
 static void set_up(struct operation *operation)
 {
-    int per_comm = operation->shape.traits & POINT_TO_POINT ? 2 * operation->shape.peers : 1;
+    int per_comm = (operation->shape.traits & (POINT_TO_POINT | ONE_WAY)) == POINT_TO_POINT
+                       ? 2 * operation->shape.peers
+                       : 1;
     operation->request_count = operation->comm_count * per_comm;
     operation->requests = NEW(MPI_Request, operation->request_count);
     operation->statuses = NEW(MPI_Status, operation->request_count);
@@ -34,7 +36,7 @@ static void wait_all(struct operation *operation)
     MPI_Waitall(operation->request_count, operation->requests, operation->statuses);
 }
 
-static void block(struct operation *operation)
+void requests_block(struct operation *operation)
 {
     operation_issue(operation, FORM_BLOCKING);
 }
@@ -66,12 +68,12 @@ static bool check_form(struct operation *operation, enum form form, struct error
                 " bytes delivered wrong data to rank %d, first at offset %" PRId64
                 ". Its times would mean nothing; report this to the makers of the MPI library.",
                 form == FORM_BLOCKING ? "the blocking twin of " : "", operation->type->name,
-                operation->bytes, operation->shape.rank, offset);
+                operation->bytes, operation->world->rank, offset);
     }
     return true;
 }
 
-static bool check(struct operation *operation, struct error *error)
+bool requests_check(struct operation *operation, struct error *error)
 {
     /* A persistent request is timed on its later starts, so one of those is checked. */
     if (operation->initiated)
@@ -86,11 +88,11 @@ static bool check(struct operation *operation, struct error *error)
     return right;
 }
 
-static void release(struct operation *operation)
+void requests_free(struct operation *operation)
 {
     free(operation->requests);
     free(operation->statuses);
 }
 
-const struct operation_functions requests_functions = {set_up, post,  test,   wait_all,
-                                                       block,  check, release};
+const struct operation_functions requests_functions = {
+    set_up, post, test, wait_all, requests_block, requests_check, requests_free};

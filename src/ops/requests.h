@@ -7,6 +7,11 @@
 
 extern const struct operation_functions requests_functions;
 
+/* Those of them that other families share. */
+void requests_block(struct operation *operation);
+bool requests_check(struct operation *operation, struct error *error);
+void requests_free(struct operation *operation);
+
 /* For an `issue` function: runs the statement with the counts `n` of its call `c`, if these need
  * the _c calls of MPI 4. Those are used only then, since tools and libraries tune the plain ones.
  */

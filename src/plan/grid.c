@@ -39,12 +39,17 @@ static struct row row_of_size(struct series_state *state, int64_t bytes)
     return row;
 }
 
+static int64_t whole_elements(const struct series_state *state, int64_t bytes)
+{
+    return state->element_bytes ? MAX(1, bytes / state->element_bytes) * state->element_bytes : 0;
+}
+
 static int rows_by_size(struct series_state *state, struct row *rows)
 {
     const struct steps *sizes = &state->settings->sizes;
     int count = 0;
     for (int i = 0; i < sizes->count; i++) {
-        int64_t bytes = MAX(1, sizes->at[i] / state->element_bytes) * state->element_bytes;
+        int64_t bytes = whole_elements(state, sizes->at[i]);
         if (count == 0 || bytes != rows[count - 1].point.bytes)
             rows[count++] = row_of_size(state, bytes);
     }
@@ -139,6 +144,20 @@ static void probe_compute(struct series_state *state)
         state_probe_compute(state);
 }
 
+static void plan_named(struct series_state *state)
+{
+    const struct named_cells *cells = &state->settings->cells;
+    for (int i = 0; i < cells->count && state_going(state); i++) {
+        if (!text_equal(cells->at[i].collective, state->run->series.at[state->series].collective))
+            continue;
+        struct row row = row_of_size(state, whole_elements(state, cells->at[i].bytes));
+        if (row.end == SEARCH_FOUND)
+            add_cell(state, &row, cells->at[i].comp_ns, false);
+        else
+            add_row_gap(state, &row);
+    }
+}
+
 static void plan_anew(struct series_state *state)
 {
     struct row rows[STEPS_MAX + 1] = {0};
@@ -184,8 +203,7 @@ static void plan_from(struct series_state *state, const struct run *source)
             continue;
         struct cell cell = medians[old->index];
         cell.series = state->series;
-        if (state->element_bytes)
-            cell.bytes = MAX(1, cell.bytes / state->element_bytes) * state->element_bytes;
+        cell.bytes = whole_elements(state, cell.bytes);
         if (cell.bytes != row.point.bytes) {
             row = row_of_size(state, cell.bytes);
             if (row.end != SEARCH_FOUND)
@@ -267,6 +285,8 @@ void grid_lay_out(struct series_state *state, const struct run *replay)
     int64_t gaps = run->gaps.count;
     if (replay)
         plan_from(state, replay);
+    else if (state->settings->cells.count)
+        plan_named(state);
     else
         plan_anew(state);
     if (!state_going(state)) {

@@ -53,7 +53,8 @@ void threshold_search(struct series_state *state)
 {
     /* Sizes that the user chose, or that another run set, are kept as they are. */
     const struct settings *settings = state->settings;
-    if (state->element_bytes == 0 || settings->replay || settings->comm_times.count < 2)
+    if (state->element_bytes == 0 || settings->replay || settings->cells.count ||
+        settings->comm_times.count < 2)
         return;
     state->search_deadline_ns = state->goal_ns;
     for (int64_t bytes; state_going(state) && (bytes = next_probe(state)) != 0;)

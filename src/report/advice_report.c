@@ -188,7 +188,7 @@ bool advice_report_read(const char *path, struct advice_report *report, struct e
     report->launches = NEW(struct results, report->tried.launches.count);
     for (int64_t i = 0; i < report->tried.launches.count; i++) {
         const struct launch *launch = &report->tried.launches.at[i];
-        if (*launch->failure)
+        if (*launch->failure || advice_file_is_program(launch))
             continue;
         if (!run_read(text_format(pool, "%s/%s", folder, launch->file), &report->runs[i], error)) {
             FINDING(&report->findings, "warning", NONE, "left-out-file",

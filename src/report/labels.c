@@ -69,8 +69,8 @@ static const char *assignment(struct pool *pool, const struct run *launch, const
 
 static void offer_facts(struct chooser *chooser, const char *group)
 {
-    static const char *const of_grid[] = {"collectives", "sizes",     "com?_times", "replay*",
-                                          "seed",        "precision", NULL};
+    static const char *const of_grid[] = {"collectives", "cells", "sizes",     "com?_times",
+                                          "replay*",     "seed",  "precision", NULL};
     LIST(const char *) offered = {0};
     LIST_EACH (owner, chooser->runs->runs)
         LIST_EACH (fact, owner->set.runs.at->facts) {

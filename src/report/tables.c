@@ -2,6 +2,7 @@
 
 #include "analysis/ranks.h"
 #include "data/advice_file.h"
+#include "data/profile_file.h"
 #include "report/record_tables.h"
 #include "report/result_tables.h"
 #include "report/run_findings.h"
@@ -71,7 +72,7 @@ void tables_print(FILE *out, enum table_format format, int64_t which, const stru
 void tables_print_formats(FILE *out, enum table_format format, const struct words *names)
 {
     static const struct record_format *const known[] = {&run_format, &advice_file_format,
-                                                        &calibration_format};
+                                                        &calibration_format, &profile_format};
     struct table_values rows = {0};
     LIST_EACH (name, names->list) {
         const char *kind = "other";

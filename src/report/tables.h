@@ -8,8 +8,16 @@
 /* In the order of tables_print's `which`. */
 #define TABLES_NAMES \
     "cells|ranks|samples|placement|nodes|probes|rank-cells|gaps|phases|clock|series|facts|" \
-    "findings|thresholds|formats|runs"
-enum { TABLES_CELLS = 0, TABLES_FINDINGS = 12, TABLES_THRESHOLDS, TABLES_FORMATS, TABLES_RUNS };
+    "findings|thresholds|formats|runs|sites|gains"
+enum {
+    TABLES_CELLS = 0,
+    TABLES_FINDINGS = 12,
+    TABLES_THRESHOLDS,
+    TABLES_FORMATS,
+    TABLES_RUNS,
+    TABLES_SITES,
+    TABLES_GAINS
+};
 
 /* Those up to TABLES_THRESHOLDS. */
 void tables_print(FILE *out, enum table_format format, int64_t which, const struct run_set *set);

@@ -1,6 +1,6 @@
 /* Whatever the advice reader accepts must print. Its launches are looked for among the samples. */
 #include "fuzz/input.h"
-#include "report/advice_report.h"
+#include "report/program_report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -8,14 +8,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (access("input", F_OK) != 0 && symlink(input_path(data, size), "input") != 0)
         abort();
     input_path(data, size);
-    struct advice_report report;
+    struct program_report report;
     struct error error;
-    if (advice_report_read("input", &report, &error)) {
+    if (program_report_read("input", &report, &error)) {
         FILE *out = fopen("/dev/null", "w");
-        advice_report_print_summary(out, &report);
-        advice_report_print_table(out, (enum table_format)(size % 3), &report);
+        program_report_print_summary(out, &report);
+        advice_report_print_table(out, (enum table_format)(size % 3), &report.cells);
+        program_report_print_table(out, (enum table_format)(size % 3), &report);
         fclose(out);
     }
-    advice_report_release(&report);
+    program_report_release(&report);
     return 0;
 }

@@ -238,6 +238,15 @@ int MPI_Irecv(RECV, int source, int tag, MPI_Comm comm, MPI_Request *request)
     return MPI_SUCCESS;
 }
 
+int MPI_Recv(RECV, int source, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    int error = PMPI_Recv(RECV_ARGS, source, tag, comm, status);
+    struct doom doom = DOOM(source == MPI_PROC_NULL ? FROM_NOBODY : FROM_ONE, (INTO));
+    if (doom.byte)
+        *doom.byte ^= 1;
+    return error;
+}
+
 int MPI_Start(MPI_Request *request)
 {
     struct doom doom;

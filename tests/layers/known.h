@@ -25,8 +25,11 @@ enum mode {
     MODE_SLOW_RANK,
 };
 
+enum messages { MESSAGES_FREE, MESSAGES_SENT, MESSAGES_RECEIVED };
+
 struct settings {
     enum mode mode;
+    enum messages messages; /* which point-to-point requests have a cost */
     double latency_ns;
     double ns_per_byte;
     double fraction;

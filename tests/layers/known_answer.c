@@ -134,6 +134,67 @@ COLLECTIVES(DEFINE_COLLECTIVE)
 COLLECTIVES(DEFINE_PERSISTENT)
 #endif
 
+static bool is_charged(bool sending, int peer, MPI_Comm comm)
+{
+    bool charged = is_charging() && peer != MPI_PROC_NULL &&
+                   (settings_get()->messages == (sending ? MESSAGES_SENT : MESSAGES_RECEIVED));
+    if (charged)
+        mark_carried(comm);
+    return charged;
+}
+
+#define DEFINE_MESSAGE(Name, name, sending, buffer_type) \
+    int MPI_I##name(buffer_type buffer, int count, MPI_Datatype type, int peer, int tag, \
+                    MPI_Comm comm, MPI_Request *request) \
+    { \
+        int64_t start_ns = true_now_ns(); \
+        int error = PMPI_I##name(buffer, count, type, peer, tag, comm, request); \
+        if (error == MPI_SUCCESS && is_charged(sending, peer, comm)) \
+            charge(*request, bytes_of(count, type), start_ns); \
+        return error; \
+    } \
+\
+    int MPI_##Name##_init(buffer_type buffer, int count, MPI_Datatype type, int peer, int tag, \
+                          MPI_Comm comm, MPI_Request *request) \
+    { \
+        int error = PMPI_##Name##_init(buffer, count, type, peer, tag, comm, request); \
+        if (error == MPI_SUCCESS && is_charged(sending, peer, comm)) \
+            notes_put(&plans, *request, &(struct plan){.bytes = bytes_of(count, type)}); \
+        return error; \
+    }
+DEFINE_MESSAGE(Send, send, true, const void *)
+DEFINE_MESSAGE(Recv, recv, false, void *)
+
+static int pay_blocking(int error, int64_t start_ns, MPI_Count bytes, MPI_Comm comm)
+{
+    if (error == MPI_SUCCESS && is_charging() && settings_get()->messages && has_carried(comm))
+        spin_until(start_ns + cost_ns(bytes, start_ns));
+    return error;
+}
+
+int MPI_Send(SEND, int peer, int tag, MPI_Comm comm)
+{
+    int64_t start_ns = true_now_ns();
+    return pay_blocking(PMPI_Send(SEND_ARGS, peer, tag, comm), start_ns, bytes_of(scount, stype),
+                        comm);
+}
+
+int MPI_Recv(RECV, int peer, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    int64_t start_ns = true_now_ns();
+    return pay_blocking(PMPI_Recv(RECV_ARGS, peer, tag, comm, status), start_ns,
+                        bytes_of(rcount, rtype), comm);
+}
+
+int MPI_Sendrecv(SEND, int target, int send_tag, RECV, int source, int tag, MPI_Comm comm,
+                 MPI_Status *status)
+{
+    int64_t start_ns = true_now_ns();
+    return pay_blocking(
+        PMPI_Sendrecv(SEND_ARGS, target, send_tag, RECV_ARGS, source, tag, comm, status), start_ns,
+        bytes_of(scount, stype), comm);
+}
+
 int MPI_Init(int *argc, char ***argv)
 {
     return set_up(PMPI_Init(argc, argv));

@@ -12,20 +12,16 @@ static const char *const mode_names[] = {
     [MODE_SLOW_RANK] = "slow-rank", NULL,
 };
 
+static const char *const message_names[] = {"free", "sent", "received", NULL};
+
 static const char *const variables[] = {
-    "KNOWN_MODE",
-    "KNOWN_LATENCY_US",
-    "KNOWN_MB_PER_S",
-    "KNOWN_FRACTION",
-    "KNOWN_POLL_GAP_US",
-    "KNOWN_RANK",
-    "KNOWN_CLOCK_OFFSET_S",
-    "KNOWN_CLOCK_PPM",
-    "KNOWN_NOISE",
-    "KNOWN_TRACE",
-    "KNOWN_CLOCK_READ_US",
-    "KNOWN_STEAL_DELAY_US",
-    NULL,
+    "KNOWN_MODE",           "KNOWN_MESSAGES",
+    "KNOWN_LATENCY_US",     "KNOWN_MB_PER_S",
+    "KNOWN_FRACTION",       "KNOWN_POLL_GAP_US",
+    "KNOWN_RANK",           "KNOWN_CLOCK_OFFSET_S",
+    "KNOWN_CLOCK_PPM",      "KNOWN_NOISE",
+    "KNOWN_TRACE",          "KNOWN_CLOCK_READ_US",
+    "KNOWN_STEAL_DELAY_US", NULL,
 };
 
 static struct settings settings;
@@ -45,6 +41,7 @@ static void read_settings(void)
     environment_refuse_others("KNOWN_", variables);
     settings = (struct settings){
         .mode = (enum mode)environment_choice("KNOWN_MODE", mode_names),
+        .messages = (enum messages)environment_choice("KNOWN_MESSAGES", message_names),
         .latency_ns = 1e3 * environment_number("KNOWN_LATENCY_US", 50, 0, 1e9),
         .ns_per_byte = 1e3 / environment_number("KNOWN_MB_PER_S", 2, 1e-3, 1e12),
         .fraction = environment_number("KNOWN_FRACTION", 0.5, 0, 1),

@@ -1,0 +1,164 @@
+/* bench_nbc_profile: runs an MPI program with the profiler's library preloaded. */
+#include "base/installed.h"
+#include "base/launcher.h"
+#include "cmd/program.h"
+#include "profile/handover.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* As a shell ends when it cannot run a command. */
+enum { STATUS_NOT_FOUND = 127 };
+
+static const struct option_row options[] = {
+    {"output", 'o', "NAME", "write NAME_profile.dat (out)", OPTION_TEXT, .offset = 0},
+    {0},
+};
+
+static const struct program program = {
+    .name = "bench_nbc_profile",
+    .usage = "Usage: mpiexec -n N bench_nbc_profile [-o NAME] PROGRAM [ARGS]\n"
+             "Shows where an unmodified, dynamically linked program waits for MPI, and how much of "
+             "that\n"
+             "could be hidden. Read the profile with bench_nbc_report or bench_nbc_gen_graphs.\n\n",
+    .options = options,
+};
+
+static _Noreturn void watch(int socket, const char *name)
+{
+    static const char *const reasons[] = {
+        [STAGE_NONE] =
+            "is linked statically, or for another reason loaded no profiler. Link it dynamically.",
+        [STAGE_LOADED] = "made no MPI call that could be seen. Name a program that calls MPI_Init, "
+                         "and has MPI as a shared library.",
+        [STAGE_STARTED] =
+            "ended before MPI_Finalize, where the profile is written. Let it run to its end.",
+    };
+    unsigned char stage = STAGE_NONE;
+    for (unsigned char byte; stage < STAGE_SAID && read(socket, &byte, 1) == 1;)
+        stage = byte > stage ? byte : stage;
+    if (stage < STAGE_SAID)
+        dprintf(STDERR_FILENO, "%s: there is no profile: %s %s\n", program.name, name,
+                reasons[stage]);
+    _exit(STATUS_DONE);
+}
+
+/* The program takes this process's place, so that signals and its exit status are as they would be.
+ * The watcher is a grandchild, which the program cannot mistake for a child of its own. Returns the
+ * socket. */
+static int start_watcher(const char *name, struct pool *pool)
+{
+    int ends[2];
+    struct stat status;
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 || fstat(ends[0], &status) != 0)
+        return -1;
+    pid_t child = fork();
+    if (child == 0 && fork() == 0) {
+        close(ends[0]);
+        watch(ends[1], name);
+    }
+    if (child == 0)
+        _exit(STATUS_DONE);
+    waitpid(child, NULL, 0);
+    close(ends[1]);
+    setenv(HANDOVER_SOCKET,
+           text_format(pool, "%d %llu", ends[0], (unsigned long long)status.st_ino), 1);
+    return ends[0];
+}
+
+static void put_first(const char *variable, const char *item, struct pool *pool)
+{
+    const char *before = getenv(variable);
+    setenv(variable, before && *before ? text_join(pool, item, ":", before) : item, 1);
+}
+
+static bool preload(struct pool *pool, struct error *error)
+{
+    char *library = text_format(pool, "%s", installed_profiler(pool)),
+         *slash = strrchr(library, '/');
+    if (access(library, R_OK) != 0)
+        return error_set(error, "cannot read %s: %s. Run make install again.", library,
+                         strerror(errno));
+    const char *before = getenv("LD_PRELOAD");
+    setenv(HANDOVER_PRELOAD, before ? before : "", 1);
+    /* A blank would split a path in LD_PRELOAD, but not one in LD_LIBRARY_PATH. */
+    if (strchr(library, ' ')) {
+        *slash = '\0';
+        put_first("LD_LIBRARY_PATH", library, pool);
+        library = slash + 1;
+    }
+    put_first("LD_PRELOAD", library, pool);
+    return true;
+}
+
+static int run(char **command, const char *output, bool speaks)
+{
+    struct pool pool = {0};
+    struct error error;
+    char *folder = *output == '/' ? NULL : getcwd(NULL, 0);
+    setenv(
+        HANDOVER_PATH,
+        text_format(&pool, "%s%s%s_profile.dat", folder ? folder : "", folder ? "/" : "", output),
+        1);
+    free(folder);
+    setenv(HANDOVER_COMMAND,
+           text_format(&pool, "%.8000s", text_shell_line(&pool, (const char *const *)command)), 1);
+    int status = STATUS_FAILED;
+    if (preload(&pool, &error)) {
+        int socket = speaks ? start_watcher(command[0], &pool) : -1;
+        execvp(command[0], command);
+        error_set(&error, "cannot run %s: %s. Give its path, such as ./app.", command[0],
+                  strerror(errno));
+        send(socket, &(char){STAGE_SAID}, 1, MSG_NOSIGNAL);
+        status = STATUS_NOT_FOUND;
+    }
+    /* A launcher ends all ranks when one fails. */
+    if (speaks)
+        program_end(&program, false, &error);
+    else
+        sleep(1);
+    text_release(&pool);
+    return status;
+}
+
+/* Where the program's own words begin. */
+static char **command_in(char **argv)
+{
+    char **word = argv + 1;
+    while (*word && **word == '-' && !text_equal(*word, "--"))
+        word += 1 + (word[1] && (text_equal(*word, "-o") || text_equal(*word, "--output")));
+    return word;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    char **command = command_in(argv), *first = *command;
+    const char *output = "out";
+    struct arguments arguments;
+    struct error error;
+    *command = NULL;
+    bool ok = options_parse((struct option_set){options, &output}, (struct option_set){0}, argv,
+                            &arguments, &error),
+         speaks = launcher_rank(launcher_detect()) == 0;
+    options_release(&arguments);
+    *command = first;
+    command += first && text_equal(first, "--");
+    if (ok && (arguments.help || arguments.version)) {
+        if (speaks)
+            program_informs(&program, &arguments);
+    } else if (ok && *command) {
+        return run(command, output, speaks);
+    } else if (ok) {
+        ok = error_usage(
+            &error, "no program was named. Give one, as in mpiexec -n 2 bench_nbc_profile ./app.");
+    }
+    if (!ok && !speaks)
+        sleep(1);
+    return speaks ? program_end(&program, ok, &error) : program_status(ok, &error);
+}

@@ -1,0 +1,93 @@
+/* Point-to-point messages between pairs of ranks. In isend and irecv, the side that the name is of
+ * computes, while the other makes the blocking call. In sendrecv, both do both. */
+#include "ops/requests.h"
+
+#define TRANSFER(suffix, Name, name, buffer, ...) \
+    if (form == FORM_BLOCKING) \
+        MPI_##Name##suffix(buffer, n->block, c->type, *c->neighbours, 0, c->comm, ##__VA_ARGS__); \
+    else \
+        (form == FORM_NONBLOCKING ? MPI_I##name##suffix : MPI_##Name##_init##suffix)( \
+            buffer, n->block, c->type, *c->neighbours, 0, c->comm, request)
+
+static void send_to_partner(const struct call *c, enum form form, MPI_Request *request)
+{
+    IF_LARGE(TRANSFER(_c, Send, send, c->send))
+    const __typeof__(c->narrow) *n = &c->narrow;
+    TRANSFER(, Send, send, c->send);
+}
+
+static void receive_from_partner(const struct call *c, enum form form, MPI_Request *request)
+{
+    IF_LARGE(TRANSFER(_c, Recv, recv, c->receive, MPI_STATUS_IGNORE))
+    const __typeof__(c->narrow) *n = &c->narrow;
+    TRANSFER(, Recv, recv, c->receive, MPI_STATUS_IGNORE);
+}
+
+static void issue_one_way(const struct call *c, enum form form, MPI_Request *request)
+{
+    (c->is_second ? receive_from_partner : send_to_partner)(c, form, request);
+}
+
+#define EXCHANGE(suffix) \
+    MPI_Sendrecv##suffix(c->send, n->block, c->type, *c->neighbours, 0, c->receive, n->block, \
+                         c->type, *c->neighbours, 0, c->comm, MPI_STATUS_IGNORE)
+
+static void issue_both_ways(const struct call *c, enum form form, MPI_Request *requests)
+{
+    if (form != FORM_BLOCKING) {
+        receive_from_partner(c, form, &requests[0]);
+        send_to_partner(c, form, &requests[1]);
+        return;
+    }
+    IF_LARGE(EXCHANGE(_c))
+    const __typeof__(c->narrow) *n = &c->narrow;
+    EXCHANGE();
+}
+
+static void set_up_isend(struct operation *operation)
+{
+    requests_functions.set_up(operation);
+    operation->is_passive = operation->shape.is_second;
+}
+
+/* A rank without a partner computes, so that a job of one rank still does. */
+static void set_up_irecv(struct operation *operation)
+{
+    requests_functions.set_up(operation);
+    operation->is_passive =
+        !operation->shape.is_second && operation->neighbours[0] != MPI_PROC_NULL;
+}
+
+static void post(struct operation *operation)
+{
+    (operation->is_passive ? requests_block : requests_functions.post)(operation);
+}
+
+static bool test(struct operation *operation)
+{
+    return operation->is_passive || requests_functions.test(operation);
+}
+
+static void wait_if_active(struct operation *operation)
+{
+    if (!operation->is_passive)
+        requests_functions.wait(operation);
+}
+
+static const struct operation_functions isend_functions = {set_up_isend,   post,
+                                                           test,           wait_if_active,
+                                                           requests_block, requests_check,
+                                                           requests_free},
+                                        irecv_functions = {set_up_irecv,   post,
+                                                           test,           wait_if_active,
+                                                           requests_block, requests_check,
+                                                           requests_free};
+
+#define PAIR_TRAITS (NEIGHBOURS | PAIRS | SENDS_EACH | RECEIVES_EACH | POINT_TO_POINT)
+
+const struct operation_type pair_types[] = {
+    {"isend", PAIR_TRAITS | ONE_WAY, issue_one_way, &isend_functions},
+    {"irecv", PAIR_TRAITS | ONE_WAY, issue_one_way, &irecv_functions},
+    {"sendrecv", PAIR_TRAITS, issue_both_ways, &requests_functions},
+    {0},
+};

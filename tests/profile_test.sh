@@ -1,0 +1,194 @@
+#!/usr/bin/env bash
+# bench_nbc_profile and bench_nbc_advise --program, on programs whose profile is known.
+# shellcheck source=tests/mpi.sh
+. "${srcdir:?}/tests/mpi.sh"
+
+profile=$builddir/bench_nbc_profile
+report=$builddir/bench_nbc_report
+program=$builddir/tests/known_profile
+source=$srcdir/tests/programs/known_profile
+
+# site MARK [SUFFIX]: the awk condition for the site on the line with that comment.
+site() {
+  echo "line == $(grep -nE "(/\*|!) $1( \*/)?$" "$source.${2:-c}" | cut -d: -f1)"
+}
+
+# at CONDITION FACTS: one site meets the first, and it meets the second too.
+at() {
+  "$report" --format json out_profile.dat | awk -v RS='}' -F', *"' '
+    { for (i = 1; i <= NF; i++) { split($i, pair, /": */); gsub(/"/, "", pair[2]); v[pair[1]] = pair[2] } }
+    /"site"/ { '"$(sed -E 's/\b(line|calls|bytes|window_us|exposed_s|hideable_s|ranks|max_rank)\b/(v["\1"] + 0)/g
+      s/\b(call|kind|collective)\b/v["\1"]/g' <<<"if ($1) { found++; right = $2 }")"' }
+    END { exit found != 1 || !right }' && return
+  echo "not so at $1: $2"
+  "$report" --format csv out_profile.dat
+  return 1
+}
+
+# completed LINE-CONDITION: how many requests of that site were seen to end, on all ranks.
+completed() {
+  awk -v line="${1##* }" '$1 == "site" && $8 == line { sum += $(NF - 6) } END { print sum + 0 }' out_profile.dat
+}
+
+times_are_those_built_in() {
+  exits 0 launch 2 "$profile" "$program" late
+  at "$(site receive)" 'calls == 20 && bytes == 400 && ranks == 1 && kind == "waits" && collective == "irecv"'
+  at "$(site receive)" 'window_us > 3900 && window_us < 8000 && exposed_s > 0.08 && exposed_s < 0.32'
+  at "$(site receive)" 'hideable_s > 0.05 && hideable_s < 0.12'
+  at "$(site reduce)" 'call == "MPI_Iallreduce" && kind == "no-compute" && ranks == 2 && max_rank == 0'
+  at "$(site broadcast)" 'kind == "blocking" && bytes == 12 && hideable_s == 0'
+  exits 0 "$report" out_profile.dat
+  has out '^[0-9]+% of the run is exposed communication; at most [0-9]+% could be hidden, most of it at known_profile.c:[0-9]+'
+  has out 'only a change of code.*late partner'
+  # The command that it prints measures the site.
+  read -ra words <<<"$(grep -m 1 -oE -- '-C irecv .*' out)"
+  exits 0 bench 2 "${words[@]}" --precision 10
+  every 'collective == "irecv" && bytes == 400' out_raw.dat
+}
+
+every_way_to_end_a_request_is_seen() {
+  exits 0 launch 2 "$profile" "$program" forms
+  at "$(site persistent)" 'call == "MPI_Send_init" && calls == 8 && bytes == 20'
+  equal "$(for mark in forms persistent freed cancelled; do completed "$(site $mark)"; done | xargs)" '16 16 0 2'
+}
+
+threads_lose_no_call() {
+  exits 0 launch 1 "$profile" "$program" threads
+  at "$(site 'to self')" 'calls == 10000'
+  equal "$(completed "$(site 'from self')") $(completed "$(site 'to self')")" '10000 10000'
+}
+
+ranks_are_merged() {
+  exits 0 launch 5 env "$(preload yield)" "$profile" -o five "$program" reduce
+  equal "$(values ranks five_profile.dat) $(values calls five_profile.dat)" '5 1'
+}
+
+it_works_beside_another_layer() {
+  exits 0 launch 2 env "$(preload known_answer)" KNOWN_MODE=wait "$profile" "$program" steps
+  at "$(site step)" 'calls == 100 && exposed_s > 0.15'
+}
+
+output_and_status_are_the_programs() {
+  exits 7 launch 1 "$profile" -- "$program" fail -o 'a b'
+  has out '^the last words of a b'
+  exits 0 "$report" out_profile.dat
+  has out 'made no point-to-point or collective call'
+  exits 7 launch 1 "$profile" -o absent/out "$program" fail x
+  has out '^the last words of x'
+  has err 'bench_nbc_profile: cannot .*absent/out_profile.dat'
+}
+
+# says PATTERN: the watcher may speak just after the program has ended.
+says() {
+  timeout 10 sh -c 'until grep -q bench_nbc_profile: err; do sleep 0.05; done'
+  has err "$1"
+  test ! -e out_profile.dat
+}
+
+it_never_says_nothing() {
+  exits 0 "$profile" true
+  says 'true made no MPI call'
+  cc -static -x c -o static - <<<'int main(void) { return 3; }'
+  exits 3 "$profile" ./static
+  says 'linked statically'
+  launch 1 "$profile" "$program" quit 2>err || true
+  says 'ended before MPI_Finalize'
+  exits 127 "$profile" ./absent
+  says 'cannot run ./absent'
+  exits 2 "$profile"
+  says 'no program was named'
+}
+
+a_library_site_shows_its_caller() {
+  "$MPICC" -g -O0 -shared -fPIC -pthread -Dmain=solve -o libsolver.so "$source.c"
+  printf 'int solve(int, char **);\nint main(int n, char **words) {\nreturn solve(n, words);\n}\n' >app.c
+  cc -g -O0 -o app app.c "$PWD/libsolver.so"
+  exits 0 launch 2 "$profile" ./app reduce
+  exits 0 "$report" out_profile.dat
+  has out 'known_profile.c:[0-9]+ in solve, from app.c:3 in main'
+}
+
+advise=(timeout 200 "$builddir/bench_nbc_advise" --threads 1 --precision 10 --loop 2)
+set_launcher 2
+
+a_setting_is_predicted_and_measured() {
+  exits 0 "${advise[@]}" --program "'$program' steps" --launches 4 --only poll:100us --sweep KNOWN_MODE=offload,call -- \
+    "${launcher[@]}" env "$(preload known_answer)" KNOWN_MODE=poll
+  has err 'at most 17 runs in all'
+  has out 'Use KNOWN_MODE=offload. It saved .*95% interval .* was predicted'
+  has out 'A change of code, predicted and not measured: call MPI_Test .* at known_profile.c:[0-9]+'
+  equal "$(cat out_advice.env)" 'export KNOWN_MODE=offload'
+  "$report" out_advice.dat | diff - out
+  "$report" --format csv --table gains out_advice.dat | awk -F, '$1 == "KNOWN_MODE=offload" {
+    right = $3 > 0.08 && $3 < 0.4 && $4 > 0.08 && $4 < 0.4 } END { exit !right }'
+  exits 0 "$builddir/bench_nbc_gen_graphs" out_advice.dat
+  pdftotext -raw out_advice.pdf text
+  has text 'Use KNOWN_MODE=offload.*predicted.*measured'
+}
+
+# shellcheck disable=SC2016
+a_failing_program_is_reported_and_no_shell_runs() {
+  exits 1 "${advise[@]}" --program "'$program' fail '\$(touch x)'" -- "${launcher[@]}"
+  has err 'the program failed: .*the last words of \$\(touch x\)'
+  test ! -e x
+  exits 2 "${advise[@]}" --program "'app" -- "${launcher[@]}"
+  exits 2 "${advise[@]}" --program app -C ibcast -- "${launcher[@]}"
+  exits 1 "${advise[@]}" --program 'sleep 60' --time-limit 2s -- "${launcher[@]}"
+  has err 'did not end within the time limit'
+}
+
+a_program_that_does_not_wait_gets_no_setting() {
+  exits 0 "${advise[@]}" --program "'$program'" -- "${launcher[@]}"
+  has out 'No setting is advised'
+  test -e out_advice.env -a ! -s out_advice.env
+}
+
+cplusplus() {
+  "${MPICC/mpicc/mpicxx}" -g -O1 -pthread -x c++ -o app "$source.c"
+  exits 0 launch 2 "$profile" ./app forms
+  at "$(site forms)" 'calls == 8'
+}
+
+fortran() {
+  "${MPICC/mpicc/mpifort}" -g -O1 -w -DBINDING="$1" -o app "$source.F90"
+  exits 0 launch 2 "$profile" ./app
+  at "$(site reduce F90)" 'call == "MPI_Iallreduce" && calls == 10 && bytes == 12'
+  equal "$(completed "$(site reduce F90)")" 20
+}
+
+python_program='from mpi4py import MPI
+for step in range(10): MPI.COMM_WORLD.Ibcast(bytearray(12)).Wait()'
+
+# Debian's mpi4py is built with Open MPI.
+python() {
+  if is_open_mpi; then
+    exits 0 launch 2 "$profile" /usr/bin/python3 -c "$python_program"
+    at 'call == "MPI_Ibcast"' 'calls == 10 && bytes == 12'
+  else
+    exits nonzero launch 1 "$profile" /usr/bin/python3 -c "$python_program"
+    says 'another MPI library'
+  fi
+}
+
+another_mpi_runs_without_a_profile() {
+  local other=openmpi
+  is_open_mpi && other=mpich
+  "mpicc.$other" -pthread -o app "$source.c"
+  exits 7 timeout 60 "mpiexec.$other" -n 1 "$profile" ./app fail x
+  has out 'the last words of x'
+  says 'uses another MPI library'
+}
+
+check_each times_are_those_built_in every_way_to_end_a_request_is_seen threads_lose_no_call ranks_are_merged \
+  it_works_beside_another_layer output_and_status_are_the_programs it_never_says_nothing a_library_site_shows_its_caller \
+  a_failing_program_is_reported_and_no_shell_runs a_program_that_does_not_wait_gets_no_setting
+need "R and pdftotext" hash Rscript pdftotext
+check_each a_setting_is_predicted_and_measured
+need "g++, gfortran and mpi4py" sh -c 'g++ --version && gfortran --version && /usr/bin/python3 -c "import mpi4py"'
+check_each cplusplus python
+for binding in 77 90 2008; do
+  check "the binding of Fortran $binding" fortran $binding
+done
+need "both Open MPI and MPICH" hash mpicc.openmpi mpicc.mpich
+check_each another_mpi_runs_without_a_profile
+finish

@@ -1,0 +1,168 @@
+/* A program on two ranks whose profile is known by construction. Its argument names what it does.
+ * A comment marks each line that a test looks for. It is C++ too. */
+#include <mpi.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few ways to end a request. */
+
+enum { STEPS = 20, WORDS = 100, THREAD_STEPS = 5000, COST_STEPS = 200000 };
+
+static int rank;
+static int out[WORDS], in[WORDS];
+
+static void compute(double ms)
+{
+    for (double end = MPI_Wtime() + ms / 1e3; MPI_Wtime() < end;)
+        continue;
+}
+
+/* Rank 1 is late for each of three sites. At the first, rank 0 computes for 4 ms and waits for 8.
+ */
+static void late_partner(void)
+{
+    for (int step = 0; step < STEPS; step++) {
+        MPI_Request request;
+        if (rank == 0) {
+            MPI_Irecv(in, WORDS, MPI_INT, 1, 0, MPI_COMM_WORLD, &request); /* receive */
+            compute(4);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        } else {
+            compute(12);
+            MPI_Send(out, WORDS, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        }
+        compute(4 * rank);
+        MPI_Iallreduce(out, in, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request); /* reduce */
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        compute(4 * rank);
+        MPI_Bcast(in, 3, MPI_INT, 1, MPI_COMM_WORLD); /* broadcast */
+    }
+}
+
+static bool complete(int form, MPI_Request *request)
+{
+    int done = 1, index;
+    MPI_Status status;
+    switch (form) {
+    case 0:
+        return MPI_Wait(request, &status) == MPI_SUCCESS;
+    case 1:
+        return MPI_Waitall(1, request, &status) == MPI_SUCCESS;
+    case 2:
+        return MPI_Waitany(1, request, &index, &status) == MPI_SUCCESS;
+    case 3:
+        MPI_Waitsome(1, request, &done, &index, &status);
+        return done;
+    case 4:
+        MPI_Test(request, &done, &status);
+        return done;
+    case 5:
+        MPI_Testall(1, request, &done, &status);
+        return done;
+    case 6:
+        MPI_Testany(1, request, &index, &done, &status);
+        return done;
+    default:
+        MPI_Testsome(1, request, &done, &index, &status);
+        return done;
+    }
+}
+
+/* Each of the 8 ways to complete a request, then one that is freed and one that is cancelled. */
+static void every_form(void)
+{
+    MPI_Request kept, request;
+    MPI_Send_init(out, 5, MPI_INT, !rank, 0, MPI_COMM_WORLD, &kept);
+    for (int form = 0; form < 8; form++) {
+        MPI_Irecv(in, 5, MPI_INT, !rank, 0, MPI_COMM_WORLD, &request); /* forms */
+        MPI_Start(&kept);                                              /* persistent */
+        while (!complete(form, &request))
+            continue;
+        while (!complete(form, &kept))
+            continue;
+    }
+    MPI_Request_free(&kept);
+    MPI_Isend(out, 1, MPI_INT, !rank, 1, MPI_COMM_WORLD, &request); /* freed */
+    MPI_Request_free(&request);
+    MPI_Recv(in, 1, MPI_INT, !rank, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Irecv(in, 1, MPI_INT, !rank, 2, MPI_COMM_WORLD, &request); /* cancelled */
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void to_self(int tag, int steps)
+{
+    for (int step = 0, word; step < steps; step++) {
+        MPI_Request requests[2];
+        MPI_Status statuses[2];
+        MPI_Irecv(&word, 1, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[0]); /* from self */
+        MPI_Isend(&step, 1, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[1]); /* to self */
+        MPI_Waitall(2, requests, statuses);
+    }
+}
+
+static void *second_thread(void *unused)
+{
+    to_self(1, THREAD_STEPS);
+    return unused;
+}
+
+static void two_threads(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, second_thread, NULL);
+    to_self(0, THREAD_STEPS);
+    pthread_join(thread, NULL);
+}
+
+/* Prints the microseconds that one call takes. */
+static void time_calls(void)
+{
+    double start = MPI_Wtime();
+    to_self(0, COST_STEPS);
+    if (rank == 0)
+        printf("%f\n", (MPI_Wtime() - start) * 1e6 / (3 * COST_STEPS));
+}
+
+/* Steps with a transfer of 4 KiB and 2 ms of compute. */
+static void overlapping_steps(void)
+{
+    static int block[1024];
+    for (int step = 0; step < 5 * STEPS; step++) {
+        MPI_Request request;
+        MPI_Ibcast(block, 1024, MPI_INT, 0, MPI_COMM_WORLD, &request); /* step */
+        compute(2);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *what = argc > 1 ? argv[1] : "";
+    int provided;
+    MPI_Init_thread(&argc, &argv, strcmp(what, "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
+                    &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (strcmp(what, "late") == 0)
+        late_partner();
+    if (strcmp(what, "forms") == 0)
+        every_form();
+    if (strcmp(what, "threads") == 0)
+        two_threads();
+    if (strcmp(what, "cost") == 0)
+        time_calls();
+    if (strcmp(what, "steps") == 0)
+        overlapping_steps();
+    if (strcmp(what, "reduce") == 0)
+        MPI_Allreduce(out, in, 1 + WORDS / 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    if (strcmp(what, "quit") == 0)
+        return 0;
+    MPI_Finalize();
+    if (strcmp(what, "fail") == 0 && rank == 0)
+        printf("the last words of %s\n", argv[argc - 1]);
+    return strcmp(what, "fail") == 0 && rank == 0 ? 7 : 0;
+}
+
+/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
