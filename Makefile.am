@@ -80,9 +80,9 @@ libjob_a_SOURCES = \
   src/mpi/world.h src/mpi/world_mpi.h
 libops_a_SOURCES = \
   src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/halo.c \
-  src/ops/layout.c src/ops/layout.h src/ops/operation.c src/ops/operation.h \
-  src/ops/operation_select.c src/ops/operation_select.h src/ops/pair.c src/ops/payload.c \
-  src/ops/payload.h src/ops/requests.c src/ops/requests.h
+  src/ops/layout.c src/ops/layout.h src/ops/one_sided.c src/ops/one_sided.h src/ops/operation.c \
+  src/ops/operation.h src/ops/operation_select.c src/ops/operation_select.h src/ops/pair.c \
+  src/ops/partitioned.c src/ops/payload.c src/ops/payload.h src/ops/requests.c src/ops/requests.h
 libmeasure_a_SOURCES = \
   src/measure/executor.c src/measure/executor.h src/measure/placement_gather.c \
   src/measure/placement_gather.h src/measure/progress_thread.c src/measure/progress_thread.h \

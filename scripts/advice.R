@@ -37,7 +37,8 @@ gain_state <- function(candidates) {
   high <- candidates$gain_high
   clear <- low > 0 | high < 0 | high - low < 10 | candidates$chosen == 1
   # One launch has no interval, and is all that a clear loser gets.
-  state <- ifelse(clear %in% TRUE | (is.na(low) & candidates$gain_percent < 0), "result", "unresolved")
+  state <- ifelse(clear %in% TRUE | (is.na(low) & candidates$gain_percent < 0), "result",
+                  "unresolved")
   ifelse(candidates$contended == 1, "contended", ifelse(candidates$failed == 1, "missing", state))
 }
 
@@ -83,7 +84,8 @@ draw_ranking <- function(where, ranking) {
                   if (first$decision %in% names(decisions)) decisions[[first$decision]] else "")
   }
   names <- text_shorten(short_name(ranking$variant), 0.42 * where$width, size, TRUE)
-  frame <- area_inset(room, max(text_width(names, size, TRUE), 1) + 0.1, 0, if (narrow) 0.6 else 2.2,
+  frame <- area_inset(room, max(text_width(names, size, TRUE), 1) + 0.1, 0,
+                      if (narrow) 0.6 else 2.2,
                       room$height - pitch * nrow(ranking))
   y <- frame$top + (seq_len(nrow(ranking)) - 0.5) * pitch
   draw_bars(frame, ranking, y, 0.36 * pitch)
@@ -101,13 +103,14 @@ draw_ranking <- function(where, ranking) {
 }
 
 ranking_page <- function(batch, per_page) {
+  figure <- function(ranking) function(where) draw_ranking(where, ranking)
   page(
     "Ranking of the variants",
     paste0("Shorter is better; a blue bar is the one to use. Lines are 95% intervals, and figures ",
            "are the time saved over ", baseline_words(batch[[1]]), "."),
     function(body) Map(draw_ranking, area_split(body, per_page, 1, 0.15)[seq_along(batch)], batch),
     paste(batch[[1]]$collective[1], size_label(batch[[1]]$bytes[1])),
-    figures = setNames(lapply(batch, function(ranking) function(where) draw_ranking(where, ranking)),
+    figures = setNames(lapply(batch, figure),
                        vapply(batch, function(ranking) paste0("ranking_", ranking$step[1] + 1), ""))
   )
 }
@@ -120,20 +123,25 @@ draw_program_gains <- function(where, gains) {
   reach <- unlist(gains[c("predicted_s", "measured_s", "measured_low_s", "measured_high_s")])
   place <- chart_x_axis(frame, seconds_axis(reach, "Time saved"))
   y <- frame$top + (seq_len(nrow(gains)) - 0.42) * pitch
-  names <- paste0(short_name(gains$variant), ifelse(gains$changes_code == 1, " (a change of code)", ""))
-  text_draw(frame$left + 0.03, y - 0.38 * pitch, text_shorten(names, frame$width, 8, TRUE), 8, bold = gains$chosen == 1)
+  names <- paste0(short_name(gains$variant),
+                  ifelse(gains$changes_code == 1, " (a change of code)", ""))
+  text_draw(frame$left + 0.03, y - 0.38 * pitch, text_shorten(names, frame$width, 8, TRUE), 8,
+            bold = gains$chosen == 1)
   fills <- c(ink[["range"]], ramp[["good"]])
   rect(place(0), y - 0.2 * pitch, place(gains$predicted_s), y, col = fills[1], border = NA)
   rect(place(0), y, place(gains$measured_s), y + 0.2 * pitch, col = fills[2], border = NA)
   segments(place(gains$measured_low_s), y + 0.1 * pitch, place(gains$measured_high_s))
-  key_fills(area_inset(where, 0.1, frame$height + 0.5), c("predicted", "measured, with its 95% interval"), fills)
+  key_fills(area_inset(where, 0.1, frame$height + 0.5),
+            c("predicted", "measured, with its 95% interval"), fills)
 }
 
 program_pages <- function(advice) {
   gains <- advice$gains
-  draw <- if (nrow(gains) == 0) page_nothing_measured else function(where) draw_program_gains(where, gains)
+  draw <- function(where) {
+    if (nrow(gains) == 0) page_nothing_measured(where) else draw_program_gains(where, gains)
+  }
   front <- front_pages(advice$findings, "Advice for a program",
-                       "Predictions come from the cells of its call sites. Only a gain measured in the program is advised.",
+                       "Only a gain that was measured in the program itself is advised.",
                        list("Time saved in a run" = draw))
   front[[1]]$figures <- list(gains = draw)
   front
@@ -151,7 +159,8 @@ pages <- function(advice) {
   }
   front <- front_pages(
     advice$findings, paste(c("Advice", unique(candidates$collective)), collapse = ": "),
-    paste0("Every variant did the same sizes and the same total work. Blue saves time over ", baseline,
+    paste0("Every variant did the same sizes and the same total work. Blue saves time over ",
+           baseline,
            ", and * marks the one to use."),
     setNames(list(gains), paste("Time saved over", baseline))
   )

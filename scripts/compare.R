@@ -18,7 +18,8 @@ input <- function(request) {
   runs$is_pair <- length(setup_text(runs$findings, "Old")) > 0
   stems <- vapply(files, function(file) input_place(file)$stem, "")
   runs$folder <- input_place(tail(files, 1))$folder
-  runs$stem <- paste(if (length(stems) > 4) stems[c(1, length(stems))] else stems, collapse = "_vs_")
+  runs$stem <- paste(if (length(stems) > 4) stems[c(1, length(stems))] else stems,
+                     collapse = "_vs_")
   labels <- unique(runs$runs$label)
   runs$footer <- paste(if (length(labels) > 4) c(labels[1], "\u2026", tail(labels, 1)) else labels,
                        collapse = "  |  ")
@@ -51,7 +52,9 @@ views <- list(
   overhead = list(
     bytes = "bytes",
     figures = function(rows) with_bounds(rows, "overhead", "", "overhead_ratio"),
-    axis = function(values) axis_pad(axis_linear(c(0, 1.25, pmin(pmax(values, -0.5), 3)), "Overhead ratio"))
+    axis = function(values) {
+      axis_pad(axis_linear(c(0, 1.25, pmin(pmax(values, -0.5), 3)), "Overhead ratio"))
+    }
   )
 )
 
@@ -77,12 +80,14 @@ size_pages <- function(runs, subjects) {
   }
   pages <- page_for_each(
     subjects, "What makes the difference",
-    "The step's time follows from the transfer and from how much of it is hidden. Lines are 95% intervals.",
+    "A step's time follows from the transfer and how much is hidden. Lines are 95% intervals.",
     function(body, subject) {
       styles <- run_styles(runs)
-      parts <- area_split(area_inset(body, bottom = 0.21 * curve_key_lines(body, styles)), 2, 2, 0.1)
+      parts <- area_split(area_inset(body, bottom = 0.21 * curve_key_lines(body, styles)), 2, 2,
+                          0.1)
       for (i in 1:4) {
-        draw_view(parts[[i]], runs, subject$title, views[c("step", "overhead", "transfer", "blocking")][[i]], FALSE)
+        draw_view(parts[[i]], runs, subject$title,
+                  views[c("step", "overhead", "transfer", "blocking")][[i]], FALSE)
       }
       curve_key(body, styles)
     },
@@ -94,7 +99,8 @@ size_pages <- function(runs, subjects) {
 size_pictures <- function(runs, collective) {
   setNames(list(function(where) draw_view(where, runs, collective, views$step, FALSE),
                 function(where) draw_view(where, runs, collective, views$relative)),
-           c(paste0(collective, ": time of a step, with the same compute"), "The same, over the fastest"))
+           c(paste0(collective, ": time of a step, with the same compute"),
+             "The same, over the fastest"))
 }
 
 # The collectives that have results, first those that the most runs have, and of these the one where
@@ -102,7 +108,9 @@ size_pictures <- function(runs, collective) {
 subjects_of <- function(runs) {
   rows <- runs$runs[runs$runs$on_size_curve == 1, ]
   names <- unique(rows$collective)
-  of_each <- function(measure) vapply(names, function(name) measure(rows[rows$collective == name, ]), 0)
+  of_each <- function(measure) {
+    vapply(names, function(name) measure(rows[rows$collective == name, ]), 0)
+  }
   count <- of_each(function(own) length(unique(own$run)))
   spread <- of_each(function(own) max(1, own$over_fastest, na.rm = TRUE))
   data.frame(title = names[order(-count, -spread)])
@@ -120,7 +128,7 @@ pages <- function(runs) {
   title <- switch(runs$by, ranks = "Scaling", date = "Trend", "Comparison")
   front <- front_pages(
     runs$findings, sprintf("%s of %d runs", title, count),
-    "A step is post, compute and wait. Every run is given the same compute, so that a processor's drift does not count.",
+    "A step is post, compute and wait. All runs get the same compute, so CPU drift does not count.",
     pictures
   )
   pages_that_tell(c(front, (if (by_label) size_pages else along_pages)(runs, subjects),

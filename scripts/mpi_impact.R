@@ -33,10 +33,13 @@ draw_impact <- function(body, run, subject) {
   }
   top <- text_paragraph(body$left, body$top - 0.1, paste(said, collapse = " "), body$width)
   # Every cell of a collective has the same figures.
-  figures <- function(column, bounds) unlist(cells[1, c(column, paste0(bounds, c("_low", "_high")))])
+  figures <- function(column, bounds) {
+    unlist(cells[1, c(column, paste0(bounds, c("_low", "_high")))])
+  }
   frame <- function(down) area(body$left + 0.3, top + down, body$right - 0.3, top + down + 0.9)
   slight <- thresholds$impact_slight
-  draw_figure(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"), 1 + c(-1, 1) * slight,
+  draw_figure(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"),
+              1 + c(-1, 1) * slight,
              c(0.6, 2), "Compute time over the calibrated time (shaded: little or no impact)")
   draw_figure(frame(2.8), "Core share", figures("core_share", "core_share"), c(1 - slight, 1),
              c(0, 1), "CPU time over wall time (shaded: the workers had their cores)")

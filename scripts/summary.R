@@ -1,4 +1,5 @@
-# Page one: the verdict in words, time against size, the overhead map, the warnings, and what was run on what.
+# Page one: the verdict in words, time against size, the overhead map, the warnings, and what was
+# run on what.
 
 if (sys.nframe() == 0) {
   script <- gsub("~\\+~", " ", substring(grep("^--file=", commandArgs(), value = TRUE)[1], 8))
@@ -50,7 +51,8 @@ draw_transfers <- function(where, run) {
     rates <- vapply(curves, function(cells) max(-Inf, cells$bytes / cells$comm_us), 0)
     named <- which(rates > 0)[order(rates[rates > 0])]
     named <- unique(c(head(named, 1), tail(named, 1)))
-    styles[setdiff(seq_along(curves), named), c("colour", "symbol", "type")] <- list(ink[["range"]], NA, 1)
+    styles[setdiff(seq_along(curves), named),
+           c("colour", "symbol", "type")] <- list(ink[["range"]], NA, 1)
   }
   cells <- do.call(rbind, curves)
   cells <- cells[cells$bytes > 0 | all(cells$bytes == 0), ]
@@ -75,7 +77,9 @@ pictures <- function(run) {
   }
   list(
     "Time against message size" = function(where) draw_times(where, cells_by_size(run, run$series)),
-    "Overhead ratio" = function(where) draw_ratio(where, run, run$series, overhead_scale(), size = 7.5)
+    "Overhead ratio" = function(where) {
+      draw_ratio(where, run, run$series, overhead_scale(), size = 7.5)
+    }
   )
 }
 

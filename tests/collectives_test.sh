@@ -3,18 +3,20 @@
 # shellcheck source=tests/mpi.sh
 . "${srcdir:?}/tests/mpi.sh"
 
-# measures_all RANKS COUNT OPTIONS...: that many collectives have a cell.
+# measures_all RANKS COUNT OPTIONS...: that many collectives have a cell, or are skipped with a reason.
 measures_all() {
   local ranks=$1 count=$2 all=(-C all)
   shift 2
   [[ ${1:-} != -C ]] || all=()
   exits 0 launch "$ranks" env "$(preload yield)" "$nbc" "${all[@]}" -m 20K --comp-times 20us --precision 10 "$@"
-  equal "$(values collective out_raw.dat | sort -u | wc -l)" "$count"
+  local skipped
+  skipped=$(grep -oE 'Skipped [a-z, ]+: this MPI' out | grep -oE 'rput|rget|partitioned' | sort -u | wc -l)
+  equal $(($(values collective out_raw.dat | sort -u | wc -l) + skipped)) "$count"
   has out 'All collectives'
 }
 
 for ranks in 1 2 3 5; do
-  check "all collectives on $ranks ranks" measures_all $ranks 26
+  check "all collectives on $ranks ranks" measures_all $ranks 29
 done
 
 in_place() {
@@ -48,7 +50,7 @@ persistent() {
     exits 1 bench 2 -C "$name" --persistent "${tiny[@]}"
     says_once "$name of 1024 bytes delivered wrong data"
   done
-  names=$("$nbc" --list | grep -vxFf <(printf '%s\n' "${wrong[@]}" "${crashing[@]}"))
+  names=$("$nbc" --list | grep -vxFf <(printf '%s\n' rput rget partitioned "${wrong[@]}" "${crashing[@]}"))
   measures_all 2 "$(wc -l <<<"$names")" -C "$(paste -sd, <<<"$names")" --persistent --communicators 2 --progress poll:5us
   every 'persistent == 1 && setup_us >= 0' out_raw.dat
 }
@@ -77,6 +79,32 @@ cells_are_named_one_by_one() {
   exits 2 "$nbc" --cell isend,4K,1ms -m 8
 }
 
+one_sided_buffers_grow_and_multiply() {
+  exits 0 bench 2 -C rput,rget -m 8,64K,4M --comp-times 20us --precision 10 --communicators 2 --progress poll:5us
+  equal "$(values bytes out_raw.dat | wc -l)" 6
+  exits 0 bench 2 -C rput,rget "${tiny[@]}" --strided
+  exits 2 "$nbc" -C rput --persistent
+}
+
+without_a_window_they_are_skipped_or_refused() {
+  local job=(launch 2 env "$(preload faults)" FAULT=no-window "$nbc" "${tiny[@]}")
+  exits 0 "${job[@]}" -C all
+  has out 'Skipped rput, rget: this MPI library cannot make a window'
+  every 'collective != "rput" && collective != "rget"' out_raw.dat
+  exits 2 "${job[@]}" -C ibcast,rget
+  says_once 'rget: this MPI library cannot make a window'
+}
+
+every_thread_has_partitions() {
+  if ! has_partitions; then
+    exits 2 "$nbc" -C partitioned
+    says_once 'no partitioned transfers'
+    return
+  fi
+  exits 0 bench 2 -C partitioned -m 1,1001 --threads 1 --comp-times 20us --precision 10 --communicators 2 --progress poll:5us
+  equal "$(values bytes out_raw.dat | xargs)" '8 1000'
+}
+
 sizes_round_to_whole_elements() {
   exits 0 bench 2 -C iallreduce -m 1,7,17 --datatype double --comp-times 20us --precision 10
   equal "$(values bytes out_raw.dat | xargs)" '8 16'
@@ -84,15 +112,18 @@ sizes_round_to_whole_elements() {
 
 # Rank 1 receives something in every collective when it is the root, but for a broadcast.
 a_flipped_bit_is_caught() {
-  local root=1
+  local root=1 faulty=1
+  [[ $1 == rput ]] && faulty=0
   [[ $1 == ibcast ]] && root=0
-  exits 1 launch 2 env "$(preload faults)" FAULT=corrupt FAULT_RANK=1 "$nbc" -C "$1" --root $root "${tiny[@]}"
+  exits 1 launch 2 env "$(preload faults)" FAULT=corrupt FAULT_RANK=$faulty "$nbc" -C "$1" --root $root "${tiny[@]}"
   says_once "$1 of 1024 bytes delivered wrong data to rank 1, first at offset [0-9]"
 }
 
 check_each in_place strided_and_cold persistent every_reduction_is_exact a_grid_of_two_axes \
+  one_sided_buffers_grow_and_multiply without_a_window_they_are_skipped_or_refused every_thread_has_partitions \
   a_grid_with_edges cells_are_named_one_by_one sizes_round_to_whole_elements
 for collective in $("$nbc" --list | grep -v ibarrier); do
+  [[ $collective != partitioned ]] || has_partitions || continue
   check "a flipped bit is caught in $collective" a_flipped_bit_is_caught "$collective"
 done
 finish

@@ -51,7 +51,7 @@ help_needs_no_launcher_and_matches_the_manual() {
     done
   done
   exits 0 launch 2 "$nbc" --list
-  equal "$(wc -l <out)" 26
+  equal "$(wc -l <out)" 29
 }
 
 mistyped_options() {

@@ -81,6 +81,20 @@ pair() {
   operation=$1 KNOWN_MESSAGES=$2 gives "${@:3}"
 }
 
+# The first of 8 shares has nothing to hide, so the best ratio is 1/8.
+partitions() {
+  operation=partitioned known "KNOWN_MODE=$1" 16K 8ms --precision 0.2
+  every "comm_us > 8000 && $2" out_raw.dat
+}
+
+if has_partitions; then
+  check "partitions, sent as they are marked" partitions offload 'overhead_ratio < 0.45'
+  check "partitions, sent in the wait" partitions wait 'overhead_ratio > 0.7'
+fi
+check "rput, off the CPU" pair rput free offload overlapped none
+check "rput, in the flush" pair rput free wait serialized wait
+check "rget, off the CPU" pair rget free offload overlapped none
+check "rget, in the call" pair rget free call serialized call
 check "isend, off the CPU" pair isend sent offload overlapped none --persistent
 check "isend, in the wait" pair isend sent wait serialized wait
 check "irecv, on the compute core" pair irecv received steal serialized compute

@@ -58,3 +58,7 @@ says_once() {
   equal "$(grep -c '^bench_nbc: ' err)" 1 || { cat err; false; }
   has err "$1"
 }
+
+has_partitions() {
+  "$nbc" -C partitioned --dry-run >/dev/null 2>&1
+}

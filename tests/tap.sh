@@ -109,6 +109,7 @@ every() {
   local condition=$1 columns='' name place
   shift
   "$builddir/bench_nbc_report" --format csv "$@" >table.csv
+  # shellcheck disable=SC2013
   for name in $(sed -E 's/"[^"]*"//g' <<<"$condition" | grep -oE '\b[a-z][a-z0-9_]*' | sort -u); do
     place=$(head -n 1 table.csv | tr , '\n' | grep -nx "$name") || { echo "no column $name"; return 1; }
     columns+="$name = \$${place%:*}; if ($name == \"NA\") wrong = 1; "

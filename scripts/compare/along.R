@@ -20,20 +20,23 @@ along_axis <- function(runs) {
 # Up to that many sizes, evenly picked, but those first at which the step changed.
 along_sizes <- function(rows, most) {
   sizes <- sort(unique(rows$common_bytes))
-  changed <- rows$common_bytes[order(-abs(rows$change_percent))][seq_len(sum(rows$change_percent != 0))]
+  changed <- rows$common_bytes[order(-abs(rows$change_percent))]
+  changed <- head(changed, sum(rows$change_percent != 0))
   spaced <- sizes[round(seq(length(sizes), 1, length.out = min(most, length(sizes))))]
   sort(head(unique(c(head(changed, 1), spaced)), most))
 }
 
 along_heading <- function(rows, bytes) {
   own <- rows[rows$common_bytes == bytes, ]
-  sprintf("%s, %s, with %s of compute", own$collective[1], size_label(bytes), time_label(own$common_comp_us[1]))
+  sprintf("%s, %s, with %s of compute", own$collective[1], size_label(bytes),
+          time_label(own$common_comp_us[1]))
 }
 
 draw_changes <- function(frame, at, x, percents) {
   colour <- ramp[ifelse(percents > 0, "worst", "best")]
   segments(at$x(x), frame$top, y1 = frame$bottom, col = colour, lty = "dashed")
-  text_draw(at$x(x) - 0.04, frame$top + 0.12, sprintf("%+.0f%%", percents), 8, 1, colour, bold = TRUE)
+  text_draw(at$x(x) - 0.04, frame$top + 0.12, sprintf("%+.0f%%", percents), 8, 1, colour,
+            bold = TRUE)
 }
 
 draw_along <- function(where, runs, rows, bytes) {
@@ -64,7 +67,7 @@ along_pictures <- function(runs, collective) {
 }
 
 along_pages <- function(runs, subjects) {
-  reading <- if (runs$by == "date") "Dashed lines mark a change that lasted." else "A flat curve scales well."
+  reading <- if (runs$by == "date") "Dashes mark a lasting change." else "Flat curves scale well."
   page_for_each(
     subjects, paste("Time of a step by", runs$by), paste(reading, "Short lines are 95% intervals."),
     function(body, subject) {

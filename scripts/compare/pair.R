@@ -1,6 +1,7 @@
 # An old run and a new one: their overhead maps side by side, and the change in the step's time.
 
-change_scale <- colour_scale("Change in the step's time (%)", c(-50, -20, 0, 20, 50), ramp, seq(-50, 50, 25),
+change_scale <- colour_scale("Change in the step's time (%)", c(-50, -20, 0, 20, 50), ramp,
+                             seq(-50, 50, 25),
                              c(faster = -40, "the same" = 0, slower = 40))
 change_states <- tile_states[c("unresolved", "contended", "missing"), ]
 change_states$words <- c("cannot be compared", "contended in either run", "not in both runs")
@@ -45,7 +46,7 @@ pair_pages <- function(runs) {
   )
   differences <- page_for_each(
     subjects, "Difference",
-    "How much longer the new run's step takes, with 95% intervals. Blue got faster, and red slower.",
+    "How much longer the new run's step takes, with 95% intervals. Blue is faster, red slower.",
     function(body, subject) {
       pairs <- pair_cells(runs, subject)
       map_with_key(body, cells_map(pairs, change_looks(pairs)), change_scale, 9, change_states)

@@ -17,7 +17,8 @@ command_request <- function(graph, words) {
     prefix <- paste0("^--", name, "=")
     tail(c(default, sub(prefix, "", grep(prefix, words, value = TRUE))), 1)
   }
-  files <- grep("^--((format|output-dir|labels|by|threshold)=|paper$)", words, value = TRUE, invert = TRUE)
+  files <- grep("^--((format|output-dir|labels|by|threshold)=|paper$)", words, value = TRUE,
+                invert = TRUE)
   format <- option("format", "pdf")
   if (length(files) == 0 || any(startsWith(files, "-")) || !format %in% names(devices)) {
     fail("run it as Rscript ", graph, ".R [--format=pdf|png|svg] [--output-dir=DIR] FILE...",

@@ -90,7 +90,8 @@ front_pages <- function(findings, title, reading, pictures, shares = rep(1, leng
   first <- page(title, reading, function(body) {
     front_column(left, words, rest$kind)
     for (i in seq_along(pictures)) {
-      text_draw(right$left, ends[i] + 0.13, text_shorten(names(pictures)[i], right$width, 10.5, TRUE),
+      text_draw(right$left, ends[i] + 0.13,
+                text_shorten(names(pictures)[i], right$width, 10.5, TRUE),
                 10.5, colour = ink[["heading"]], bold = TRUE)
       pictures[[i]](area(right$left, ends[i] + 0.3, right$right, ends[i + 1] - 0.05))
     }

@@ -65,7 +65,8 @@ document_files <- function(name, pages, format) {
   if (format == "pdf" || length(pages) == 1) {
     return(setNames(list(pages), paste0(name, ".", format)))
   }
-  setNames(lapply(pages, list), paste0(keyed_names(name, vapply(pages, `[[`, "", "key")), ".", format))
+  setNames(lapply(pages, list), paste0(keyed_names(name,
+                                                   vapply(pages, `[[`, "", "key")), ".", format))
 }
 
 # A file for each figure of the pages that tell something.
@@ -77,7 +78,8 @@ figure_files <- function(pages, format) {
   }
   keys <- rep(vapply(pages, `[[`, "", "key"), lengths(lapply(pages, `[[`, "figures")))
   keys[!names(figures) %in% names(figures)[duplicated(names(figures))]] <- ""
-  setNames(lapply(figures, list), paste0(keyed_names(paste0("paper_", names(figures)), keys), ".", format))
+  setNames(lapply(figures, list), paste0(keyed_names(paste0("paper_", names(figures)), keys), ".",
+                                         format))
 }
 
 file_draw <- function(path, pages, input) {

@@ -139,7 +139,9 @@ static void share_out_time(struct advisor *advisor, const struct run *pilot)
 {
     int64_t launches = tried_of(advisor)->variants.count +
                        SURVIVORS * (ADVISOR_SCREENING_PASSES - 1 + advisor->passes),
-            length_ns = pilot->marks.at[pilot->marks.count - 1].time_ns;
+            length_ns = 0;
+    LIST_EACH (mark, pilot->marks)
+        length_ns = mark->time_ns;
     advisor->launcher_ns = MAX(0, advisor->launch_ns - length_ns);
     /* Time for the visits that an interval needs, also under a variant that is slower by half. */
     int64_t first_rounds_ns = phase_ns(pilot, "measure");

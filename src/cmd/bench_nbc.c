@@ -149,11 +149,12 @@ static int run_ranks(struct job *job, bool ok)
     interrupt_listen();
     ok = ok && watchdog_start(&job->watchdog, job->settings.watchdog_ns, &job->error);
     job->world =
-        world_start(job->settings.params.progress == PROGRESS_THREAD, &job->watchdog, &job->run);
+        world_start(operation_threading(&job->settings, &job->run), &job->watchdog, &job->run);
     /* Under a simulator, time begins anew in MPI_Init. */
     job->launch_ns = MIN(job->launch_ns, clock_now_ns());
     interrupt_listen();
-    ok = world_agree(job->world, ok, &job->error) && record_facts(job) && run_job(job);
+    ok = world_agree(job->world, ok, &job->error) && record_facts(job) &&
+         operation_select_for(job->world, &job->settings, &job->run, &job->error) && run_job(job);
 
     int status = program_status(ok, &job->error);
     if (world_is_root(job->world)) {

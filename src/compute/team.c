@@ -195,6 +195,7 @@ static void load_job(int thread, void *state, void *context)
     struct kernel_caches caches = {sizes.private_bytes, sizes.last_share_bytes};
     free(state);
     self->work.kernel = team->kernel;
+    self->work.index = thread;
     self->work.state = team->kernel->create(&caches, kernel_isa_best());
     self->failed = !self->work.state;
     if (self->failed)

@@ -97,8 +97,15 @@ void work_run(const struct work_thread *thread, const struct work_plan *plan, in
 {
     int64_t first_part_units = MAX(1, (int64_t)((double)plan->first_part_ns / thread->unit_ns));
     struct stopwatch watch = {thread, poll, plan->poll_units, .read_ns = clock_now_ns()};
-    while (watch.done < first_part_units)
-        run_piece(&watch, first_part_units - watch.done);
+    for (int shares = plan->share_done ? WORK_SHARES : 1, share = 1; share <= shares; share++) {
+        int64_t until = first_part_units * share / shares;
+        while (watch.done < until)
+            run_piece(&watch, until - watch.done);
+        if (plan->share_done) {
+            plan->share_done(plan->context, thread->index);
+            run_piece(&watch, 0); /* takes in that call's time */
+        }
+    }
 
     int64_t first_part_ns = watch.elapsed_ns, pauses_ns = 0,
             piece_units = 1 + (int64_t)((double)plan->piece_ns / thread->unit_ns);

@@ -8,6 +8,9 @@
 
 #include "compute/kernel.h"
 
+/* A partitioned transfer hears of the work in this many shares. */
+enum { WORK_SHARES = 8 };
+
 struct work_plan {
     int64_t units; /* the cell's work for one thread */
     double unit_ns;
@@ -15,6 +18,9 @@ struct work_plan {
     int64_t piece_ns;      /* between two readings of the clock in the rest */
     int64_t piece_min_ns;  /* the same, anywhere */
     int64_t poll_units;    /* between two polls */
+    void (*share_done)(void *context,
+                       int thread); /* NULL, or called after each share of the first part */
+    void *context;
 };
 
 /* `comm_ns` and `comp_ns` are the cell's expected times, and `read_ns` the clock's cost. */
@@ -27,6 +33,7 @@ struct work_thread {
     const struct kernel *kernel;
     void *state;
     double unit_ns; /* from a warm-up; the same for samples that are set against each other */
+    int index;
 };
 
 /* Each call of work_run adds to these. */

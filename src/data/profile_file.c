@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none. */
 #define SOURCE(prefix, member) \
     FIELD_AS(prefix "module", site, TEXT, member.module), \
         FIELD_AS(prefix "offset", site, COUNT, member.offset), \
@@ -13,6 +14,7 @@
         FIELD_AS("least_rank", record, COUNT, member.least_rank), \
         FIELD_AS("most_ns", record, COUNT, member.most_ns), \
         FIELD_AS("most_rank", record, COUNT, member.most_rank)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define SUM(member) FIELD_AS(#member, site, COUNT, sums.member)
 
 static const struct field fact_fields[] = {

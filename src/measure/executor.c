@@ -97,9 +97,11 @@ static void open_series(struct mpi_executor *executor, const struct command *com
         operation_find(executor->run->series.at[command->series].collective);
     operation_close(operation);
     operation_open(operation, executor->sampler.world, collective, executor->settings,
-                   &executor->buffer_pool);
+                   &executor->buffer_pool, executor->plan->placement->threads);
     team_forget_usage(executor->sampler.team);
-    reply->element_bytes = collective->traits & NO_DATA ? 0 : operation->shape.element_bytes;
+    reply->element_bytes = collective->traits & NO_DATA
+                               ? 0
+                               : operation->shape.element_bytes * operation->call.partitions;
 }
 
 static int64_t time_setup(struct sampler *sampler)

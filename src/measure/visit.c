@@ -27,11 +27,17 @@ static struct work_plan plan_of(const struct sampler *sampler, const struct comm
 {
     struct work_plan plan =
         work_plan(command->units, command->comm_ns, command->comp_ns, sampler->clock.read_ns);
-    /* In a loop the ranks drift apart, and a transfer can be running at any time. */
-    if (sampler->steps > 1)
+    /* A transfer can be running at any time in a loop, where the ranks drift apart, and when it is
+     * sent in partitions. */
+    if (sampler->steps > 1 || sampler->operation.type->functions->share_done)
         plan.first_part_ns = INT64_MAX;
     plan.poll_units = MAX(1, llround((double)sampler->poll_ns / plan.unit_ns));
     return plan;
+}
+
+static void share_done(void *operation, int thread)
+{
+    ((struct operation *)operation)->type->functions->share_done(operation, thread);
 }
 
 /* A sample meets the state that it would in a program: a transfer like its own, then compute. */
@@ -45,6 +51,10 @@ static void prepare(struct sampler *sampler, const struct command *command,
                          kind == SAMPLE_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING);
     watchdog_mark(sampler->world->watchdog, false);
     request->work = plan_of(sampler, command);
+    if (kind == SAMPLE_OVERLAPPED && sampler->operation.type->functions->share_done) {
+        request->work.share_done = share_done;
+        request->work.context = &sampler->operation;
+    }
     int64_t slowest_ps =
         llround(1e3 * team_warm_up(sampler->team, &request->work, kind == SAMPLE_COMP));
     if (kind == SAMPLE_COMP) {

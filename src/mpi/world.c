@@ -45,11 +45,12 @@ static void split_by_node(struct world *world)
                    &world->node_leaders);
 }
 
-struct world *world_start(bool threaded, struct watchdog *watchdog, struct run *run)
+struct world *world_start(enum threading threading, struct watchdog *watchdog, struct run *run)
 {
     struct world *world = NEW(struct world, 1);
     world->watchdog = watchdog;
-    world->thread_level_asked = threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+    const int levels[] = {MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE};
+    world->thread_level_asked = levels[threading];
     watchdog->rank = (int)launcher_rank(launcher_detect());
     watchdog_arm_slow(watchdog, "the start of the job");
     bool listed = library_settings_open(world->thread_level_asked);

@@ -11,9 +11,11 @@ struct world;
 /* The first line of the library's own description, in `pool`. Needs no MPI_Init. */
 const char *world_library(struct pool *pool);
 
-/* MPI_THREAD_MULTIPLE slows some libraries, so it is asked for only when `threaded`. The run
- * gets the library's settings. The watchdog stays armed from here to the end. */
-struct world *world_start(bool threaded, struct watchdog *watchdog, struct run *run);
+/* MPI_THREAD_MULTIPLE slows some libraries, so no more is asked for than is needed. */
+enum threading { THREADING_FUNNELED, THREADING_SERIALIZED, THREADING_MULTIPLE };
+
+/* The run gets the library's settings. The watchdog stays armed from here to the end. */
+struct world *world_start(enum threading threading, struct watchdog *watchdog, struct run *run);
 
 /* Frees the world and finalizes MPI. */
 void world_finish(struct world *world);

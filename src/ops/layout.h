@@ -22,6 +22,9 @@ enum trait {
     POINT_TO_POINT = 1 << 12, /* two requests for each neighbour */
     PAIRS = 1 << 13,          /* the one neighbour is a partner, on another node if there is one */
     ONE_WAY = 1 << 14,        /* the first of a pair sends, and the second receives */
+    ONE_SIDED = 1 << 15,
+    PARTITIONED = 1 << 16,
+    PAIR_TRAITS = NEIGHBOURS | PAIRS | SENDS_EACH | RECEIVES_EACH | POINT_TO_POINT,
     ROOTED = ROOT_SENDS | ROOT_RECEIVES,
 };
 

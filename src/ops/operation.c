@@ -87,7 +87,7 @@ static void make_arrays(struct operation *operation)
 
 void operation_open(struct operation *operation, const struct world *world,
                     const struct operation_type *type, const struct settings *settings,
-                    struct buffer_pool *buffer_pool)
+                    struct buffer_pool *buffer_pool, int threads)
 {
     *operation = (struct operation){
         .world = world,
@@ -95,6 +95,8 @@ void operation_open(struct operation *operation, const struct world *world,
         .settings = settings,
         .buffer_pool = buffer_pool,
         .bytes = NONE,
+        .threads = threads,
+        .call.partitions = 1,
         .comm_count = (int)settings->params.communicators,
         .shape = {.traits = type->traits,
                   .rank = world->rank,
@@ -217,7 +219,7 @@ void operation_use_size(struct operation *operation, int64_t bytes, int64_t turn
     spread_side(&layout->receive, scale, call->wide.receive, call->wide.receive_at,
                 call->narrow.receive, call->narrow.receive_at);
     operation->buffers = operation->buffer_pool->start;
-    if (operation->settings->params.persistent)
+    if (operation->settings->params.persistent || operation->shape.traits & PARTITIONED)
         operation_initiate(operation);
 }
 
@@ -238,6 +240,12 @@ void operation_settle(struct operation *operation, enum form form)
         operation_transfer(operation, form);
     operation->settled = true;
     operation->settled_form = form;
+}
+
+static void hold_pool(struct operation *operation, bool hold)
+{
+    if (operation->type->functions->hold_pool)
+        operation->type->functions->hold_pool(operation, hold);
 }
 
 enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allocate,
@@ -266,7 +274,9 @@ enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allo
     *moved_bytes = shared[1];
     if (shared[0] || !allocate)
         return shared[0] ? REFUSAL_MEMORY : REFUSAL_NONE;
+    hold_pool(operation, false);
     int64_t failed = !buffer_pool_grow(buffer_pool, needed);
+    hold_pool(operation, true);
     world_max(operation->world, &failed, 1);
     return failed ? REFUSAL_ALLOCATION : REFUSAL_NONE;
 }

@@ -12,6 +12,8 @@
 #include "ops/layout.h"
 #include "plan/command.h"
 
+#include <pthread.h>
+
 #if defined(HAVE_MPI_PERSISTENT) || defined(HAVE_MPIX_PERSISTENT)
 #define OPERATION_HAS_PERSISTENT true
 #else
@@ -45,6 +47,10 @@ struct call {
     COUNTS(int, int) narrow;
     COUNTS(MPI_Count, MPI_Aint) wide;
     MPI_Aint extent;
+    int partitions; /* a size is a whole number of elements for each */
+    MPI_Win window;
+    char *window_start;
+    bool is_origin;
 };
 
 struct operation;
@@ -59,6 +65,14 @@ struct operation_functions {
     /* Whether both forms deliver the right data to this rank. Leaves zeros in the buffers. */
     bool (*check)(struct operation *operation, struct error *error);
     void (*free)(struct operation *operation);
+
+    /* The rest may be NULL. */
+    /* Lets go of the buffer pool before it moves, and takes hold of it after. */
+    void (*hold_pool)(struct operation *operation, bool hold);
+    /* In a check, orders this rank's own use of its buffers and the other ranks'. */
+    void (*synchronize)(struct operation *operation);
+    /* Timed code, on any thread: it has done one more of the WORK_SHARES of its work. */
+    void (*share_done)(struct operation *operation, int thread);
 };
 
 /* A row of a family's table. */
@@ -70,7 +84,8 @@ struct operation_type {
     const struct operation_functions *functions;
 };
 
-extern const struct operation_type collective_types[], halo_types[], pair_types[];
+extern const struct operation_type collective_types[], halo_types[], pair_types[],
+    one_sided_types[], partitioned_types[];
 
 struct operation {
     const struct world *world;
@@ -89,7 +104,9 @@ struct operation {
 
     MPI_Request *requests;
     MPI_Status *statuses; /* never read: gcc 12 warns falsely of MPICH's MPI_STATUSES_IGNORE */
-    int request_count;
+    int request_count, *indices;
+    int threads, *marked; /* the partitions that each has marked ready */
+    pthread_mutex_t mutex;
     bool is_passive; /* this rank makes the blocking call in place of the post, and does not compute
                       */
     bool initiated;  /* persistent requests exist */
@@ -99,7 +116,7 @@ struct operation {
 
 void operation_open(struct operation *operation, const struct world *world,
                     const struct operation_type *type, const struct settings *settings,
-                    struct buffer_pool *buffer_pool);
+                    struct buffer_pool *buffer_pool, int threads);
 void operation_close(struct operation *operation);
 
 /* Whether all ranks can have buffers for that size. With `allocate`, they then do. */

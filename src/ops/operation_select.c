@@ -1,12 +1,14 @@
 #include "ops/operation_select.h"
 
+#include "ops/one_sided.h"
 #include "ops/operation.h"
 #include "report/notes.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static const struct operation_type *const families[] = {collective_types, halo_types, pair_types};
+static const struct operation_type *const families[] = {collective_types, halo_types, pair_types,
+                                                        one_sided_types, partitioned_types};
 
 #define EACH_TYPE(type) \
     for (size_t family = 0; family < COUNT_OF(families); family++) \
@@ -23,8 +25,9 @@ bool operation_has_persistent(void)
     return OPERATION_HAS_PERSISTENT;
 }
 
-static enum objection objection(const struct operation_type *type, const struct parameters *params)
+static enum objection objection(const struct operation_type *type, const struct settings *settings)
 {
+    const struct parameters *params = &settings->params;
     unsigned traits = type->traits;
     enum datatype datatype = operation_datatype(type, params);
     bool bitwise = params->reduction >= REDUCTION_BAND;
@@ -34,9 +37,13 @@ static enum objection objection(const struct operation_type *type, const struct 
         [OBJECTION_BYTES] = traits & REDUCES && datatype == DATATYPE_BYTE && !bitwise,
         [OBJECTION_BITWISE] = traits & REDUCES && datatype >= DATATYPE_FLOAT && bitwise,
         [OBJECTION_ROOT] = params->persistent && traits & ROOTED && params->root == ROOT_ROTATING,
-        [OBJECTION_COLD] = params->persistent && params->cold && !(traits & NO_DATA),
+        [OBJECTION_COLD] =
+            (params->persistent || traits & PARTITIONED) && params->cold && !(traits & NO_DATA),
         [OBJECTION_PERSISTENT] =
             params->persistent && !OPERATION_HAS_PERSISTENT && !(traits & POINT_TO_POINT),
+        [OBJECTION_ONE_SIDED] = traits & ONE_SIDED && (params->persistent || params->cold),
+        [OBJECTION_NO_PARTITIONS] = !type->functions,
+        [OBJECTION_NO_WINDOW] = traits & ONE_SIDED && settings->no_window,
     };
     for (enum objection first = 0; first < OBJECTIONS; first++)
         if (holds[first])
@@ -89,23 +96,24 @@ static bool refuse_unknown(const char *name, struct error *error)
 
 static bool select_all(const struct settings *settings, struct run *run, struct error *error)
 {
-    struct note note = {NONE, "left-out", .words = ""};
+    const char *names[OBJECTIONS] = {0};
+    enum objection first = OBJECTION_NONE;
     EACH_TYPE (type) {
-        enum objection against = objection(type, &settings->params);
-        if (!against) {
-            add_series(run, type, settings->params);
-            continue;
-        }
-        if (settings->params.persistent && !OPERATION_HAS_PERSISTENT)
+        enum objection against = objection(type, settings);
+        if (against == OBJECTION_PERSISTENT)
             return error_usage(error, "%s: %s.", type->name, notes_objection(against));
-        note.figures[0] = note.figures[0] ?: against;
-        note.words = text_join(&run->pool, note.words, ", ", type->name);
+        if (!against)
+            add_series(run, type, settings->params);
+        first = first ?: against;
+        names[against] = text_join(&run->pool, names[against] ?: "", ", ", type->name);
     }
     if (run->series.count == 0)
         return error_usage(error, "these options rule out every collective. For one, %s.",
-                           notes_objection((enum objection)note.figures[0]));
-    if (*note.words)
-        run_add_note(run, note);
+                           notes_objection(first));
+    for (enum objection against = OBJECTION_NONE + 1; against < OBJECTIONS; against++)
+        if (names[against])
+            run_add_note(run, (struct note){NONE, "left-out", .words = names[against],
+                                            .figures = {against}});
     return true;
 }
 
@@ -121,7 +129,7 @@ static bool select_one(char *name, const struct settings *settings, struct run *
     const struct operation_type *type = operation_find(name);
     if (!type)
         return refuse_unknown(name, error);
-    enum objection against = objection(type, &settings->params);
+    enum objection against = objection(type, settings);
     if (against)
         return error_usage(error, "%s: %s.", name, notes_objection(against));
     add_series(run, type, settings->params);
@@ -151,4 +159,34 @@ bool operation_select(const struct settings *settings, struct run *run, struct e
     return uneven || !settings->params.uneven ||
            error_usage(error, "--uneven needs a collective with a count for each rank, such as "
                               "ialltoallv. Name one, or leave it out.");
+}
+
+static bool has_trait(const struct run *run, enum trait trait)
+{
+    LIST_EACH (series, run->series)
+        if (operation_find(series->collective)->traits & trait)
+            return true;
+    return false;
+}
+
+enum threading operation_threading(const struct settings *settings, const struct run *run)
+{
+    return settings->params.progress == PROGRESS_THREAD ? THREADING_MULTIPLE
+           : has_trait(run, PARTITIONED)                ? THREADING_SERIALIZED
+                                                        : THREADING_FUNNELED;
+}
+
+bool operation_select_for(const struct world *world, struct settings *settings, struct run *run,
+                          struct error *error)
+{
+    if (!has_trait(run, ONE_SIDED) || one_sided_works(world))
+        return true;
+    settings->no_window = true;
+    run->series.count = 0;
+    int64_t kept = 0;
+    LIST_EACH (note, run->notes)
+        if (!text_equal(note->code, "left-out"))
+            run->notes.at[kept++] = *note;
+    run->notes.count = kept;
+    return operation_select(settings, run, error);
 }

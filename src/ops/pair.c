@@ -23,7 +23,7 @@ static void receive_from_partner(const struct call *c, enum form form, MPI_Reque
     TRANSFER(, Recv, recv, c->receive, MPI_STATUS_IGNORE);
 }
 
-static void issue_one_way(const struct call *c, enum form form, MPI_Request *request)
+void pair_issue_one_way(const struct call *c, enum form form, MPI_Request *request)
 {
     (c->is_second ? receive_from_partner : send_to_partner)(c, form, request);
 }
@@ -46,48 +46,46 @@ static void issue_both_ways(const struct call *c, enum form form, MPI_Request *r
 
 static void set_up_isend(struct operation *operation)
 {
-    requests_functions.set_up(operation);
+    requests_set_up(operation);
     operation->is_passive = operation->shape.is_second;
 }
 
 /* A rank without a partner computes, so that a job of one rank still does. */
 static void set_up_irecv(struct operation *operation)
 {
-    requests_functions.set_up(operation);
+    requests_set_up(operation);
     operation->is_passive =
         !operation->shape.is_second && operation->neighbours[0] != MPI_PROC_NULL;
 }
 
 static void post(struct operation *operation)
 {
-    (operation->is_passive ? requests_block : requests_functions.post)(operation);
+    (operation->is_passive ? requests_block : requests_post)(operation);
 }
 
 static bool test(struct operation *operation)
 {
-    return operation->is_passive || requests_functions.test(operation);
+    return operation->is_passive || requests_test(operation);
 }
 
 static void wait_if_active(struct operation *operation)
 {
     if (!operation->is_passive)
-        requests_functions.wait(operation);
+        requests_wait(operation);
 }
 
-static const struct operation_functions isend_functions = {set_up_isend,   post,
-                                                           test,           wait_if_active,
-                                                           requests_block, requests_check,
-                                                           requests_free},
-                                        irecv_functions = {set_up_irecv,   post,
-                                                           test,           wait_if_active,
-                                                           requests_block, requests_check,
-                                                           requests_free};
+#define FUNCTIONS(own_set_up) \
+    { \
+        .set_up = (own_set_up), .post = post, .test = test, .wait = wait_if_active, \
+        .block = requests_block, .check = requests_check, .free = requests_free \
+    }
 
-#define PAIR_TRAITS (NEIGHBOURS | PAIRS | SENDS_EACH | RECEIVES_EACH | POINT_TO_POINT)
+static const struct operation_functions isend_functions = FUNCTIONS(set_up_isend),
+                                        irecv_functions = FUNCTIONS(set_up_irecv);
 
 const struct operation_type pair_types[] = {
-    {"isend", PAIR_TRAITS | ONE_WAY, issue_one_way, &isend_functions},
-    {"irecv", PAIR_TRAITS | ONE_WAY, issue_one_way, &irecv_functions},
+    {"isend", PAIR_TRAITS | ONE_WAY, pair_issue_one_way, &isend_functions},
+    {"irecv", PAIR_TRAITS | ONE_WAY, pair_issue_one_way, &irecv_functions},
     {"sendrecv", PAIR_TRAITS, issue_both_ways, &requests_functions},
     {0},
 };

@@ -6,17 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void set_up(struct operation *operation)
+void requests_set_up(struct operation *operation)
 {
     int per_comm = (operation->shape.traits & (POINT_TO_POINT | ONE_WAY)) == POINT_TO_POINT
                        ? 2 * operation->shape.peers
                        : 1;
     operation->request_count = operation->comm_count * per_comm;
     operation->requests = NEW(MPI_Request, operation->request_count);
+    operation->indices = NEW(int, operation->request_count);
     operation->statuses = NEW(MPI_Status, operation->request_count);
 }
 
-static void post(struct operation *operation)
+void requests_post(struct operation *operation)
 {
     if (operation->initiated)
         MPI_Startall(operation->request_count, operation->requests);
@@ -24,14 +25,16 @@ static void post(struct operation *operation)
         operation_issue(operation, FORM_NONBLOCKING);
 }
 
-static bool test(struct operation *operation)
+/* Not MPI_Testall: in MPICH 4.0 that fails on persistent collectives and partitioned requests. */
+bool requests_test(struct operation *operation)
 {
     int done;
-    MPI_Testall(operation->request_count, operation->requests, &done, operation->statuses);
-    return done;
+    MPI_Testsome(operation->request_count, operation->requests, &done, operation->indices,
+                 operation->statuses);
+    return done == MPI_UNDEFINED || done == operation->request_count;
 }
 
-static void wait_all(struct operation *operation)
+void requests_wait(struct operation *operation)
 {
     MPI_Waitall(operation->request_count, operation->requests, operation->statuses);
 }
@@ -54,11 +57,19 @@ static struct payload payload_of(const struct operation *operation, int comm)
                             operation_receive_buffer(operation, comm)};
 }
 
+static void synchronize(struct operation *operation)
+{
+    if (operation->type->functions->synchronize)
+        operation->type->functions->synchronize(operation);
+}
+
 static bool check_form(struct operation *operation, enum form form, struct error *error)
 {
     for (int comm = 0; comm < operation->comm_count; comm++)
         payload_fill(payload_of(operation, comm));
+    synchronize(operation);
     operation_transfer(operation, form);
+    synchronize(operation);
     for (int comm = 0; comm < operation->comm_count; comm++) {
         int64_t offset = payload_first_wrong(payload_of(operation, comm));
         if (offset != NONE)
@@ -92,7 +103,15 @@ void requests_free(struct operation *operation)
 {
     free(operation->requests);
     free(operation->statuses);
+    free(operation->indices);
 }
 
 const struct operation_functions requests_functions = {
-    set_up, post, test, wait_all, requests_block, requests_check, requests_free};
+    .set_up = requests_set_up,
+    .post = requests_post,
+    .test = requests_test,
+    .wait = requests_wait,
+    .block = requests_block,
+    .check = requests_check,
+    .free = requests_free,
+};

@@ -7,10 +7,17 @@
 
 extern const struct operation_functions requests_functions;
 
-/* Those of them that other families share. */
+/* The same one by one, for families that have some of their own. */
+void requests_set_up(struct operation *operation);
+void requests_post(struct operation *operation);
+bool requests_test(struct operation *operation);
+void requests_wait(struct operation *operation);
 void requests_block(struct operation *operation);
 bool requests_check(struct operation *operation, struct error *error);
 void requests_free(struct operation *operation);
+
+/* The first of a pair sends, and the second receives. */
+void pair_issue_one_way(const struct call *c, enum form form, MPI_Request *request);
 
 /* For an `issue` function: runs the statement with the counts `n` of its call `c`, if these need
  * the _c calls of MPI 4. Those are used only then, since tools and libraries tune the plain ones.

@@ -35,7 +35,7 @@ static int64_t default_goal_ns(const struct series_state *state)
     LIST_EACH (active, state->cells)
         visit_ns += active->precision.visit_ns;
     double most_ns = (double)settings->params.loop *
-                     (settings->quick ? QUICK_BUDGET_MAX_NS : BUDGET_MAX_NS),
+                     (double)(settings->quick ? QUICK_BUDGET_MAX_NS : BUDGET_MAX_NS),
            sampling_ns =
                effort * BUDGET_VISITS * visit_ns / sqrt(fmax(1, (double)state->cells.count));
     return llround(

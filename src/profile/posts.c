@@ -11,7 +11,7 @@
 
 /* Expands the suffix first. */
 #define WRAP_SUFFIXED(...) WRAP_AS(__VA_ARGS__)
-#define IF_DONE(statement) (if (result == MPI_SUCCESS) statement)
+#define IF_DONE(call) (if (result == MPI_SUCCESS)(call))
 
 #define BLOCKING(Name, parameters, arguments, bytes) \
     WRAP_SUFFIXED(MPI_, Name, SUFFIX, KIND_BLOCKING, parameters, arguments, (), \

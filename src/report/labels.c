@@ -136,8 +136,10 @@ bool labels_take(struct labelled_runs *runs, const char *labels, int64_t operand
 {
     struct words given = {0};
     bool empty = false;
-    for (char *rest = text_clean(text_format(&runs->pool, "%s", labels)); rest;)
+    char *rest = text_clean(text_format(&runs->pool, "%s", labels));
+    do
         empty |= !*(*LIST_ADD(given.list) = strsep(&rest, ","));
+    while (rest);
     bool of_runs = given.list.count == runs->runs.count,
          fit = !empty && (of_runs || given.list.count == operands);
     for (int64_t i = 0; fit && i < runs->runs.count; i++) {

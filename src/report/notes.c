@@ -19,6 +19,11 @@ const char *notes_objection(enum objection objection)
         "a persistent request is tied to its buffers. Leave out --persistent or --cold",
         ("this MPI library has no persistent collectives. Leave out --persistent, or build with an "
          "MPI 4 library or Open MPI 4.1"),
+        ("one-sided transfers have no persistent form, and need their buffers in the same place on "
+         "both sides. Leave out --persistent and --cold"),
+        "this MPI library has no partitioned transfers. Build with MPICH 4 or Open MPI 5",
+        ("this MPI library cannot make a window for these ranks on this network. With Open MPI 4, "
+         "try OMPI_MCA_osc=pt2pt"),
     };
     return texts[objection];
 }
@@ -169,6 +174,9 @@ const char *notes_text(struct pool *pool, const struct run *run, const struct no
             "The job was suspended, once for about %s. What was being "
             "timed then was timed again, and the pause does not count toward a time limit.",
             units_duration((double)first).text);
+    if (IS("left-out") && first >= OBJECTION_NO_PARTITIONS && first < OBJECTIONS)
+        return text_format(pool, "Skipped %s: %s.", note->words,
+                           notes_objection((enum objection)first));
     if (IS("left-out"))
         return text_format(
             pool, "These options rule out %s (%.*s: %s).", note->words,

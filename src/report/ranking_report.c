@@ -70,9 +70,11 @@ struct row {
 };
 
 #define OF_CELL(name, type, member) FIELD_AS(name, row, type, cell.member)
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none. */
 #define ESTIMATE(name, low_name, high_name, member) \
     FIELD_AS(name, row, REAL, member.value), FIELD_AS(low_name, row, REAL, member.low), \
         FIELD_AS(high_name, row, REAL, member.high)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TIME(name, metric) \
     ESTIMATE(name "_us", name "_low_us", name "_high_us", cell.metrics[METRIC_##metric])
 

@@ -160,7 +160,7 @@ static void say_growth(const struct context *context, struct place place)
             first = same && !first && isfinite(entry->step_us.value) ? entry : first;
             to = same && isfinite(entry->step_us.value) ? entry : to;
         }
-        if (first != from || to == from)
+        if (first != from || !to || to == from)
             continue;
         struct pool *pool = &context->findings->pool;
         const struct result *like = from->like;

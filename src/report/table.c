@@ -138,7 +138,7 @@ void table_print_values(FILE *out, enum table_format format, const char *columns
 {
     struct field *fields = NEW(struct field, strlen(columns));
     size_t count = 0;
-    for (char *rest = text_format(&values->pool, "%s", columns); rest; count++) {
+    for (char *rest = text_format(&values->pool, "%s", columns); rest || count == 0; count++) {
         const char *name = strsep(&rest, ":"), *type = strsep(&rest, " ");
         fields[count] = (struct field){.name = name,
                                        .type = text_equal(type, "text")   ? FIELD_TEXT

@@ -120,7 +120,8 @@ sections$files <- function() {
     }
     unlink(wide)
   }
-  target("memory for the report of 10240 ranks", sprintf("%.0f MB", cost[3]), "150 MB", cost[3] < 150)
+  target("memory for the report of 10240 ranks", sprintf("%.0f MB", cost[3]), "150 MB",
+         cost[3] < 150)
   growth <- cost / base
   value <- sprintf(
     "%.1fx the size, %.1fx the time, %.1fx the memory", growth[1], growth[2], growth[3]

@@ -11,27 +11,34 @@ least_times <- function(count, time_of) {
 # A Lennard-Jones melt of 32,000 atoms. Returns its command.
 lammps <- function() {
   if (nzchar(Sys.which("lmp"))) {
-    writeLines(c("units lj", "lattice fcc 0.8442", "region box block 0 20 0 20 0 20", "create_box 1 box",
-                 "create_atoms 1 box", "mass 1 1", "velocity all create 1.44 1 loop geom", "pair_style lj/cut 2.5",
-                 "pair_coeff 1 1 1 1", "neigh_modify every 20 delay 0 check no", "fix 1 all nve", "run 100"), "melt.in")
+    writeLines(c("units lj", "lattice fcc 0.8442", "region box block 0 20 0 20 0 20",
+                 "create_box 1 box",
+                 "create_atoms 1 box", "mass 1 1", "velocity all create 1.44 1 loop geom",
+                 "pair_style lj/cut 2.5",
+                 "pair_coeff 1 1 1 1", "neigh_modify every 20 delay 0 check no", "fix 1 all nve",
+                 "run 100"), "melt.in")
     c("lmp", "-in", "melt.in", "-log", "none")
   }
 }
 
 sections$profiler <- function() {
-  call_us <- least_times(5, function(launcher) as.numeric(run(c(launcher, built("tests/known_profile"), "cost"))))
+  call_us <- least_times(5, function(launcher) {
+    as.numeric(run(c(launcher, built("tests/known_profile"), "cost")))
+  })
   target("added to a call", sprintf("%.3f us", diff(call_us)), "0.25 us", diff(call_us) <= 0.25)
   if (is.null(lammps())) {
     return(unmeasured("cost to LAMMPS", "lmp"))
   }
   loop_s <- least_times(8, function(launcher) {
-    as.numeric(sub("^Loop time of ([0-9.]+).*", "\\1", grep("^Loop time", run(c(launcher, lammps())), value = TRUE)))
+    as.numeric(sub("^Loop time of ([0-9.]+).*", "\\1",
+                   grep("^Loop time", run(c(launcher, lammps())), value = TRUE)))
   })
   percent <- 100 * diff(loop_s) / loop_s[1]
   target("added to LAMMPS' run", sprintf("%.1f%%", percent), "2%", percent <= 2)
   sites <- table_of("out_profile.dat", "sites")
   # A request is two calls.
-  figure("the same, from its calls", sprintf("%.3f%%", 100 * 2 * sum(sites$calls) * diff(call_us) / 1e6 / loop_s[1]))
+  figure("the same, from its calls",
+         sprintf("%.3f%%", 100 * 2 * sum(sites$calls) * diff(call_us) / 1e6 / loop_s[1]))
 }
 
 advise_program <- function(command, launcher) {
@@ -48,13 +55,16 @@ sections$petsc <- function() {
   }
   flags <- scan(text = run(c("pkg-config", "--cflags", "--libs", "PETSc")), what = "", quiet = TRUE)
   run(c("mpicc.openmpi", "-g", "-O2", "-o", "ex2", source[1], flags))
-  gains <- advise_program("./ex2 -m 150 -n 10000 -ksp_type pipecg -pc_type jacobi -ksp_max_it 80 -ksp_rtol 1e-30", two_hosts())
+  solve <- "./ex2 -m 150 -n 10000 -ksp_type pipecg -pc_type jacobi -ksp_max_it 80 -ksp_rtol 1e-30"
+  gains <- advise_program(solve, two_hosts())
   best <- gains[order(-gains$chosen, -gains$measured_s), ][1, ]
   # The run holds the solve and the assembly, so the share of the solve is larger.
   value <- sprintf("%s, %.1f%% of the run", best$variant, best$measured_percent)
   target("gain found for PETSc", value, "12%", best$chosen == 1 && best$measured_percent >= 12)
-  value <- sprintf("%.3f s and %.3f s (%.3f to %.3f)", best$predicted_s, best$measured_s, best$measured_low_s, best$measured_high_s)
-  target("predicted and measured", value, "within a third", abs(best$predicted_s / best$measured_s - 1) <= 1 / 3)
+  value <- sprintf("%.3f s and %.3f s (%.3f to %.3f)", best$predicted_s, best$measured_s,
+                   best$measured_low_s, best$measured_high_s)
+  target("predicted and measured", value, "within a third",
+         abs(best$predicted_s / best$measured_s - 1) <= 1 / 3)
 }
 
 sections$lammps <- function() {

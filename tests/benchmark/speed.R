@@ -46,7 +46,8 @@ sections$map <- function() {
   misses <- unlist(lapply(runs, function(cells) {
     with(cells, c(row_comm_us / comm_target_us, column_comp_us / comp_target_us)) - 1
   }))
-  figure("steps within a quarter of their target", sprintf("%.0f%%", 100 * mean(abs(misses) <= 0.25)))
+  figure("steps within a quarter of their target",
+         sprintf("%.0f%%", 100 * mean(abs(misses) <= 0.25)))
 }
 
 sections$default <- function() {

@@ -9,9 +9,8 @@ static struct machine {
 } machine;
 
 /* Takes the place of the C library's. */
-int clock_gettime(
-    clockid_t clock,
-    struct timespec *time) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t clock, struct timespec *time)
 {
     (void)clock;
     *time = clock_timespec(machine.now_ns += machine.read_ns);

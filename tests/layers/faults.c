@@ -12,10 +12,11 @@ enum fault {
     FAULT_HANG,
     FAULT_HANG_AT_END,
     FAULT_NO_MEMORY,
-    FAULT_NO_TOOLS
+    FAULT_NO_TOOLS,
+    FAULT_NO_WINDOW
 };
-static const char *const faults[] = {"none",      "corrupt",  "hang", "hang-at-end",
-                                     "no-memory", "no-tools", NULL};
+static const char *const faults[] = {"none",      "corrupt",  "hang",      "hang-at-end",
+                                     "no-memory", "no-tools", "no-window", NULL};
 
 /* Whose blocks a receive buffer gets. FROM_ONE is a single block, even if it is a reduction. */
 enum senders { FROM_NOBODY, FROM_ONE, FROM_RANKS, FROM_OTHER_RANKS, FROM_NEIGHBOURS };
@@ -246,6 +247,44 @@ int MPI_Recv(RECV, int source, int tag, MPI_Comm comm, MPI_Status *status)
         *doom.byte ^= 1;
     return error;
 }
+
+/* A put's target makes no call, so the bit is flipped at the origin. */
+int MPI_Rput(const void *buffer, int count, MPI_Datatype type, int peer, MPI_Aint at,
+             int target_count, MPI_Datatype target_type, MPI_Win window, MPI_Request *request)
+{
+    if (fault == FAULT_CORRUPT)
+        *(unsigned char *)buffer ^= 1;
+    return PMPI_Rput(buffer, count, type, peer, at, target_count, target_type, window, request);
+}
+
+int MPI_Rget(void *buffer, int count, MPI_Datatype type, int peer, MPI_Aint at, int target_count,
+             MPI_Datatype target_type, MPI_Win window, MPI_Request *request)
+{
+    int error =
+        PMPI_Rget(buffer, count, type, peer, at, target_count, target_type, window, request);
+    if (fault == FAULT_CORRUPT)
+        notes_put(&dooms, *request, &(struct doom){.byte = buffer});
+    return error;
+}
+
+int MPI_Win_create(void *start, MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm,
+                   MPI_Win *window)
+{
+    return environment_choice("FAULT", faults) == FAULT_NO_WINDOW
+               ? MPI_ERR_WIN
+               : PMPI_Win_create(start, bytes, unit, info, comm, window);
+}
+
+#if MPI_VERSION >= 4
+int MPI_Precv_init(void *buffer, int partitions, MPI_Count count, MPI_Datatype type, int peer,
+                   int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    int error = PMPI_Precv_init(buffer, partitions, count, type, peer, tag, comm, info, request);
+    if (fault == FAULT_CORRUPT)
+        notes_put(&plans, *request, &(struct doom){.byte = buffer});
+    return error;
+}
+#endif
 
 int MPI_Start(MPI_Request *request)
 {

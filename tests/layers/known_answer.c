@@ -55,6 +55,9 @@ static void charge(MPI_Request request, int64_t bytes, int64_t start_ns)
     notes_put(&debts, request, &debt);
 }
 
+/* When the partitions that are on their way will have arrived, and what the others will take. */
+static int64_t partitions_sent_ns, partitions_unsent_ns;
+
 struct bill {
     int64_t from_ns, end_ns;
 };
@@ -63,7 +66,10 @@ struct bill {
  * The table lets go first, because the library may reuse a handle as soon as it is complete. */
 static struct bill close_debts(int count, const MPI_Request *requests)
 {
-    int64_t from_ns = true_now_ns(), end_ns = from_ns;
+    int64_t from_ns = true_now_ns(),
+            end_ns = (partitions_sent_ns > from_ns ? partitions_sent_ns : from_ns) +
+                     partitions_unsent_ns;
+    partitions_unsent_ns = 0;
     struct debt debt;
     for (int i = 0; i < count; i++)
         if (notes_take(&debts, requests[i], &debt))
@@ -194,6 +200,73 @@ int MPI_Sendrecv(SEND, int target, int send_tag, RECV, int source, int tag, MPI_
         PMPI_Sendrecv(SEND_ARGS, target, send_tag, RECV_ARGS, source, tag, comm, status), start_ns,
         bytes_of(scount, stype), comm);
 }
+
+/* A one-sided transfer owes its cost to the flush, which is when it has arrived. Its request owes
+ * nothing. */
+static struct debt window_debt;
+static bool window_owes;
+
+static int charge_window(int error, int64_t bytes, int64_t start_ns)
+{
+    window_owes = is_charging();
+    if (window_owes)
+        window_debt = debt_open(cost_ns(bytes, start_ns), start_ns, MPI_REQUEST_NULL);
+    return error;
+}
+
+#define TARGET int peer, MPI_Aint at, int target_count, MPI_Datatype target_type, MPI_Win window
+#define TARGET_ARGS peer, at, target_count, target_type, window
+#define DEFINE_ACCESS(Name, name, buffer_type) \
+    int MPI_##Name(buffer_type buffer, int count, MPI_Datatype type, TARGET) \
+    { \
+        int64_t start_ns = true_now_ns(); \
+        return charge_window(PMPI_##Name(buffer, count, type, TARGET_ARGS), bytes_of(count, type), \
+                             start_ns); \
+    } \
+\
+    int MPI_R##name(buffer_type buffer, int count, MPI_Datatype type, TARGET, \
+                    MPI_Request *request) \
+    { \
+        int64_t start_ns = true_now_ns(); \
+        return charge_window(PMPI_R##name(buffer, count, type, TARGET_ARGS, request), \
+                             bytes_of(count, type), start_ns); \
+    }
+DEFINE_ACCESS(Put, put, const void *)
+DEFINE_ACCESS(Get, get, void *)
+
+int MPI_Win_flush(int peer, MPI_Win window)
+{
+    int64_t from_ns = true_now_ns();
+    struct bill bill = {from_ns, window_owes ? debt_close(&window_debt, from_ns) : from_ns};
+    window_owes = false;
+    return pay(bill, PMPI_Win_flush(peer, window));
+}
+
+#if MPI_VERSION >= 4
+/* Each partition costs its share of the whole message. They are sent one after the other from when
+ * they are marked, or in any mode but offload, from the wait. */
+static int64_t partition_ns;
+
+int MPI_Psend_init(const void *buffer, int partitions, MPI_Count count, MPI_Datatype type, int peer,
+                   int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    partition_ns =
+        is_charging() ? cost_ns(bytes_of((int)count * partitions, type), true_now_ns()) / partitions
+                      : 0;
+    return PMPI_Psend_init(buffer, partitions, count, type, peer, tag, comm, info, request);
+}
+
+int MPI_Pready(int partition, MPI_Request request)
+{
+    int64_t now_ns = true_now_ns();
+    if (settings_get()->mode == MODE_OFFLOAD)
+        partitions_sent_ns =
+            (partitions_sent_ns > now_ns ? partitions_sent_ns : now_ns) + partition_ns;
+    else
+        partitions_unsent_ns += partition_ns;
+    return PMPI_Pready(partition, request);
+}
+#endif
 
 int MPI_Init(int *argc, char ***argv)
 {

@@ -93,7 +93,7 @@ static void the_search_is_short_and_climbs_with_care(void)
     struct network network = {
         .latency_ns = 1e4, .ns_per_byte = 0.001, .switch_bytes = 2048, .switch_ns = 1e6};
     find(&network, 1e6, &found);
-    CHECK(network.largest <= 8 * 2048);
+    CHECK(network.largest <= INT64_C(8) * 2048);
     network = (struct network){
         .latency_ns = 1e4, .ns_per_byte = 1, .switch_bytes = 1000, .switch_ns = 2e4};
     CHECK(find(&network, 1e6, &found) == SEARCH_FOUND && network.calls <= 8);

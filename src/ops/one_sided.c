@@ -1,0 +1,135 @@
+/* One-sided transfers between pairs, with a passive target. The origin posts, computes, and waits
+ * until the data has arrived. The target computes too, and makes no MPI call for the transfer. */
+#include "ops/one_sided.h"
+
+#include "ops/requests.h"
+
+/* Both ranks lay out their buffers alike, so a rank's own tell where its partner's are. */
+#define ACCESS(suffix, Name, name, own, partners) \
+    MPI_Aint at = (char *)(partners)-c->window_start; \
+    if (form == FORM_BLOCKING) \
+        MPI_##Name##suffix(own, n->block, c->type, *c->neighbours, at, n->block, c->type, \
+                           c->window); \
+    else \
+        MPI_R##name##suffix(own, n->block, c->type, *c->neighbours, at, n->block, c->type, \
+                            c->window, request)
+
+static void issue_put(const struct call *c, enum form form, MPI_Request *request)
+{
+    *request = MPI_REQUEST_NULL;
+    if (!c->is_origin)
+        return;
+    IF_LARGE(ACCESS(_c, Put, put, c->send, c->receive))
+    const __typeof__(c->narrow) *n = &c->narrow;
+    ACCESS(, Put, put, c->send, c->receive);
+}
+
+static void issue_get(const struct call *c, enum form form, MPI_Request *request)
+{
+    *request = MPI_REQUEST_NULL;
+    if (!c->is_origin)
+        return;
+    IF_LARGE(ACCESS(_c, Get, get, c->receive, c->send))
+    const __typeof__(c->narrow) *n = &c->narrow;
+    ACCESS(, Get, get, c->receive, c->send);
+}
+
+static void set_up(struct operation *operation)
+{
+    struct call *call = &operation->call;
+    requests_set_up(operation);
+    call->window = MPI_WIN_NULL;
+    call->is_origin = *call->neighbours != MPI_PROC_NULL &&
+                      call->is_second == (operation->type->issue == issue_get);
+}
+
+/* The window is the whole pool, and every rank stays in one access epoch for as long as it lasts.
+ */
+static void hold_pool(struct operation *operation, bool hold)
+{
+    struct call *call = &operation->call;
+    if (call->window != MPI_WIN_NULL) {
+        MPI_Win_unlock_all(call->window);
+        MPI_Win_free(&call->window);
+    }
+    if (hold) {
+        call->window_start = operation->buffer_pool->start;
+        MPI_Win_create(call->window_start, operation->buffer_pool->bytes, 1, MPI_INFO_NULL,
+                       operation->comms[0], &call->window);
+        MPI_Win_lock_all(MPI_MODE_NOCHECK, call->window);
+    }
+}
+
+/* A request tells nothing of the data's arrival, and the target has none. So a poll only lets the
+ * library make progress, and there is always need of another. */
+static bool test(struct operation *operation)
+{
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, operation->comms[0], &(int){0}, MPI_STATUS_IGNORE);
+    return false;
+}
+
+static void flush(struct operation *operation)
+{
+    if (operation->call.is_origin)
+        MPI_Win_flush(*operation->neighbours, operation->call.window);
+}
+
+static void wait_for_arrival(struct operation *operation)
+{
+    if (operation->call.is_origin)
+        requests_wait(operation);
+    flush(operation);
+}
+
+static void block(struct operation *operation)
+{
+    requests_block(operation);
+    flush(operation);
+}
+
+static void synchronize(struct operation *operation)
+{
+    MPI_Win_sync(operation->call.window);
+    MPI_Barrier(operation->comms[0]);
+    MPI_Win_sync(operation->call.window);
+}
+
+static void release(struct operation *operation)
+{
+    hold_pool(operation, false);
+    requests_free(operation);
+}
+
+static const struct operation_functions functions = {
+    .set_up = set_up,
+    .post = requests_post,
+    .test = test,
+    .wait = wait_for_arrival,
+    .block = block,
+    .check = requests_check,
+    .free = release,
+    .hold_pool = hold_pool,
+    .synchronize = synchronize,
+};
+
+const struct operation_type one_sided_types[] = {
+    {"rput", PAIR_TRAITS | ONE_WAY | ONE_SIDED, issue_put, &functions},
+    {"rget", PAIR_TRAITS | ONE_WAY | ONE_SIDED, issue_get, &functions},
+    {0},
+};
+
+bool one_sided_works(const struct world *world)
+{
+    MPI_Comm comm;
+    MPI_Win window;
+    int64_t memory = 0;
+    MPI_Comm_dup(world->control, &comm);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    int64_t failed =
+        MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, comm, &window) != MPI_SUCCESS;
+    world_max(world, &failed, 1);
+    if (!failed)
+        MPI_Win_free(&window);
+    MPI_Comm_free(&comm);
+    return !failed;
+}

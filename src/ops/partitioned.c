@@ -1,0 +1,103 @@
+/* A partitioned transfer between pairs. Both sides start it and compute. Each of the sender's
+ * threads has WORK_SHARES partitions, and marks one ready as each share of its work ends. */
+#include "ops/requests.h"
+
+#ifdef HAVE_MPI_PARTITIONED
+
+#include "compute/work.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The blocking twin is the whole message at once. */
+static void issue(const struct call *c, enum form form, MPI_Request *request)
+{
+    MPI_Count count = c->wide.block / c->partitions;
+    if (form == FORM_BLOCKING)
+        pair_issue_one_way(c, form, request);
+    else if (*c->neighbours == MPI_PROC_NULL)
+        MPI_Recv_init(c->receive, 0, c->type, MPI_PROC_NULL, 0, c->comm, request);
+    else if (c->is_second)
+        MPI_Precv_init(c->receive, c->partitions, count, c->type, *c->neighbours, 1, c->comm,
+                       MPI_INFO_NULL, request);
+    else
+        MPI_Psend_init(c->send, c->partitions, count, c->type, *c->neighbours, 1, c->comm,
+                       MPI_INFO_NULL, request);
+}
+
+static void set_up(struct operation *operation)
+{
+    requests_set_up(operation);
+    operation->call.partitions = operation->threads * WORK_SHARES;
+    operation->marked = NEW(int, operation->threads);
+    pthread_mutex_init(&operation->mutex, NULL);
+}
+
+static void post(struct operation *operation)
+{
+    memset(operation->marked, 0, sizeof(int[operation->threads]));
+    requests_post(operation);
+}
+
+/* The threads take turns in MPI, which is cheaper for the other operations of a run than
+ * MPI_THREAD_MULTIPLE. */
+static void mark_ready(struct operation *operation, int thread)
+{
+    int partition = thread * WORK_SHARES + operation->marked[thread]++;
+    if (operation->call.is_second || *operation->neighbours == MPI_PROC_NULL)
+        return;
+    pthread_mutex_lock(&operation->mutex);
+    for (int i = 0; i < operation->request_count; i++)
+        MPI_Pready(partition, operation->requests[i]);
+    pthread_mutex_unlock(&operation->mutex);
+}
+
+static bool test(struct operation *operation)
+{
+    pthread_mutex_lock(&operation->mutex);
+    bool done = requests_test(operation);
+    pthread_mutex_unlock(&operation->mutex);
+    return done;
+}
+
+/* With no compute in between, all the partitions are marked here. */
+static void wait_all(struct operation *operation)
+{
+    for (int thread = 0; thread < operation->threads; thread++)
+        while (operation->marked[thread] < WORK_SHARES)
+            mark_ready(operation, thread);
+    requests_wait(operation);
+}
+
+static void release(struct operation *operation)
+{
+    pthread_mutex_destroy(&operation->mutex);
+    free(operation->marked);
+    requests_free(operation);
+}
+
+static const struct operation_functions functions = {
+    .set_up = set_up,
+    .post = post,
+    .test = test,
+    .wait = wait_all,
+    .block = requests_block,
+    .check = requests_check,
+    .free = release,
+    .share_done = mark_ready,
+};
+
+const struct operation_type partitioned_types[] = {
+    {"partitioned", PAIR_TRAITS | ONE_WAY | PARTITIONED, issue, &functions},
+    {0},
+};
+
+#else
+
+/* The name is known, so that it can be refused with the reason. */
+const struct operation_type partitioned_types[] = {
+    {"partitioned", PAIR_TRAITS | ONE_WAY | PARTITIONED, NULL, NULL},
+    {0},
+};
+
+#endif
