@@ -287,7 +287,7 @@ a_profile() {
   exits 0 "$graphs" -d . out_raw.dat "$profile"
   text v1_profile.pdf "$(pages v1_profile.pdf)"
   has text 'Sites on the overhead map: sendrecv.*0\.50.*1 .*MPI_'
-  sed s/iallreduce/iscan/ "$data/single_raw.dat" >other_raw.dat
+  sed s/iallgather/iscan/ "$data/single_raw.dat" >other_raw.dat
   refuses 1 'measured none' "$graphs" -d . "$profile" other_raw.dat
 }
 check "a profile gives its top sites, and places them on a run's map" a_profile

@@ -119,7 +119,7 @@ static void record_unknown_variables(struct run *run, const struct words *known,
                    *setting = text_starts(name, "OMPI_MCA_")    ? name + strlen("OMPI_MCA_")
                               : text_starts(name, "MPIR_CVAR_") ? name
                                                                 : NULL;
-        bool listed = !setting || environment_is_secret(name, "");
+        bool listed = !setting || environment_is_secret(name, "") || environment_is_launchers(name);
         LIST_EACH (each, known->list)
             listed = listed || text_equal(*each, setting);
         if (!listed)

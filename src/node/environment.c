@@ -60,6 +60,11 @@ bool environment_is_setting(const char *name)
     return text_matches(name, settings);
 }
 
+bool environment_is_launchers(const char *name)
+{
+    return text_matches(name, left_out);
+}
+
 bool environment_is_secret(const char *name, const char *value)
 {
     return text_matches(name, secrets) || strstr(value, "://");

@@ -29,7 +29,7 @@ static void run_units(void *state, int64_t units)
 }
 
 static const struct kernel kernel = {.run = run_units};
-static const struct work_thread thread = {&kernel, NULL, 500};
+static const struct work_thread thread = {&kernel, NULL, 500, 3};
 
 /* 16 ms of work beside a transfer of 1 ms, with a pause at some time. */
 static struct work_times timed(int64_t length_ns, int64_t pause_at_ns, int64_t pause_ns)
@@ -111,6 +111,26 @@ static void polls_come_on_time_and_are_not_compute(void)
     CHECK_NEAR((double)machine.now_ns, 1.05e6, 10);
 }
 
+static void count_share(void *shares, int index)
+{
+    CHECK(index == 3 && machine.done == 250 * ++*(int64_t *)shares);
+    machine.now_ns += 10 * US;
+}
+
+static void each_share_is_told_as_it_ends_and_that_takes_time(void)
+{
+    struct work_plan plan = work_plan(2000, MS, MS, 0);
+    struct work_times times = {0};
+    int64_t shares = 0;
+    plan.share_done = count_share;
+    plan.context = &shares;
+    work_limit_first_part(&plan, 500);
+    machine = (struct machine){.read_ns = 1, .unit_ns = 500};
+    work_run(&thread, &plan, MS, NULL, &times);
+    CHECK(shares == WORK_SHARES);
+    CHECK_NEAR((double)times.first_part_ns, 1.08e6, 50);
+}
+
 int main(void)
 {
     RUN(alone_it_does_the_work_and_overlapped_it_keeps_the_deadline);
@@ -119,5 +139,6 @@ int main(void)
     RUN(a_slow_clock_is_read_seldom);
     RUN(a_warm_up_is_short_and_sees_past_a_cold_start);
     RUN(polls_come_on_time_and_are_not_compute);
+    RUN(each_share_is_told_as_it_ends_and_that_takes_time);
     return check_done();
 }
