@@ -5,7 +5,7 @@
 
 need "the compilers of both Open MPI and MPICH" hash mpicc.openmpi mpicc.mpich
 need "a source folder that holds no build" test ! -e "$srcdir/config.status"
-unset MAKEFLAGS MAKELEVEL MPIEXEC
+unset MAKEFLAGS MAKELEVEL MPIEXEC MPICC
 
 fast_math_a_wrapper_as_cc_and_other_names() {
   local prefix=$PWD/my\ arch=x

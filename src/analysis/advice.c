@@ -153,7 +153,7 @@ static void mark_contenders(struct variant_result *rows, int64_t count,
     }
 }
 
-static enum decision decide(struct variant_result *rows, int64_t count, bool others_listed)
+static enum decision decide(struct variant_result *rows, int64_t count, bool others_possible)
 {
     struct variant_result *baseline = &rows[!text_equal(rows->baseline, "blocking")];
     if (baseline->contended)
@@ -165,7 +165,7 @@ static enum decision decide(struct variant_result *rows, int64_t count, bool oth
         return DECISION_CHANGE;
     }
     /* A lead that only the screening saw is luck, once the leader has failed to repeat it. */
-    bool any_confirmed = false, open = others_listed && count == 2;
+    bool any_confirmed = false, open = others_possible && count == 2;
     for (int64_t i = 0; i < count; i++)
         any_confirmed |= rows[i].confirmed != 0;
     for (int64_t i = 0; i < count; i++)
@@ -207,8 +207,10 @@ static void add_cell(const struct advice_file *tried, const struct results *laun
     for (int pass = 0; pass < ADVICE_PASSES_MAX && !is_quiet(context.like); pass++)
         context.like = context.plain.at[pass] ? context.plain.at[pass] : context.like;
     int64_t first = advice->rows.count;
+    bool others_possible = false;
     LIST_EACH (variant, tried->variants) {
         struct passes own = collect(tried, launches, variant->index, cell);
+        others_possible |= variant->index > 0 && !own.failed;
         for (int blocking = variant->blocking || variant->index == 0; blocking >= 0; blocking--) {
             struct variant_result row = {.collective = cell->series.collective,
                                          .step = step,
@@ -224,7 +226,7 @@ static void add_cell(const struct advice_file *tried, const struct results *laun
     if (count == 0)
         return;
     add_times(rows, count, &context);
-    enum decision decision = decide(rows, count, tried->variants.count > 1);
+    enum decision decision = decide(rows, count, others_possible);
     qsort(rows, (size_t)count, sizeof *rows, by_time);
     for (int64_t i = 0; i < count; i++) {
         rows[i].place = i + 1;
