@@ -134,7 +134,7 @@ void library_variants_add_eager_limit(struct variants *variants, const struct ru
 
 void library_variants_add_algorithms(struct variants *variants, const struct run *pilot)
 {
-    static const char *const left_to_the_library[] = {"", "ignore", "auto", NULL};
+    static const char *const left_to_the_library[] = {"", "ignore", "*auto", NULL};
     struct pool *pool = &variants->tried.pool;
     int number = 0;
     LIST_EACH (fact, pilot->facts)

@@ -221,10 +221,10 @@ static void add_cell(const struct advice_file *tried, const struct results *laun
             add_row(advice, row, &own, &context);
         }
     }
-    struct variant_result *rows = advice->rows.at + first;
     int64_t count = advice->rows.count - first;
     if (count == 0)
         return;
+    struct variant_result *rows = advice->rows.at + first;
     add_times(rows, count, &context);
     enum decision decision = decide(rows, count, others_possible);
     qsort(rows, (size_t)count, sizeof *rows, by_time);

@@ -43,7 +43,7 @@ enum verdict verdict_of(struct estimate overhead, bool contended)
     return resolved ? class_of(overhead.value) : VERDICT_UNRESOLVED;
 }
 
-enum cause verdict_cause(enum verdict verdict, const struct estimate metrics[METRICS])
+enum cause verdict_cause(enum verdict verdict, const struct estimate *metrics)
 {
     if (verdict == VERDICT_OVERLAPPED || !verdict_is_result(verdict))
         return CAUSE_NONE;

@@ -38,7 +38,7 @@ enum verdict verdict_of(struct estimate overhead, bool contended);
 double verdict_half_width(double overhead);
 
 /* Where most of the time that was not hidden went. */
-enum cause verdict_cause(enum verdict verdict, const struct estimate metrics[METRICS]);
+enum cause verdict_cause(enum verdict verdict, const struct estimate *metrics);
 
 /* Whether it is one of the four classes. */
 bool verdict_is_result(enum verdict verdict);

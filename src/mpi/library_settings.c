@@ -80,8 +80,9 @@ static const char *read_value(struct pool *pool, int index, MPI_Datatype type, M
     return text;
 }
 
-/* MPICH has no enumeration. It describes each value on a line of its own: "name - what it does". */
-static const char *choices_of(struct pool *pool, MPI_T_enum names, char *description)
+/* MPICH has no enumeration. It describes each value as "name - what it does", with nothing between
+ * one and the next. So a name is known by its start, which says how the algorithm is scheduled. */
+static const char *choices_of(struct pool *pool, MPI_T_enum names, const char *description)
 {
     const char *list = "";
     int count = 0, value;
@@ -91,10 +92,13 @@ static const char *choices_of(struct pool *pool, MPI_T_enum names, char *descrip
     for (int i = 0; i < count; i++)
         if (MPI_T_enum_get_item(names, i, &value, name, &(int){sizeof name}) == MPI_SUCCESS)
             list = text_join(pool, list, ",", name);
-    for (char *line; count == 0 && (line = strsep(&description, "\n"));) {
+    static const char *const starts[] = {"sched_*", "tsp_*", "gentran_*", NULL};
+    for (const char *at = description; count == 0 && *at; at++) {
         int end = 0;
-        if (sscanf(line, " %255[a-z0-9_] -%n", name, &end) == 1 && end && line[end] == ' ')
+        if (text_matches(at, starts) && sscanf(at, "%255[a-z0-9_] -%n", name, &end) == 1 && end) {
             list = text_join(pool, list, ",", name);
+            at += end - 1;
+        }
     }
     return list;
 }
