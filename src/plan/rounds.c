@@ -208,7 +208,10 @@ static void note_what_the_limit_cost(struct series_state *state)
 
 void rounds_finish(struct series_state *state)
 {
-    while ((double)state->lost_ns > (1 - VERDICT_SHARE_MIN) * (double)state->watched_ns &&
+    /* Where ranks share cores, the verdict is known without more watching. */
+    bool shared = run_has_note(state->run, NOTE_SHARED_CORES);
+    while (!shared &&
+           (double)state->lost_ns > (1 - VERDICT_SHARE_MIN) * (double)state->watched_ns &&
            state->watched_ns < WATCH_NS && state_going(state) &&
            state_now_ns(state) < state->deadline_ns)
         state_probe_compute(state);
