@@ -14,6 +14,8 @@
 /* Under this share of the run, there is next to nothing to win. */
 #define LITTLE_PERCENT 1.0
 
+static const char *const class_names[] = {"waits", "no-compute", "blocking"};
+
 static const char *source_name(struct pool *pool, const struct source *source)
 {
     /* A C++ function goes without its parameters. */
@@ -87,7 +89,6 @@ static void say_headline(struct findings *findings, const struct site_results *s
 
 static void say_site(struct findings *findings, const struct site_result *row, int64_t ranks)
 {
-    static const char *const topics[] = {"waits", "no-compute", "blocking"};
     struct pool *pool = &findings->pool;
     const char *meaning =
         row->class == SITE_WAITS_BESIDE_COMPUTE
@@ -114,7 +115,7 @@ static void say_site(struct findings *findings, const struct site_result *row, i
                                                     units_duration((double)spread->most_ns).text,
                                                     spread->most_rank),
                *command = command_for(pool, row, ranks);
-    FINDING(findings, "verdict", NONE, topics[row->class],
+    FINDING(findings, "verdict", NONE, class_names[row->class],
             "%s at %s takes %s (%.0f%% of the run). %s%s%s%s", row->site.call,
             profile_report_site_name(pool, &row->site), seconds(row->exposed_s).text,
             row->exposed_percent, meaning, uneven, *command ? " To measure it:  " : "", command);
@@ -195,7 +196,6 @@ void profile_report_print_summary(FILE *out, const struct profile_report *report
 void profile_report_print_table(FILE *out, enum table_format format,
                                 const struct profile_report *report)
 {
-    static const char *const classes[] = {"waits", "no-compute", "blocking"};
     struct table_values rows = {0};
     LIST_EACH (row, report->sites.rows) {
         const struct site *site = &row->site;
@@ -204,7 +204,7 @@ void profile_report_print_table(FILE *out, enum table_format format,
                   {.real = row->calls}, {.real = row->bytes}, {.real = row->window_us},
                   {.real = row->exposed_s}, {.real = row->hideable_s}, {.real = row->post_s},
                   {.real = row->completion_s}, {.real = row->exposed_percent},
-                  {.text = classes[row->class]}, {sums->ranks},
+                  {.text = class_names[row->class]}, {sums->ranks},
                   {.real = (double)sums->exposed.least_ns / 1e9},
                   {.real = (double)sums->exposed.most_ns / 1e9}, {sums->exposed.most_rank},
                   {sums->sized ? sums->bytes_min : NONE}, {sums->sized ? sums->bytes_max : NONE},
