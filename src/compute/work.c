@@ -6,7 +6,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-/* The first part lasts this many transfers, since compute beside it can slow a transfer down. */
+/* The first part lasts this many times what the post leaves of the transfer, since compute beside
+ * it can slow a transfer down. It is no longer, because the noise of its time grows with it. */
 #define FIRST_PART_TRANSFERS 2
 
 /* A pause of more than this share of a transfer may be the transfer, done late. Shorter ones are
@@ -22,16 +23,24 @@
 /* The speed is the median of this many pieces, so that a cold start or an interrupt is left out. */
 enum { WARM_UP_PIECES = 9 };
 
-struct work_plan work_plan(int64_t units, int64_t comm_ns, int64_t comp_ns, int64_t read_ns)
+struct work_plan work_plan(int64_t units, int64_t comm_ns, int64_t call_ns, int64_t comp_ns,
+                           int64_t read_ns)
 {
     return (struct work_plan){
         .units = units,
         .unit_ns = (double)MAX(1, comp_ns) / (double)units,
-        .first_part_ns = FIRST_PART_TRANSFERS * comm_ns,
+        .first_part_ns = FIRST_PART_TRANSFERS * MAX(0, comm_ns - call_ns),
+        .warm_up_ns = MIN(FIRST_PART_TRANSFERS * comm_ns, WARM_UP_MAX_NS),
         .piece_ns = MAX(llround(PAUSE_SHARE * (double)comm_ns), PIECE_READINGS * read_ns),
         .piece_min_ns = MAX(1, PIECE_READINGS * read_ns),
         .poll_units = INT64_MAX,
     };
+}
+
+void work_make_one_part(struct work_plan *plan)
+{
+    plan->first_part_ns = INT64_MAX;
+    plan->warm_up_ns = WARM_UP_MAX_NS;
 }
 
 void work_limit_first_part(struct work_plan *plan, double slowest_unit_ns)
@@ -48,8 +57,7 @@ static int64_t units_before(int64_t left_ns, double unit_ns)
 
 double work_warm_up(const struct work_thread *thread, const struct work_plan *plan)
 {
-    double length_ns = fmin((double)plan->units * plan->unit_ns,
-                            (double)MIN(plan->first_part_ns, WARM_UP_MAX_NS)),
+    double length_ns = fmin((double)plan->units * plan->unit_ns, (double)plan->warm_up_ns),
            times[WARM_UP_PIECES];
     int64_t pieces = MAX(1, MIN(WARM_UP_PIECES, (int64_t)(length_ns / (double)plan->piece_min_ns))),
             units = MAX(1, llround(length_ns / plan->unit_ns / (double)pieces)),

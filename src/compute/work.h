@@ -15,6 +15,7 @@ struct work_plan {
     int64_t units; /* the cell's work for one thread */
     double unit_ns;
     int64_t first_part_ns; /* a thread's first part is the work that it does in this time */
+    int64_t warm_up_ns;    /* at most */
     int64_t piece_ns;      /* between two readings of the clock in the rest */
     int64_t piece_min_ns;  /* the same, anywhere */
     int64_t poll_units;    /* between two polls */
@@ -23,8 +24,12 @@ struct work_plan {
     void *context;
 };
 
-/* `comm_ns` and `comp_ns` are the cell's expected times, and `read_ns` the clock's cost. */
-struct work_plan work_plan(int64_t units, int64_t comm_ns, int64_t comp_ns, int64_t read_ns);
+/* From the cell's expected times of transfer, post and compute, and the clock's cost. */
+struct work_plan work_plan(int64_t units, int64_t comm_ns, int64_t call_ns, int64_t comp_ns,
+                           int64_t read_ns);
+
+/* Makes all the work the first part, for a transfer that can be running at any time. */
+void work_make_one_part(struct work_plan *plan);
 
 /* Keeps the first part within the time that the slowest thread of all needs for the whole work. */
 void work_limit_first_part(struct work_plan *plan, double slowest_unit_ns);

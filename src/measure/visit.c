@@ -25,12 +25,12 @@ static const enum sample_kind blocking_first[] = {SAMPLE_BLOCKING, SAMPLE_COMP, 
 
 static struct work_plan plan_of(const struct sampler *sampler, const struct command *command)
 {
-    struct work_plan plan =
-        work_plan(command->units, command->comm_ns, command->comp_ns, sampler->clock.read_ns);
+    struct work_plan plan = work_plan(command->units, command->comm_ns, command->call_ns,
+                                      command->comp_ns, sampler->clock.read_ns);
     /* A transfer can be running at any time in a loop, where the ranks drift apart, and when it is
      * sent in partitions. */
     if (sampler->steps > 1 || sampler->operation.type->functions->share_done)
-        plan.first_part_ns = INT64_MAX;
+        work_make_one_part(&plan);
     plan.poll_units = MAX(1, llround((double)sampler->poll_ns / plan.unit_ns));
     return plan;
 }
@@ -46,9 +46,11 @@ static void prepare(struct sampler *sampler, const struct command *command,
 {
     enum sample_kind kind = request->kind;
     watchdog_mark(sampler->world->watchdog, true);
-    if (command->action != ACTION_TIME_COMP)
+    /* A rank that left the transfer early would cool down again while the others warm up. */
+    if (command->action != ACTION_TIME_COMP &&
         operation_settle(&sampler->operation,
-                         kind == SAMPLE_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING);
+                         kind == SAMPLE_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING))
+        sampler_agree(sampler);
     watchdog_mark(sampler->world->watchdog, false);
     request->work = plan_of(sampler, command);
     if (kind == SAMPLE_OVERLAPPED && sampler->operation.type->functions->share_done) {

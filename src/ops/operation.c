@@ -234,12 +234,14 @@ void operation_transfer(struct operation *operation, enum form form)
     }
 }
 
-void operation_settle(struct operation *operation, enum form form)
+bool operation_settle(struct operation *operation, enum form form)
 {
-    if (!operation->settled || operation->settled_form != form)
-        operation_transfer(operation, form);
+    if (operation->settled && operation->settled_form == form)
+        return false;
+    operation_transfer(operation, form);
     operation->settled = true;
     operation->settled_form = form;
+    return true;
 }
 
 static void hold_pool(struct operation *operation, bool hold)

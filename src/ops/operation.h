@@ -129,10 +129,10 @@ void operation_use_size(struct operation *operation, int64_t bytes, int64_t turn
 /* Makes the persistent requests anew, and returns how long that took on this rank. */
 int64_t operation_initiate(struct operation *operation);
 
-/* Makes one transfer, unless the last was of this size and form. The first opens connections and
- * registers memory, and one that follows the other form finds the caches otherwise: on shared
- * memory it takes up to 40% longer than in a program that repeats it. */
-void operation_settle(struct operation *operation, enum form form);
+/* Makes one transfer and returns true, unless the last was of this size and form. The first opens
+ * connections and registers memory, and one that follows the other form finds the caches otherwise:
+ * on shared memory it takes up to 40% longer than in a program that repeats it. */
+bool operation_settle(struct operation *operation, enum form form);
 
 /* Before each step: moves on to cold buffers, if that was asked for. */
 void operation_advance(struct operation *operation);

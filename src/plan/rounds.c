@@ -20,6 +20,15 @@
 /* A low core share over less than this may be one hiccup. */
 #define WATCH_NS (500 * MS)
 
+/* Of the last few visits. One slow post would else leave a transfer outside the first part. */
+static int64_t shortest_post_ns(const struct active_cell *active)
+{
+    int64_t count = active->visits.count, ns = count ? INT64_MAX : 0;
+    for (int64_t i = MAX(0, count - STATS_VALUES_MIN); i < count; i++)
+        ns = MIN(ns, active->visits.at[i].call_ns);
+    return ns;
+}
+
 static bool visit(struct series_state *state, struct active_cell *active, struct round *round)
 {
     struct cell_precision *precision = &active->precision;
@@ -35,7 +44,7 @@ static bool visit(struct series_state *state, struct active_cell *active, struct
                       .units = grid_units(state, &active->cell),
                       .comm_ns = llround(precision->comm_ns),
                       .comp_ns = llround(precision->comp_ns),
-                      .call_ns = count ? active->visits.at[count - 1].call_ns : 0,
+                      .call_ns = shortest_post_ns(active),
                       .turn = count,
                       .retry_until_ns = state->deadline_ns - llround(precision->visit_ns),
                   },

@@ -34,7 +34,7 @@ static const struct work_thread thread = {&kernel, NULL, 500, 3};
 /* 16 ms of work beside a transfer of 1 ms, with a pause at some time. */
 static struct work_times timed(int64_t length_ns, int64_t pause_at_ns, int64_t pause_ns)
 {
-    struct work_plan plan = work_plan(32000, MS, 16 * MS, 30);
+    struct work_plan plan = work_plan(32000, MS, 0, 16 * MS, 30);
     struct work_times times = {0};
     machine = (struct machine){0, 30, 500, 0, 0, pause_at_ns, pause_ns};
     work_run(&thread, &plan, length_ns, NULL, &times);
@@ -64,7 +64,7 @@ static void time_that_is_taken_from_it_is_counted(void)
 
 static void no_first_part_outlasts_the_slowest_threads_work(void)
 {
-    struct work_plan plan = work_plan(2000, MS, MS, 30);
+    struct work_plan plan = work_plan(2000, MS, 0, MS, 30);
     struct work_times times = {0};
     work_limit_first_part(&plan, 600);
     machine = (struct machine){.read_ns = 30, .unit_ns = 500};
@@ -73,9 +73,16 @@ static void no_first_part_outlasts_the_slowest_threads_work(void)
     CHECK_NEAR((double)times.full_work_ns, 1e6, 100);
 }
 
+static void time_in_the_post_shortens_the_first_part(void)
+{
+    CHECK(work_plan(32000, MS, 300 * US, 16 * MS, 30).first_part_ns == 1400 * US);
+    struct work_plan plan = work_plan(32000, MS, 2 * MS, 16 * MS, 30);
+    CHECK(plan.first_part_ns == 0 && plan.warm_up_ns == MS);
+}
+
 static void a_slow_clock_is_read_seldom(void)
 {
-    struct work_plan plan = work_plan(32000, 2 * US, 16 * MS, 1200);
+    struct work_plan plan = work_plan(32000, 2 * US, 0, 16 * MS, 1200);
     struct work_times times = {0};
     machine = (struct machine){.read_ns = 1200, .unit_ns = 500};
     work_run(&thread, &plan, 0, NULL, &times);
@@ -84,7 +91,7 @@ static void a_slow_clock_is_read_seldom(void)
 
 static void a_warm_up_is_short_and_sees_past_a_cold_start(void)
 {
-    struct work_plan plan = work_plan(32000, 16 * MS, 16 * MS, 30);
+    struct work_plan plan = work_plan(32000, 16 * MS, 0, 16 * MS, 30);
     machine = (struct machine){.read_ns = 30, .unit_ns = 250, .pause_ns = 200 * US};
     CHECK_NEAR(work_warm_up(&thread, &plan), 250, 1);
     CHECK(machine.now_ns < MS);
@@ -100,7 +107,7 @@ static bool poll_five_times(void *context)
 
 static void polls_come_on_time_and_are_not_compute(void)
 {
-    struct work_plan plan = work_plan(2000, 100 * US, MS, 0);
+    struct work_plan plan = work_plan(2000, 100 * US, 0, MS, 0);
     struct work_poll poll = {poll_five_times, NULL, 0};
     struct work_times times = {0};
     plan.poll_units = 100;
@@ -119,7 +126,7 @@ static void count_share(void *shares, int index)
 
 static void each_share_is_told_as_it_ends_and_that_takes_time(void)
 {
-    struct work_plan plan = work_plan(2000, MS, MS, 0);
+    struct work_plan plan = work_plan(2000, MS, 0, MS, 0);
     struct work_times times = {0};
     int64_t shares = 0;
     plan.share_done = count_share;
@@ -136,6 +143,7 @@ int main(void)
     RUN(alone_it_does_the_work_and_overlapped_it_keeps_the_deadline);
     RUN(time_that_is_taken_from_it_is_counted);
     RUN(no_first_part_outlasts_the_slowest_threads_work);
+    RUN(time_in_the_post_shortens_the_first_part);
     RUN(a_slow_clock_is_read_seldom);
     RUN(a_warm_up_is_short_and_sees_past_a_cold_start);
     RUN(polls_come_on_time_and_are_not_compute);
