@@ -35,10 +35,12 @@ class_of <- function(ratio) {
 # Three default runs in each mode. The second has bursts of noise.
 sections$coverage <- function() {
   for (mode in modes) {
+    # In these modes the real collective would add to the modelled cost, and so to the answer.
+    no_data <- mode %in% c("offload", "steal", "slow-rank")
     held <- right <- NULL
     for (i in 1:3) {
-      layer <- layered(MODE = mode, NOISE = as.integer(i == 2))
-      cells <- bench(paste0(mode, i), "-C iallreduce -T", layer)
+      layer <- layered(MODE = mode, NOISE = as.integer(i == 2), NO_DATA = as.integer(no_data))
+      cells <- bench(paste0(mode, i), paste("-C iallreduce -T", if (no_data) "--no-check"), layer)
       truth <- known_answer(mode, cells)
       held <- c(held, na.omit(cells$overhead_low <= truth & truth <= cells$overhead_high))
       near <- cells$comm_target_us <= 8 * cells$comp_target_us

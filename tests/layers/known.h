@@ -30,6 +30,7 @@ enum messages { MESSAGES_FREE, MESSAGES_SENT, MESSAGES_RECEIVED };
 struct settings {
     enum mode mode;
     enum messages messages; /* which point-to-point requests have a cost */
+    bool moves_no_data;     /* a non-blocking collective is only its cost */
     double latency_ns;
     double ns_per_byte;
     double fraction;
@@ -76,7 +77,7 @@ int64_t debt_close(struct debt *debt, int64_t from_ns);
 
 /* known_steal.c */
 
-/* Measures what a signal costs. Call it once, before the others. */
+/* Call it once, before the others. */
 void thief_prepare(void);
 
 /* Takes the time from now to `end_ns` from the calling thread, starting shortly after the call. */

@@ -107,7 +107,9 @@ static int pay(struct bill bill, int error)
     { \
         trace_record(); \
         int64_t start_ns = true_now_ns(); \
-        int error = PMPI_I##name(UNPACK arguments, request); \
+        int error = settings_get()->moves_no_data \
+                        ? PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, request) \
+                        : PMPI_I##name(UNPACK arguments, request); \
         if (error == MPI_SUCCESS && is_charging()) { \
             mark_carried(comm); \
             charge(*request, BYTES(block_bytes), start_ns); \

@@ -10,6 +10,10 @@ enum { NOISE_PERIOD_NS = 300000000, NOISE_BURST_NS = 30000000 };
  * finish the real collective in: this much, and this share. */
 enum { STEAL_RESERVE_NS = 10000, STEAL_RESERVE_DIVISOR = 30 };
 
+/* The call mode leaves the wait this much, since freeing a request on cold caches takes time too.
+ */
+enum { CALL_RESERVE_NS = 15000 };
+
 /* The offload mode gives the real operation up to this share of the cost to finish in the post. */
 enum { OFFLOAD_START_DIVISOR = 20 };
 
@@ -80,8 +84,9 @@ struct debt debt_open(int64_t cost_ns, int64_t start_ns, MPI_Request request)
     const struct settings *settings = settings_get();
     int64_t end_ns = start_ns + cost_ns;
     if (settings->mode == MODE_CALL) {
-        advance_until(request, end_ns);
-        return (struct debt){0};
+        int64_t reserve_ns = min_ns(CALL_RESERVE_NS, cost_ns / 4);
+        advance_until(request, end_ns - reserve_ns);
+        return (struct debt){.cpu_ns = reserve_ns};
     }
     if (settings->mode == MODE_STEAL) {
         int64_t reserve_ns =

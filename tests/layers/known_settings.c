@@ -15,13 +15,11 @@ static const char *const mode_names[] = {
 static const char *const message_names[] = {"free", "sent", "received", NULL};
 
 static const char *const variables[] = {
-    "KNOWN_MODE",           "KNOWN_MESSAGES",
-    "KNOWN_LATENCY_US",     "KNOWN_MB_PER_S",
-    "KNOWN_FRACTION",       "KNOWN_POLL_GAP_US",
-    "KNOWN_RANK",           "KNOWN_CLOCK_OFFSET_S",
-    "KNOWN_CLOCK_PPM",      "KNOWN_NOISE",
-    "KNOWN_TRACE",          "KNOWN_CLOCK_READ_US",
-    "KNOWN_STEAL_DELAY_US", NULL,
+    "KNOWN_MODE",           "KNOWN_MESSAGES",       "KNOWN_LATENCY_US",
+    "KNOWN_MB_PER_S",       "KNOWN_FRACTION",       "KNOWN_POLL_GAP_US",
+    "KNOWN_RANK",           "KNOWN_CLOCK_OFFSET_S", "KNOWN_CLOCK_PPM",
+    "KNOWN_NOISE",          "KNOWN_TRACE",          "KNOWN_CLOCK_READ_US",
+    "KNOWN_STEAL_DELAY_US", "KNOWN_NO_DATA",        NULL,
 };
 
 static struct settings settings;
@@ -42,6 +40,7 @@ static void read_settings(void)
     settings = (struct settings){
         .mode = (enum mode)environment_choice("KNOWN_MODE", mode_names),
         .messages = (enum messages)environment_choice("KNOWN_MESSAGES", message_names),
+        .moves_no_data = environment_integer("KNOWN_NO_DATA", 0, 0),
         .latency_ns = 1e3 * environment_number("KNOWN_LATENCY_US", 50, 0, 1e9),
         .ns_per_byte = 1e3 / environment_number("KNOWN_MB_PER_S", 2, 1e-3, 1e12),
         .fraction = environment_number("KNOWN_FRACTION", 0.5, 0, 1),

@@ -15,16 +15,12 @@
 
 #define THIEF_SIGNAL (SIGRTMIN + 5)
 
-enum { TRIALS = 41, TRIAL_NS = 100000 };
-
 /* One for each posting thread. Whoever swaps `owed_ns` for 0, handler or wait, pays it. */
 struct thief {
     timer_t timer;
     _Atomic int64_t owed_ns;
+    _Atomic int64_t from_ns; /* when the timer stops the thread, well before the handler starts */
 };
-
-/* What a thread loses to a signal outside its handler. */
-static int64_t signal_ns;
 
 /* A core that leaves AVX-512 alone for a millisecond is slow for a while when it takes it up again.
  * That would add to the modelled cost, so the thief keeps the unit busy. */
@@ -51,9 +47,8 @@ static void steal(int number, siginfo_t *info, void *context)
 {
     (void)number;
     (void)context;
-    int64_t start_ns = true_now_ns();
     struct thief *thief = info->si_value.sival_ptr;
-    int64_t end_ns = start_ns + atomic_exchange(&thief->owed_ns, 0) - signal_ns;
+    int64_t end_ns = thief->from_ns + atomic_exchange(&thief->owed_ns, 0);
     while (true_now_ns() < end_ns)
         keep_vectors_busy();
 }
@@ -76,23 +71,25 @@ static struct thief *own_thief(void)
     return thief;
 }
 
-/* A delay of 0 stops the timer. */
-static void set_timer(struct thief *thief, long delay_ns)
+/* A time of 0 stops the timer. */
+static void set_timer(struct thief *thief, int64_t at_ns)
 {
-    struct itimerspec when = {.it_value.tv_nsec = delay_ns};
-    timer_settime(thief->timer, 0, &when, NULL);
+    struct itimerspec when = {.it_value = {at_ns / 1000000000, at_ns % 1000000000}};
+    timer_settime(thief->timer, TIMER_ABSTIME, &when, NULL);
 }
 
 struct thief *thief_send(int64_t end_ns)
 {
     struct thief *thief = own_thief();
-    int64_t now_ns = true_now_ns();
+    int64_t now_ns = true_now_ns(), due_ns = now_ns + settings_get()->steal_delay_ns;
     if (end_ns <= now_ns)
         return thief;
     /* The debt must be there before the timer can fire, but setting the timer pays some of it. */
+    thief->from_ns = now_ns;
     int64_t owed_ns = atomic_fetch_add(&thief->owed_ns, end_ns - now_ns) + end_ns - now_ns;
-    set_timer(thief, settings_get()->steal_delay_ns);
-    int64_t left_ns = owed_ns - (true_now_ns() - now_ns);
+    set_timer(thief, due_ns);
+    int64_t set_ns = true_now_ns(), left_ns = owed_ns - (set_ns - now_ns);
+    thief->from_ns = due_ns > set_ns ? due_ns : set_ns;
     atomic_compare_exchange_strong(&thief->owed_ns, &owed_ns, left_ns > 0 ? left_ns : 0);
     return thief;
 }
@@ -111,38 +108,9 @@ int64_t thief_recall(struct thief *thief)
     return owed_ns;
 }
 
-/* The longest gap between two readings of the clock while a thief comes, less what it was owed. */
-static int64_t measure_signal_ns(void)
-{
-    struct thief *thief = thief_send(true_now_ns() + TRIAL_NS);
-    int64_t owed_ns = thief->owed_ns;
-    int64_t last_ns = true_now_ns();
-    int64_t longest_ns = 0;
-    for (bool coming = true; coming;) {
-        coming = thief_is_coming(thief);
-        int64_t now_ns = true_now_ns();
-        if (now_ns - last_ns > longest_ns)
-            longest_ns = now_ns - last_ns;
-        last_ns = now_ns;
-    }
-    return longest_ns > owed_ns ? longest_ns - owed_ns : 0;
-}
-
-static int compare(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left;
-    int64_t b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 void thief_prepare(void)
 {
     struct sigaction action = {.sa_sigaction = steal, .sa_flags = SA_SIGINFO | SA_RESTART};
     if (sigaction(THIEF_SIGNAL, &action, NULL) != 0)
         layer_fail("cannot handle a signal: %s", strerror(errno));
-    int64_t trials_ns[TRIALS];
-    for (int i = 0; i < TRIALS; i++)
-        trials_ns[i] = measure_signal_ns();
-    qsort(trials_ns, TRIALS, sizeof trials_ns[0], compare);
-    signal_ns = trials_ns[TRIALS / 2];
 }
