@@ -64,31 +64,36 @@ if WITH_MPI
 noinst_LIBRARIES += libnode.a libcompute.a libjob.a libops.a libmeasure.a libadvise.a \
   libprofile.a
 libnode_a_SOURCES = \
-  src/node/counters.c src/node/counters.h src/node/environment.c src/node/environment.h \
-  src/node/launch_mask.c src/node/launch_mask.h src/node/memory.c src/node/memory.h \
-  src/node/placement.c src/node/placement.h src/node/placement_check.c src/node/placement_check.h \
-  src/node/sysfile.c src/node/sysfile.h src/node/topology.c src/node/topology.h
+  src/node/counters.c src/node/counters.h src/node/device_view.c src/node/device_view.h \
+  src/node/environment.c src/node/environment.h src/node/launch_mask.c src/node/launch_mask.h \
+  src/node/memory.c src/node/memory.h src/node/placement.c src/node/placement.h \
+  src/node/placement_check.c src/node/placement_check.h src/node/sysfile.c src/node/sysfile.h \
+  src/node/topology.c src/node/topology.h
 libcompute_a_SOURCES = \
-  src/compute/calibrate.c src/compute/calibrate.h src/compute/calibration_report.c \
-  src/compute/calibration_report.h src/compute/gemm.c src/compute/kernel.c src/compute/kernel.h \
-  src/compute/kernel_isa.h src/compute/kernel_sweep.h src/compute/stencil.c src/compute/team.c \
-  src/compute/team.h src/compute/triad.c src/compute/work.c src/compute/work.h
+  src/compute/calibrate.c src/compute/calibrate.h src/compute/calibrate_devices.c \
+  src/compute/calibrate_devices.h src/compute/calibration_report.c \
+  src/compute/calibration_report.h src/compute/device.c src/compute/device.h \
+  src/compute/device_kernels.c src/compute/device_kernels.h src/compute/gemm.c \
+  src/compute/kernel.c src/compute/kernel.h src/compute/kernel_isa.h src/compute/kernel_sweep.h \
+  src/compute/stencil.c src/compute/team.c src/compute/team.h src/compute/triad.c \
+  src/compute/work.c src/compute/work.h
 libjob_a_SOURCES = \
   src/mpi/agreement.c src/mpi/agreement.h src/mpi/clock_fit.c src/mpi/clock_fit.h \
-  src/mpi/global_clock.c src/mpi/global_clock.h src/mpi/library_settings.c \
-  src/mpi/library_settings.h src/mpi/watchdog.c src/mpi/watchdog.h src/mpi/world.c \
-  src/mpi/world.h src/mpi/world_mpi.h
+  src/mpi/global_clock.c src/mpi/global_clock.h src/mpi/gpu_support.c src/mpi/gpu_support.h \
+  src/mpi/library_settings.c src/mpi/library_settings.h src/mpi/watchdog.c src/mpi/watchdog.h \
+  src/mpi/world.c src/mpi/world.h src/mpi/world_mpi.h
 libops_a_SOURCES = \
   src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/halo.c \
   src/ops/layout.c src/ops/layout.h src/ops/one_sided.c src/ops/one_sided.h src/ops/operation.c \
   src/ops/operation.h src/ops/operation_select.c src/ops/operation_select.h src/ops/pair.c \
   src/ops/partitioned.c src/ops/payload.c src/ops/payload.h src/ops/requests.c src/ops/requests.h
 libmeasure_a_SOURCES = \
-  src/measure/executor.c src/measure/executor.h src/measure/placement_gather.c \
-  src/measure/placement_gather.h src/measure/progress_thread.c src/measure/progress_thread.h \
-  src/measure/rank_stats.c src/measure/rank_stats.h src/measure/run_input.c \
-  src/measure/run_input.h src/measure/run_output.c src/measure/run_output.h src/measure/sampler.c \
-  src/measure/sampler.h src/measure/visit.c src/measure/visit.h
+  src/measure/device_gather.c src/measure/device_gather.h src/measure/executor.c \
+  src/measure/executor.h src/measure/placement_gather.c src/measure/placement_gather.h \
+  src/measure/progress_thread.c src/measure/progress_thread.h src/measure/rank_stats.c \
+  src/measure/rank_stats.h src/measure/run_input.c src/measure/run_input.h \
+  src/measure/run_output.c src/measure/run_output.h src/measure/sampler.c src/measure/sampler.h \
+  src/measure/visit.c src/measure/visit.h
 libadvise_a_SOURCES = \
   src/advise/advisor.c src/advise/advisor.h src/advise/env_file.c src/advise/env_file.h \
   src/advise/launch.c src/advise/launch.h src/advise/library_variants.c \
@@ -102,18 +107,21 @@ libprofile_a_SOURCES = \
   src/profile/sites.h src/profile/sizes.c src/profile/sizes.h src/profile/symbols.c \
   src/profile/symbols.h src/profile/wrap.h
 NODE_ARCHIVES = libcompute.a libnode.a $(CORE_ARCHIVES)
+# Not in an archive, where some compilers do not look for device code.
+OFFLOAD_SOURCE = src/compute/offload.c src/compute/offload.h
 
 bin_PROGRAMS += bench_raw_estim bench_nbc bench_nbc_advise bench_nbc_profile
 dist_man_MANS += doc/man/bench_raw_estim.1 doc/man/bench_nbc.1 doc/man/bench_nbc_advise.1 \
   doc/man/bench_nbc_profile.1
 
-bench_raw_estim_SOURCES = src/cmd/bench_raw_estim.c $(PROGRAM_SOURCE)
+bench_raw_estim_SOURCES = src/cmd/bench_raw_estim.c $(PROGRAM_SOURCE) $(OFFLOAD_SOURCE)
 bench_raw_estim_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
-bench_raw_estim_LDFLAGS = $(OPENMP_CFLAGS)
+bench_raw_estim_LDFLAGS = $(OPENMP_CFLAGS) $(OFFLOAD_CFLAGS) -pthread
 
-bench_nbc_SOURCES = src/cmd/bench_nbc.c $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
+bench_nbc_SOURCES = src/cmd/bench_nbc.c $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE) $(OFFLOAD_SOURCE)
 bench_nbc_LDADD = libmeasure.a libops.a libjob.a $(NODE_ARCHIVES) $(HWLOC_LIBS)
-bench_nbc_LINK = $(MPICC) $(AM_CFLAGS) $(CFLAGS) $(OPENMP_CFLAGS) -pthread $(LDFLAGS) -o $@
+bench_nbc_LINK = $(MPICC) $(AM_CFLAGS) $(CFLAGS) $(OPENMP_CFLAGS) $(OFFLOAD_CFLAGS) -pthread \
+  $(LDFLAGS) -o $@
 
 bench_nbc_advise_SOURCES = src/cmd/bench_nbc_advise.c $(RUN_OPTIONS_SOURCE) $(PROGRAM_SOURCE)
 bench_nbc_advise_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
@@ -136,10 +144,11 @@ uninstall-local:
 	rm -f '$(DESTDIR)$(pkglibdir)/$(NAME_OF_BENCH_NBC_PROFILE).so'
 endif
 
-# Only four folders see MPI, and only the thread team sees OpenMP. Both programs that compute link
+# Only four folders see MPI, and only two files see OpenMP. Both programs that compute link
 # the same kernel objects, or the calibration would not apply.
 $(libjob_a_OBJECTS) $(libops_a_OBJECTS) $(libmeasure_a_OBJECTS) $(libprofile_a_OBJECTS): CC = $(MPICC)
 src/compute/team.$(OBJEXT): AM_CFLAGS += $(OPENMP_CFLAGS)
+src/compute/offload.$(OBJEXT): AM_CFLAGS += $(OPENMP_CFLAGS) $(OFFLOAD_CFLAGS)
 
 EXTRA_DIST = README.md src/profile/exports.map
 CLEANFILES = bench_nbc_profile.so

@@ -23,6 +23,7 @@ LIBS="-lm $LIBS"
 
 AC_ARG_VAR([MPICC], [MPI C compiler wrapper])
 AC_ARG_VAR([MPIEXEC], [MPI launcher, for the tests and the hints])
+AC_ARG_VAR([OFFLOAD_CFLAGS], [compiler flags for OpenMP offload, to compute on GPUs])
 AC_ARG_WITH([mpi],
   [AS_HELP_STRING([--without-mpi], [build only the report and graph programs, with no MPI or hwloc])])
 AC_OPENMP
@@ -31,6 +32,7 @@ AS_IF([test "$with_mpi" != no], [
   AC_SEARCH_LIBS([dlopen], [dl])
   NBC_MPI
   NBC_OPENMP
+  NBC_OFFLOAD
   NBC_HWLOC
   nbc_programs="bench_raw_estim bench_nbc bench_nbc_advise bench_nbc_profile bench_nbc_report bench_nbc_gen_graphs"
   nbc_mpi="$MPICC (persistent collectives: $nbc_persistent, large counts: $nbc_large)"
@@ -39,6 +41,7 @@ AS_IF([test "$with_mpi" != no], [
   nbc_mpi="left out"
 ])
 AM_CONDITIONAL([WITH_MPI], [test "$with_mpi" != no])
+AM_CONDITIONAL([WITH_OFFLOAD], [test "$nbc_offload" = yes])
 
 AC_PATH_PROG([RSCRIPT], [Rscript])
 AC_PATH_PROG([DOXYGEN], [doxygen])
@@ -52,6 +55,7 @@ $PACKAGE_STRING
   Programs   $nbc_programs
   Compiler   $CC $CFLAGS
   MPI        $nbc_mpi
+  Devices    ${OFFLOAD_CFLAGS:-none; set OFFLOAD_CFLAGS to compute on GPUs}
   Graphs     ${RSCRIPT:-no R here; install R 4.0 or later, as r-base-core (Debian, Ubuntu) or R-core (Fedora, RHEL) to draw them}
   make doc   ${DOXYGEN:-no Doxygen here; install doxygen for the source reference}
   Prefix     $prefix

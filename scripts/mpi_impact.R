@@ -41,8 +41,10 @@ draw_impact <- function(body, run, subject) {
   draw_figure(frame(0.7), "MPI impact", figures("mpi_impact_ratio", "mpi_impact"),
               1 + c(-1, 1) * slight,
              c(0.6, 2), "Compute time over the calibrated time (shaded: little or no impact)")
-  draw_figure(frame(2.8), "Core share", figures("core_share", "core_share"), c(1 - slight, 1),
-             c(0, 1), "CPU time over wall time (shaded: the workers had their cores)")
+  if (!is.na(cells$core_share[1])) {
+    draw_figure(frame(2.8), "Core share", figures("core_share", "core_share"), c(1 - slight, 1),
+                c(0, 1), "CPU time over wall time (shaded: the workers had their cores)")
+  }
 }
 
 pages <- function(run) {
@@ -53,7 +55,8 @@ pages <- function(run) {
     function(body, subject) draw_impact(body, run, subject),
     function(subject) {
       cells <- of_series(run$cells, subject)
-      any(cells$core_share < 1 - thresholds$impact_slight & !is.na(cells$mpi_impact_ratio))
+      low <- cells$core_share < 1 - thresholds$impact_slight
+      any(low & !is.na(cells$mpi_impact_ratio), na.rm = TRUE)
     }
   )
 }

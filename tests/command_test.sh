@@ -111,6 +111,24 @@ another_machines_calibration_is_flagged() {
   every 'work_units > 0 && comp_us > 0' --table ranks out_raw.dat
 }
 
+a_calibration_with_devices_serves_the_cores() {
+  exits 0 bench 2 -C ibcast -b "$srcdir/tests/data/samples/v2_calibration.out" "${tiny[@]}"
+  equal "$(grep -c '^rate gemm' out_raw.dat)" 2
+}
+
+devices_need_a_build_with_offload() {
+  exits 2 "$nbc" -C ibcast --compute device --threads 2
+  says_once 'one thread launches'
+  grep -q '^#define HAVE_OFFLOAD' "$builddir/config.h" && return
+  exits 2 bench 2 -C ibcast --memory device
+  says_once '--memory device needs a build with OpenMP offload.*OFFLOAD_CFLAGS='
+  exits 2 "$nbc" -C ibcast --compute device
+  says_once '--compute device needs a build'
+  exits 2 "$builddir/bench_raw_estim" --compute device
+  has err 'OFFLOAD_CFLAGS='
+  test ! -e out_raw.dat -a ! -e bench_raw_estim.out
+}
+
 outputs_are_opened_first_and_kept() {
   exits 1 bench 2 -C ibcast -o nowhere/out
   says_once 'cannot write nowhere/out_raw.dat'
@@ -150,6 +168,7 @@ a_replay_keeps_sizes_and_work() {
 check_each calibrate_measure_and_report earlier_versions_replay lists_that_are_given_twice_add_up \
   only_bench_nbc_links_mpi \
   help_needs_no_launcher_and_matches_the_manual mistyped_options bad_calibrations_lose_nothing \
-  another_machines_calibration_is_flagged outputs_are_opened_first_and_kept \
+  another_machines_calibration_is_flagged \
+  a_calibration_with_devices_serves_the_cores devices_need_a_build_with_offload outputs_are_opened_first_and_kept \
   the_setup_is_recorded_without_secrets every_kernel_and_way_of_progress a_replay_keeps_sizes_and_work
 finish

@@ -37,7 +37,7 @@ the_gate_needs_every_cell() {
 
 nothing_regresses_against_itself() {
   local name
-  for name in v1_advice v2_advice v1_raw.dat v2_raw.dat v3_raw.dat; do
+  for name in v1_advice v2_advice v1_raw.dat v2_raw.dat v3_raw.dat v4_raw.dat; do
     gate 0 "$samples/$name" "$samples/$name"
     has out 'slower in 0 and faster in 0'
   done

@@ -13,7 +13,8 @@ static inline void fixture_start(struct run *run)
     *run = (struct run){.path = "made-up"};
     *LIST_ADD(run->hosts) = (struct host){0, "node", "CPU", "avx2", 2};
     for (int64_t rank = 0; rank < 2; rank++)
-        *LIST_ADD(run->ranks) = (struct rank){rank, 0, 1, rank ? "1" : "0", NONE, "0", NAN};
+        *LIST_ADD(run->ranks) =
+            (struct rank){rank, 0, 1, rank ? "1" : "0", NONE, "0", NAN, NONE, "", 0};
     struct parameters params = parameters_usual();
     params.datatype = DATATYPE_FLOAT;
     params.root = NONE;

@@ -24,7 +24,7 @@ SITE_TESTS = tests/site_test.sh
 TESTS = $(check_PROGRAMS) $(SHELL_TESTS)
 
 TEST_HELPERS = tests/known_answer.so tests/faults.so tests/registration.so tests/yield.so \
-  tests/free_running tests/known_profile
+  tests/gpu.so tests/free_running tests/known_profile
 KNOWN_ANSWER_SOURCE = tests/layers/known_answer.c tests/layers/known_clock.c \
   tests/layers/known_cost.c tests/layers/known_settings.c tests/layers/known_spinner.c \
   tests/layers/known_steal.c tests/layers/known_trace.c
@@ -35,8 +35,9 @@ if WITH_MPI
 check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test \
   tests/compute/work_test tests/compute/calibration_report_test tests/mpi/clock_fit_test \
   tests/ops/layout_test tests/ops/payload_test
+tests_node_placement_test_SOURCES = tests/node/placement_test.c $(OFFLOAD_SOURCE)
 tests_node_placement_test_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
-tests_node_placement_test_LDFLAGS = $(OPENMP_CFLAGS)
+tests_node_placement_test_LDFLAGS = $(bench_raw_estim_LDFLAGS)
 tests_node_system_test_LDADD = $(NODE_ARCHIVES)
 tests_compute_kernel_test_LDADD = $(NODE_ARCHIVES)
 tests_compute_work_test_LDADD = $(NODE_ARCHIVES)
@@ -48,6 +49,14 @@ TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS)
 check_DATA = $(TEST_HELPERS)
 endif
 
+if WITH_OFFLOAD
+check_PROGRAMS += tests/compute/device_kernel_test
+tests_compute_device_kernel_test_SOURCES = tests/compute/device_kernel_test.c $(OFFLOAD_SOURCE)
+tests_compute_device_kernel_test_LDADD = $(NODE_ARCHIVES)
+tests_compute_device_kernel_test_LDFLAGS = $(bench_raw_estim_LDFLAGS)
+TESTS += tests/device_test.sh
+endif
+
 BUILD_LAYER = $(MKDIR_P) tests && $(MPICC) -std=gnu11 -D_GNU_SOURCE -O2 -shared -fPIC -pthread \
   $(LDFLAGS)
 tests/known_answer.so: $(KNOWN_ANSWER_SOURCE) $(LAYER_HEADERS_LIST)
@@ -56,6 +65,8 @@ tests/faults.so: tests/layers/faults.c $(LAYER_HEADERS_LIST)
 	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/faults.c
 tests/registration.so: tests/layers/registration.c $(LAYER_HEADERS_LIST)
 	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ $(srcdir)/tests/layers/registration.c
+tests/gpu.so: tests/layers/gpu.c $(LAYER_HEADERS_LIST)
+	$(AM_V_CCLD)$(BUILD_LAYER) -o $@ -Wl,-soname,libcuda.so.1 $(srcdir)/tests/layers/gpu.c -ldl
 
 tests/yield.so: tests/layers/yield.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(CC) -O2 -shared -fPIC -o $@ $(srcdir)/tests/layers/yield.c -ldl
@@ -87,7 +98,7 @@ benchmark: all $(TEST_HELPERS)
 
 installcheck-local:
 	MPIEXEC='$(MPIEXEC)' sh $(srcdir)/tests/installcheck.sh '$(DESTDIR)$(bindir)' '$(transform)' \
-	  $(srcdir)/tests/data/samples/v3_raw.dat
+	  $(srcdir)/tests/data/samples/v4_raw.dat
 
 clean-local:
 	rm -rf smpi benchmark doc/html
@@ -95,7 +106,7 @@ clean-local:
 .PHONY: benchmark
 CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios
 EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
-  tests/installcheck.sh tests/check.h tests/fixture.h \
+  tests/device_test.sh tests/installcheck.sh tests/check.h tests/fixture.h \
   tests/plan/fake_machine.h \
   tests/tap.sh tests/mpi.sh tests/planted.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
   tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \

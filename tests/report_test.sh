@@ -168,6 +168,18 @@ version_3_opens_whole() {
   equal "$(values time_us --table samples "$file" | wc -l)" $((4 * $(grep -c '^visit ' "$file")))
   every 'bytes_min == bytes_max && verdict == "serialized" && loop == 1' "$file"
   equal "$(values mpi_impact_ratio "$file" | sort -u | wc -l)" 2
+  every 'compute == "host" && memory == "host"' "$file"
+  equal "$(values device --table placement "$file" | xargs)" 'NA NA'
+}
+
+version_4_opens_whole() {
+  local file=$samples/v4_raw.dat
+  exits 0 "$report" "$file"
+  has out 'gemm kernel on a device \(a launch takes.*iallreduce \(compute on device, buffers on device\)'
+  has out 'MPI impact is [0-9.]+ \([^)]*\): '
+  lacks out 'incomplete|nan'
+  equal "$(values time_us --table samples "$file" | wc -l)" $((4 * $(grep -c '^visit ' "$file")))
+  every 'device == rank && launch_us > 0' --table placement "$file"
 }
 
 wrong_usage() {
@@ -259,7 +271,7 @@ check_each version_1_opens_whole a_profile_opens_as_users_save_it_and_never_in_p
   advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
-  an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole wrong_usage \
+  an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole version_4_opens_whole wrong_usage \
   a_copy_is_the_same_launch_however_it_was_saved launches_on_other_cpus_are_not_pooled_in_silence \
   what_can_be_read_is_read pooling a_straggler_is_named many_ranks the_checks_of_these_tests_can_fail notes_are_worded_by_the_report
 finish

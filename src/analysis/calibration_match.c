@@ -37,13 +37,29 @@ static bool mismatch(struct run *run, const char *what, int64_t rank, int64_t a,
     return false;
 }
 
-/* False, with a note, when the calibration does not apply to the rank. */
-static bool apply_to_rank(struct run *run, struct rank *rank, const struct rates *rates,
-                          const struct machine *machine, int64_t host_threads)
+/* These three return false, with a note, when the calibration does not apply to the rank. */
+static bool is_same_model(struct run *run, const struct rank *rank, const struct machine *machine)
 {
     const struct host *host = &run->hosts.at[rank->host];
-    if (!text_equal(host->cpu_model, machine->cpu_model) || !text_equal(host->isa, machine->isa))
-        return mismatch(run, "model", rank->index, 0, 0);
+    return (text_equal(host->cpu_model, machine->cpu_model) &&
+            text_equal(host->isa, machine->isa)) ||
+           mismatch(run, "model", rank->index, 0, 0);
+}
+
+static bool apply_to_device(struct run *run, struct rank *rank,
+                            const struct calibration *calibration, const char *kernel)
+{
+    LIST_EACH (rate, calibration->device_rates)
+        if (rate->device == rank->device && text_equal(rate->kernel, kernel)) {
+            rank->calibrated_unit_ns = rate->unit_ns;
+            return true;
+        }
+    return mismatch(run, "device", rank->index, rank->device, 0);
+}
+
+static bool apply_to_cores(struct run *run, struct rank *rank, const struct rates *rates,
+                           int64_t host_threads)
+{
     const char *cpus = rank->cpus;
     for (int64_t thread = 0; thread < rank->threads; thread++) {
         struct rate key = {.cpu = run_next_cpu(&cpus)};
@@ -84,9 +100,11 @@ void calibration_match(struct run *run, const struct calibration *calibration, c
     int64_t *threads = NEW(int64_t, run->hosts.count);
     LIST_EACH (rank, run->ranks)
         threads[rank->host] += rank->threads;
-    bool applies = true;
+    bool applies = true, on_device = text_equal(run->series.at->compute, "device");
     LIST_EACH (rank, run->ranks)
-        applies = applies && apply_to_rank(run, rank, &rates, machine, threads[rank->host]);
+        applies = applies && is_same_model(run, rank, machine) &&
+                  (on_device ? apply_to_device(run, rank, calibration, kernel)
+                             : apply_to_cores(run, rank, &rates, threads[rank->host]));
     LIST_EACH (rank, run->ranks)
         rank->calibrated_unit_ns = applies ? rank->calibrated_unit_ns : NAN;
     free(threads);
@@ -98,5 +116,6 @@ int64_t calibration_match_ns(const struct run *run, int64_t units)
     double slowest = NAN;
     LIST_EACH (rank, run->ranks)
         slowest = fmax(slowest, rank->calibrated_unit_ns);
-    return slowest * (double)units < 1e18 ? llround(slowest * (double)units) : NONE;
+    return slowest * (double)units < 1e18 ? run_launch_ns(run) + llround(slowest * (double)units)
+                                          : NONE;
 }

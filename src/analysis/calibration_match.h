@@ -9,7 +9,8 @@
 void calibration_match(struct run *run, const struct calibration *calibration, const char *path,
                        const char *kernel);
 
-/* The time of `units` on every thread, which the slowest sets; NONE without a calibration. */
+/* The time of `units` on every thread, which the slowest sets, with this run's own time for a
+ * launch; NONE without a calibration. */
 int64_t calibration_match_ns(const struct run *run, int64_t units);
 
 #endif

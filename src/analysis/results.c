@@ -11,7 +11,7 @@
 struct launch_facts {
     double clock_us;
     int64_t threads;
-    bool shared_cores;
+    bool shared;                    /* cores, or devices */
     int64_t series[RUN_SERIES_MAX]; /* as numbered in the results */
     struct estimate shares[RUN_SERIES_MAX], impacts[RUN_SERIES_MAX];
     struct cell *cells; /* with their median size and work */
@@ -136,7 +136,7 @@ static struct result cell_result(const struct run *run, const struct launch_fact
     metrics[METRIC_IMPACT] = facts->impacts[cell->series];
     metrics[METRIC_CORE_SHARE] = facts->shares[cell->series];
     add_figures(&result, visits, count);
-    judge(&result, facts->shared_cores || metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN);
+    judge(&result, facts->shared || metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN);
     return result;
 }
 
@@ -154,7 +154,8 @@ static void add_launch(const struct run *run, struct results *results)
 {
     struct launch_facts facts = {.clock_us = metrics_clock_us(run),
                                  .threads = run_threads(run),
-                                 .shared_cores = run_has_note(run, NOTE_SHARED_CORES),
+                                 .shared = run_has_note(run, NOTE_SHARED_CORES) ||
+                                           run_has_note(run, NOTE_SHARED_DEVICES),
                                  .cells = cell_medians(run)};
     LIST_EACH (series, run->series) {
         facts.series[series->index] = series_number(results, series);

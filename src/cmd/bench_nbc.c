@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "cmd/program.h"
 #include "cmd/run_options.h"
+#include "compute/device.h"
 #include "measure/executor.h"
 #include "measure/placement_gather.h"
 #include "measure/run_input.h"
@@ -54,6 +55,10 @@ static bool read_command_line(struct job *job, struct arguments *arguments)
     if (extra)
         return error_usage(&job->error, "unexpected argument '%.60s'. See --help.", extra);
     return settings_complete(settings, &job->error) &&
+           (settings->params.compute == ON_HOST ||
+            device_check_build("--compute device", &job->error)) &&
+           (settings->params.memory == ON_HOST ||
+            device_check_build("--memory device", &job->error)) &&
            ((settings->show_placement && !settings->collectives.list.count) ||
             operation_select(settings, &job->run, &job->error));
 }

@@ -34,8 +34,9 @@ static _Noreturn void watch(int socket, const char *name)
     static const char *const reasons[] = {
         [STAGE_NONE] =
             "is linked statically, or for another reason loaded no profiler. Link it dynamically.",
-        [STAGE_LOADED] = "made no MPI call that could be seen. Name a program that calls MPI_Init, "
-                         "and has MPI as a shared library.",
+        [STAGE_LOADED] =
+            ("made no MPI call that could be seen. Name a program that calls MPI_Init, "
+             "and has MPI as a shared library."),
         [STAGE_STARTED] =
             "ended before MPI_Finalize, where the profile is written. Let it run to its end.",
     };

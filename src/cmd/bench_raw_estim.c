@@ -3,28 +3,35 @@
 #include "base/interrupt.h"
 #include "cmd/program.h"
 #include "compute/calibrate.h"
+#include "compute/calibrate_devices.h"
 #include "compute/calibration_report.h"
+#include "compute/device.h"
 #include "data/output_file.h"
+#include "data/parameters.h"
 #include "node/launch_mask.h"
 
 #include <unistd.h>
 
-static const struct option_row options[] = {{0}};
+static const struct option_row options[] = {
+    {"compute", 0, "host|device", "leave out the devices, or insist on them (those that are there)",
+     OPTION_CHOICE, .offset = 0},
+    {0},
+};
 
 static const struct program program = {
     .name = "bench_raw_estim",
     .usage =
-        "Usage: bench_raw_estim [FILE]\n"
+        "Usage: bench_raw_estim [OPTIONS] [FILE]\n"
         "Measures each compute kernel on every core that it may use, alone and with all cores\n"
-        "busy, and stores the rates in FILE (" CALIBRATION_DEFAULT_PATH
-        "). Run it on an idle compute node.\n\n",
+        "busy, and on every device. Stores the rates in FILE (" CALIBRATION_DEFAULT_PATH
+        ").\nRun it on an idle compute node.\n\n",
     .options = options,
 };
 
 struct job {
     struct placement placement;
     struct calibration calibration;
-    bool ok;
+    bool with_devices, ok;
     struct error *error;
 };
 
@@ -43,10 +50,14 @@ static bool measure(struct job *job, const struct topology *topology)
         return error_set(job->error,
                          "hwloc describes another machine, so no thread can be pinned. Unset "
                          "HWLOC_XMLFILE and HWLOC_SYNTHETIC, or set HWLOC_THISSYSTEM=1.");
-    team_run(&(struct team_plan){.topology = topology,
-                                 .placement = &job->placement,
-                                 .busy = placement_cpus(&job->placement)},
-             lead_team, job);
+    struct team_plan plan = {.topology = topology,
+                             .placement = &job->placement,
+                             .busy = placement_cpus(&job->placement)};
+    team_run(&plan, lead_team, job);
+    int cores = job->placement.threads;
+    placement_limit(&job->placement, 1);
+    job->ok =
+        job->ok && (!job->with_devices || calibrate_devices(&plan, &job->calibration, job->error));
 
     char host[256] = "";
     gethostname(host, sizeof host - 1);
@@ -55,15 +66,18 @@ static bool measure(struct job *job, const struct topology *topology)
         .host = text_clean(text_format(pool, "%s", host)),
         .cpu_model = text_clean(text_format(pool, "%s", topology_cpu_model(topology))),
         .isa = kernel_isa_name(kernel_isa_best()),
-        .cores = job->placement.threads,
+        .cores = cores,
         .unix_ns = clock_read_ns(CLOCK_REALTIME),
         .state = "complete"};
     return job->ok;
 }
 
-static bool estimate(const char *path, struct error *error)
+static bool estimate(const char *path, int64_t compute, struct error *error)
 {
-    struct job job = {.error = error};
+    if (compute == ON_DEVICE &&
+        !(device_check_build("--compute device", error) && device_count(&(int){0}, error)))
+        return false;
+    struct job job = {.with_devices = compute != ON_HOST && offload_devices() > 0, .error = error};
     struct output_file file;
     struct topology *topology = NULL;
     bool ok = output_file_create(&file, path, error) && (topology = topology_load(error)) &&
@@ -91,13 +105,14 @@ int main(int argc, char **argv)
     interrupt_listen();
     struct error error;
     struct arguments arguments;
-    bool ok = options_parse((struct option_set){options, NULL}, (struct option_set){0}, argv,
+    int64_t compute = NONE;
+    bool ok = options_parse((struct option_set){options, &compute}, (struct option_set){0}, argv,
                             &arguments, &error);
     options_end_at_operands(&arguments);
     if (ok && !program_informs(&program, &arguments)) {
         int64_t count = arguments.operands.list.count;
         ok = count <= 1 ? estimate(count ? arguments.operands.list.at[0] : CALIBRATION_DEFAULT_PATH,
-                                   &error)
+                                   compute, &error)
                         : error_usage(&error, "more than one file was named. Give one, or none.");
     }
     options_release(&arguments);

@@ -1,6 +1,7 @@
 #include "compute/calibration_report.h"
 
 #include "analysis/stats.h"
+#include "base/units.h"
 #include "compute/kernel.h"
 
 #include <inttypes.h>
@@ -42,6 +43,20 @@ static void print_slow_cores(FILE *out, const struct rate *rates, int64_t cores,
     free(counts);
 }
 
+static void print_devices(FILE *out, const struct calibration *calibration)
+{
+    int64_t device = NONE;
+    LIST_EACH (rate, calibration->device_rates) {
+        const struct kernel *kernel = kernel_find(rate->kernel);
+        if (rate->device != device)
+            fprintf(out, "\nDevice %" PRId64 ": launch %s", device = rate->device,
+                    units_duration((double)rate->launch_ns).text);
+        fprintf(out, ", %s %.1f %s", kernel->name, kernel->unit_amount / rate->unit_ns,
+                kernel->rate_name);
+    }
+    fputs(device == NONE ? "" : "\n\n", out);
+}
+
 void calibration_report_print(FILE *out, const struct calibration *calibration)
 {
     const struct machine *machine = calibration->machines.at;
@@ -63,4 +78,5 @@ void calibration_report_print(FILE *out, const struct calibration *calibration)
     }
     fputs("\n\n", out);
     print_slow_cores(out, rates, cores, calibration->rates.count / cores);
+    print_devices(out, calibration);
 }

@@ -126,6 +126,7 @@ const struct kernel kernel_gemm = {
     .unit_amount = 2.0 * TILE_ROWS * TILE_COLUMNS * DEPTH,
     .memory_bytes = gemm_memory_bytes,
     .create = gemm_create,
+    .destroy = free,
     .run = sweep_run,
     .check = gemm_check,
 };

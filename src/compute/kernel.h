@@ -21,14 +21,19 @@ struct kernel {
     const char *rate_name;
     double unit_amount;
 
+    /* Then each call of `run` with work to do costs a launch. */
+    bool on_device;
+
     /* The memory that `create` takes. */
     int64_t (*memory_bytes)(const struct kernel_caches *caches);
 
     /* Makes one thread's state and touches all of it from the calling thread. `isa` is an index
-     * of kernel_isa_name, at most kernel_isa_best(). NULL when out of memory; release with free. */
+     * of kernel_isa_name, at most kernel_isa_best(). NULL when out of memory. */
     void *(*create)(const struct kernel_caches *caches, int isa);
+    void (*destroy)(void *state);
 
-    /* Does `units` more units, going on from where the last call stopped. Makes no system call. */
+    /* Does `units` more units, going on from where the last call stopped. On the host, it makes no
+     * system call. */
     void (*run)(void *state, int64_t units);
 
     /* True when the arrays hold exactly what the units done so far must give. */

@@ -117,6 +117,7 @@ const struct kernel kernel_stencil = {
     .unit_amount = UNIT_BYTES,
     .memory_bytes = stencil_memory_bytes,
     .create = stencil_create,
+    .destroy = free,
     .run = sweep_run,
     .check = stencil_check,
 };

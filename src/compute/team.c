@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "base/list.h"
 #include "base/units.h"
+#include "compute/offload.h"
 
 #include <omp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -65,18 +67,24 @@ static void give(struct team *team, team_job *job, void *context)
                           memory_order_release);
 }
 
+static bool has_finished(struct team *team, int thread)
+{
+    return atomic_load_explicit(&team->workers[thread].finished, memory_order_acquire) ==
+           atomic_load_explicit(&team->started, memory_order_relaxed);
+}
+
 static void join(struct team *team)
 {
-    long long job = atomic_load_explicit(&team->started, memory_order_relaxed);
     for (int thread = 1; thread < team->size; thread++)
-        while (atomic_load_explicit(&team->workers[thread].finished, memory_order_acquire) != job)
+        while (!has_finished(team, thread))
             relax(team);
 }
 
 void team_each(struct team *team, team_job *job, void *context)
 {
     give(team, job, context);
-    job(0, team->workers->work.state, context);
+    if (!team->plan->leader_polls)
+        job(0, team->workers->work.state, context);
     join(team);
 }
 
@@ -110,13 +118,34 @@ static void compute_job(int thread, void *state, void *context)
              &self->times);
 }
 
+/* Polls take nothing from a device. Only the time by which the last outlasts the work counts. */
+static void poll_beside(struct team *team, const struct work_plan *plan, struct work_poll *poll)
+{
+    const struct worker *worker = &team->workers[1];
+    int64_t interval_ns = (int64_t)((double)plan->poll_units * plan->unit_ns),
+            worked_ns = worker->times.elapsed_ns, start_ns = clock_now_ns(), polled_ns = start_ns;
+    give(team, compute_job, team);
+    for (bool done = false; !done && !has_finished(team, 1);)
+        if (clock_now_ns() - polled_ns < interval_ns) {
+            relax(team);
+        } else {
+            done = poll->test(poll->context);
+            polled_ns = clock_now_ns();
+        }
+    join(team);
+    poll->spent_ns += MAX(0, polled_ns - start_ns - (worker->times.elapsed_ns - worked_ns));
+}
+
 void team_compute(struct team *team, const struct work_plan *plan, int64_t length_ns,
                   struct work_poll *poll)
 {
     team->work_plan = plan;
     team->length_ns = length_ns;
     team->poll = poll;
-    team_each(team, compute_job, team);
+    if (poll && team->plan->leader_polls)
+        poll_beside(team, plan, poll);
+    else
+        team_each(team, compute_job, team);
 }
 
 struct work_times team_take_times(struct team *team)
@@ -145,12 +174,54 @@ static void lead_then_dismiss(struct team *team, void (*lead)(struct team *, voi
     give(team, NULL, NULL);
 }
 
+static int threads_of(const struct team_plan *plan)
+{
+    return plan->placement->threads + plan->leader_polls;
+}
+
+static void unload(struct work_thread *work)
+{
+    if (work->state)
+        work->kernel->destroy(work->state);
+}
+
+static void no_job(int thread, void *state, void *context)
+{
+    (void)thread, (void)state, (void)context;
+}
+
+static void *run_device(void *opaque)
+{
+    struct team *team = opaque;
+    offload_use(team->plan->device);
+    pin(team, 1);
+    serve(team, 1);
+    return NULL;
+}
+
+/* The device's thread is not OpenMP's. Inside a parallel region, clang 14's host devices do only
+ * part of a loop; and `nowait` would need no thread, but GCC waits all the same. */
+static void lead_beside_device(struct team *team, void (*lead)(struct team *, void *),
+                               void *context)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_device, team) == 0)
+        team->size = 2;
+    pin(team, 0);
+    team_each(team, no_job, NULL); /* until both are pinned */
+    lead_then_dismiss(team, lead, context);
+    if (team->size == 2)
+        pthread_join(thread, NULL);
+}
+
 void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void *context),
               void *context)
 {
-    int threads = plan->placement->threads;
+    int threads = threads_of(plan);
     struct team team = {.plan = plan, .workers = NEW(struct worker, threads), .size = 1};
-    if (threads == 1) {
+    if (plan->leader_polls) {
+        lead_beside_device(&team, lead, context);
+    } else if (threads == 1) {
         pin(&team, 0);
         lead_then_dismiss(&team, lead, context);
     } else {
@@ -169,17 +240,17 @@ void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void
         }
     }
     for (int thread = 0; thread < threads; thread++)
-        free(team.workers[thread].work.state);
+        unload(&team.workers[thread].work);
     free(team.workers);
 }
 
 bool team_ready(const struct team *team, struct error *error)
 {
-    if (team->size != team->plan->placement->threads)
+    if (team->size != threads_of(team->plan))
         return error_set(
             error,
             "OpenMP started %d of %d threads. Unset OMP_THREAD_LIMIT, or ask for fewer threads.",
-            team->size, team->plan->placement->threads);
+            team->size, threads_of(team->plan));
     for (int thread = 0; thread < team->size; thread++)
         if (team->workers[thread].failed)
             return error_set(error, "%s", team->workers[thread].error.message);
@@ -188,21 +259,23 @@ bool team_ready(const struct team *team, struct error *error)
 
 static void load_job(int thread, void *state, void *context)
 {
+    (void)state;
     const struct team *team = context;
     struct worker *self = &team->workers[thread];
     struct cache_sizes sizes = topology_caches(
         team->plan->topology, team->plan->placement->cpus[thread], &team->plan->busy);
     struct kernel_caches caches = {sizes.private_bytes, sizes.last_share_bytes};
-    free(state);
+    unload(&self->work);
     self->work.kernel = team->kernel;
-    self->work.index = thread;
+    self->work.index = thread - team->plan->leader_polls;
     self->work.state = team->kernel->create(&caches, kernel_isa_best());
     self->failed = !self->work.state;
     if (self->failed)
-        error_set(&self->error,
-                  "no memory for the %s kernel, which needs %s for each thread. Raise the memory "
-                  "limit, or use fewer cores.",
-                  team->kernel->name, units_size((double)team->kernel->memory_bytes(&caches)).text);
+        error_set(&self->error, "no memory for the %s kernel, which needs %s %s.",
+                  team->kernel->name, units_size((double)team->kernel->memory_bytes(&caches)).text,
+                  team->kernel->on_device
+                      ? "on the device. Keep other jobs and ranks off it"
+                      : "for each thread. Raise the memory limit, or use fewer cores");
 }
 
 bool team_load(struct team *team, const struct kernel *kernel, struct error *error)
@@ -218,10 +291,12 @@ static void check_job(int thread, void *state, void *context)
     struct worker *self = &team->workers[thread];
     self->failed = !team->kernel->check(state);
     if (self->failed)
-        error_set(&self->error,
-                  "the %s kernel computed wrong results on CPU %d. Check the node's hardware, and "
-                  "rebuild without unusual compiler flags.",
-                  team->kernel->name, team->plan->placement->cpus[thread]);
+        error_set(
+            &self->error,
+            "the %s kernel computed wrong results on %sCPU %d. Check the node's hardware, and "
+            "rebuild without unusual compiler flags.",
+            team->kernel->name, team->kernel->on_device ? "the device that is run from " : "",
+            team->plan->placement->cpus[thread]);
 }
 
 bool team_check(struct team *team, struct error *error)
@@ -248,14 +323,21 @@ static void unwatch_job(int thread, void *state, void *context)
     self->cpu_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* A thread may sleep while its device computes, so its CPU time tells nothing. */
+static void watch_each(struct team *team, team_job *job)
+{
+    if (!team->kernel->on_device)
+        team_each(team, job, team);
+}
+
 void team_watch(struct team *team)
 {
-    team_each(team, watch_job, team);
+    watch_each(team, watch_job);
 }
 
 struct team_usage team_unwatch(struct team *team)
 {
-    team_each(team, unwatch_job, team);
+    watch_each(team, unwatch_job);
     struct team_usage usage = {0};
     for (const struct worker *worker = team->workers; worker < team->workers + team->size;
          worker++) {

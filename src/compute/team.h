@@ -14,8 +14,10 @@ struct team_plan {
     const struct topology *topology;
     const struct placement *placement;
     struct cpu_set
-        busy;   /* every worker's CPU on the node, which decides each one's share of cache */
-    bool yield; /* cores are shared: give way while waiting */
+        busy;          /* every worker's CPU on the node, which decides each one's share of cache */
+    bool yield;        /* cores are shared: give way while waiting */
+    bool leader_polls; /* and does no work: one more thread, on the spare core, runs the device */
+    int device;
 };
 
 /* Runs `lead` on the calling thread, as thread 0 of the team. All calls below are made from it. */
@@ -42,7 +44,7 @@ void team_compute(struct team *team, const struct work_plan *plan, int64_t lengt
 /* The longest of the threads' sums since the last call. */
 struct work_times team_take_times(struct team *team);
 
-/* Runs a job on every thread, the leader too, and waits. */
+/* Runs a job on every thread that works, and waits. */
 typedef void team_job(int thread, void *kernel_state, void *context);
 void team_each(struct team *team, team_job *job, void *context);
 

@@ -87,6 +87,7 @@ const struct kernel kernel_triad = {
     .unit_amount = UNIT_BYTES,
     .memory_bytes = triad_memory_bytes,
     .create = triad_create,
+    .destroy = free,
     .run = sweep_run,
     .check = triad_check,
 };

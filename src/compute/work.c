@@ -59,7 +59,8 @@ double work_warm_up(const struct work_thread *thread, const struct work_plan *pl
 {
     double length_ns = fmin((double)plan->units * plan->unit_ns, (double)plan->warm_up_ns),
            times[WARM_UP_PIECES];
-    int64_t pieces = MAX(1, MIN(WARM_UP_PIECES, (int64_t)(length_ns / (double)plan->piece_min_ns))),
+    int64_t most = thread->kernel->on_device ? 1 : WARM_UP_PIECES,
+            pieces = MAX(1, MIN(most, (int64_t)(length_ns / (double)plan->piece_min_ns))),
             units = MAX(1, llround(length_ns / plan->unit_ns / (double)pieces)),
             read_ns = clock_now_ns();
     for (int64_t piece = 0; piece < pieces; piece++) {
@@ -103,7 +104,11 @@ static int64_t run_piece(struct stopwatch *watch, int64_t units)
 void work_run(const struct work_thread *thread, const struct work_plan *plan, int64_t length_ns,
               struct work_poll *poll, struct work_times *times)
 {
-    int64_t first_part_units = MAX(1, (int64_t)((double)plan->first_part_ns / thread->unit_ns));
+    /* Each piece would cost a device a launch. It does all its work as the first part, and idles
+     * for the rest. */
+    bool on_device = thread->kernel->on_device;
+    int64_t first_part_units =
+        on_device ? plan->units : MAX(1, (int64_t)((double)plan->first_part_ns / thread->unit_ns));
     struct stopwatch watch = {thread, poll, plan->poll_units, .read_ns = clock_now_ns()};
     for (int shares = plan->share_done ? WORK_SHARES : 1, share = 1; share <= shares; share++) {
         int64_t until = first_part_units * share / shares;
@@ -116,7 +121,7 @@ void work_run(const struct work_thread *thread, const struct work_plan *plan, in
     }
 
     int64_t first_part_ns = watch.elapsed_ns, pauses_ns = 0,
-            piece_units = 1 + (int64_t)((double)plan->piece_ns / thread->unit_ns);
+            piece_units = on_device ? 0 : 1 + (int64_t)((double)plan->piece_ns / thread->unit_ns);
     while (length_ns ? watch.elapsed_ns < length_ns : watch.done < plan->units) {
         int64_t before = watch.done,
                 left = length_ns ? units_before(length_ns - watch.elapsed_ns, thread->unit_ns)

@@ -10,6 +10,12 @@ const struct field rate_fields[] = {
     {0},
 };
 
+static const struct field device_rate_fields[] = {
+    FIELD(device_rate, TEXT, kernel),     FIELD(device_rate, COUNT, device),
+    FIELD(device_rate, COUNT, launch_ns), FIELD(device_rate, REAL, unit_ns),
+    FIELD(device_rate, REAL, spread),     {0},
+};
+
 static const struct field machine_fields[] = {
     FIELD(machine, TEXT, host),
     FIELD(machine, TEXT, cpu_model),
@@ -20,13 +26,22 @@ static const struct field machine_fields[] = {
     {0},
 };
 
-static const char *rate_fault(const void *document, const void *record)
+static const char *time_fault(const struct calibration *calibration, bool above_zero)
 {
-    const struct calibration *calibration = document;
-    const struct rate *rate = record;
     if (calibration->machines.count > 0)
         return "stands after the 'machine' line";
-    return rate->alone_ns > 0 && rate->busy_ns > 0 ? NULL : "has a time that is not above zero";
+    return above_zero ? NULL : "has a time that is not above zero";
+}
+
+static const char *rate_fault(const void *document, const void *record)
+{
+    const struct rate *rate = record;
+    return time_fault(document, rate->alone_ns > 0 && rate->busy_ns > 0);
+}
+
+static const char *device_rate_fault(const void *document, const void *record)
+{
+    return time_fault(document, ((const struct device_rate *)record)->unit_ns > 0);
 }
 
 static const char *machine_fault(const void *document, const void *record)
@@ -41,13 +56,14 @@ static const char *machine_fault(const void *document, const void *record)
 
 static const struct record_type types[] = {
     RECORD_TYPE("rate", calibration, rates, rate, 65536, rate_fault),
+    RECORD_TYPE("device_rate", calibration, device_rates, device_rate, 4096, device_rate_fault),
     RECORD_TYPE("machine", calibration, machines, machine, 1, machine_fault),
     {0},
 };
 
 const struct record_format calibration_format = {
     .name = "calibration",
-    .version = 1,
+    .version = 2,
     .next_step = "Run bench_raw_estim on a compute node to make a calibration.",
     .types = types,
 };

@@ -1,4 +1,5 @@
-/* The calibration file: how fast each core runs each kernel with no MPI in the process. */
+/* The calibration file: how fast each core and device runs each kernel with no MPI in the process.
+ */
 #ifndef NBC_DATA_CALIBRATION_H
 #define NBC_DATA_CALIBRATION_H
 
@@ -11,6 +12,13 @@ struct rate {
     double alone_ns, alone_spread, busy_ns, busy_spread;
 };
 
+/* The same for one device, beside the time of a launch. */
+struct device_rate {
+    const char *kernel;
+    int64_t device, launch_ns;
+    double unit_ns, spread;
+};
+
 /* Stands last, so that it also marks the file as whole. */
 struct machine {
     const char *host, *cpu_model, *isa;
@@ -20,6 +28,7 @@ struct machine {
 
 struct calibration {
     LIST(struct rate) rates;
+    LIST(struct device_rate) device_rates;
     LIST(struct machine) machines; /* exactly one */
     struct pool pool;
 };

@@ -55,7 +55,13 @@
        OPTION_COUNT, .least = 1, .most = 1000), .usual = 1, .title = "loop of ") \
     X(bool, non_periodic, TEXT, grid, 3, \
       ("non-periodic", 0, NULL, "the neighbourhood grid has edges", OPTION_FLAG), \
-      .words = "periodic|non-periodic", .title = "")
+      .words = "periodic|non-periodic", .title = "") \
+    X(int64_t, compute, TEXT, compute, 4, \
+      ("compute", 0, "host|device", "where the work runs (host)", OPTION_CHOICE), \
+      .title = "compute on ") \
+    X(int64_t, memory, TEXT, memory, 4, \
+      ("memory", 0, "host|device", "where the buffers are (host)", OPTION_CHOICE), \
+      .is_means = true, .title = "buffers on ")
 /* clang-format on */
 
 /* In three parts, because the raw file and the cells table have other columns between them. */
@@ -63,6 +69,7 @@
 #define PARAMETER_OPTION(...) __VA_ARGS__
 
 #define KERNEL_NAMES "gemm|triad|stencil"
+enum { ON_HOST, ON_DEVICE };
 enum datatype { DATATYPE_AUTO, DATATYPE_BYTE, DATATYPE_INT, DATATYPE_FLOAT, DATATYPE_DOUBLE };
 enum reduction {
     REDUCTION_SUM,

@@ -58,6 +58,14 @@ int64_t run_threads(const struct run *run)
     return threads;
 }
 
+int64_t run_launch_ns(const struct run *run)
+{
+    int64_t longest = 0;
+    LIST_EACH (rank, run->ranks)
+        longest = rank->launch_ns > longest ? rank->launch_ns : longest;
+    return longest;
+}
+
 int64_t run_next_cpu(const char **cpus)
 {
     char *end;

@@ -26,6 +26,9 @@ struct rank {
     int64_t spare_cpu;
     const char *core_kind;
     double calibrated_unit_ns;
+    int64_t device;              /* OpenMP's number for it in this process, or NONE */
+    const char *visible_devices; /* the variables that decide what the number means */
+    int64_t launch_ns;           /* of the least compute on the device; 0 on the host */
 };
 
 /* A warning, for one series or (NONE) the whole run. report/notes.c makes its sentence. */
@@ -38,6 +41,8 @@ struct note {
 };
 
 #define NOTE_SHARED_CORES "shared-cores"
+#define NOTE_SHARED_DEVICES "shared-devices"
+#define NOTE_DEVICE_BUFFERS "device-buffers"
 
 /* One message size against one length of compute. In a file of version 2, size and work are
  * only the first ones: each visit has its own. */
@@ -181,6 +186,7 @@ bool run_has_note(const struct run *run, const char *code);
 bool run_has_phase(const struct run *run, int64_t series, const char *name);
 bool run_is_complete(const struct run *run);
 int64_t run_threads(const struct run *run);
+int64_t run_launch_ns(const struct run *run); /* the longest of any rank */
 
 /* Takes the next number off a rank's list of CPUs. */
 int64_t run_next_cpu(const char **cpus);

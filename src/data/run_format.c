@@ -24,6 +24,9 @@ static const struct field rank_fields[] = {
     FIELD(rank, OPTIONAL, spare_cpu),
     FIELD(rank, TEXT, core_kind),
     FIELD(rank, REAL, calibrated_unit_ns),
+    FIELD_SINCE(4, rank, OPTIONAL, device),
+    FIELD_SINCE(4, rank, TEXT, visible_devices),
+    FIELD_SINCE(4, rank, COUNT, launch_ns),
     {0},
 };
 
@@ -254,7 +257,7 @@ static void condense(void *run)
 
 const struct record_format run_format = {
     .name = "raw",
-    .version = 3,
+    .version = 4,
     .next_step = "Give a NAME_raw.dat as bench_nbc wrote it.",
     .types = types,
     .at_mark = condense,
@@ -283,6 +286,13 @@ static void upgrade_from_2(struct run *run)
     }
 }
 
+/* Up to version 3, there are no devices. */
+static void upgrade_from_3(struct run *run)
+{
+    LIST_EACH (rank, run->ranks)
+        rank->device = NONE;
+}
+
 bool run_read(const char *path, struct run *run, struct error *error)
 {
     *run = (struct run){0};
@@ -293,6 +303,8 @@ bool run_read(const char *path, struct run *run, struct error *error)
         upgrade_from_1(run);
     if (run->source.version <= 2)
         upgrade_from_2(run);
+    if (run->source.version <= 3)
+        upgrade_from_3(run);
     struct parameters usual = parameters_usual();
     LIST_EACH (series, run->series)
         parameters_record(&usual, run->source.version, series, &run->pool);

@@ -41,6 +41,9 @@ bool settings_complete(struct settings *settings, struct error *error)
         (by_time || settings->sizes.count || settings->compute.given || settings->replay))
         return error_usage(
             error, "--cell takes the place of a grid. Leave out -m, -T, --replay and the times.");
+    if (settings->params.compute == ON_DEVICE && settings->threads > 1)
+        return error_usage(
+            error, "with --compute device, one thread launches all the work. Leave out --threads.");
     if (longest(&settings->comm_times) > 60 * SECOND ||
         longest(&settings->compute.times) > 60 * SECOND)
         return error_usage(

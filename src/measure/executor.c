@@ -1,6 +1,8 @@
 #include "measure/executor.h"
 
 #include "analysis/stats.h"
+#include "compute/device.h"
+#include "compute/device_kernels.h"
 #include "measure/rank_stats.h"
 #include "measure/visit.h"
 #include "node/memory.h"
@@ -8,9 +10,6 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
-
-/* Of the memory that is free, leaving the rest to the system. */
-#define BUDGET_SHARE 0.8
 
 /* A visit is a dozen samples at most; the rest is margin. */
 #define WATCHDOG_SAMPLES 50
@@ -32,15 +31,20 @@ static void set_budget(struct mpi_executor *executor)
     const struct world *world = executor->sampler.world;
     const struct team_plan *plan = executor->plan;
     struct buffer_pool *buffer_pool = &executor->buffer_pool;
-    int64_t node_bytes =
-        world->node_rank == 0 ? (int64_t)(BUDGET_SHARE * (double)memory_node_bytes("")) : 0;
+    int64_t node_bytes = world->node_rank == 0
+                             ? (int64_t)(BUFFER_POOL_BUDGET_SHARE * (double)memory_node_bytes(""))
+                             : 0;
     MPI_Bcast(&node_bytes, 1, MPI_INT64_T, 0, world->node);
     buffer_pool->node_budget_bytes =
         executor->settings->max_memory_bytes ? executor->settings->max_memory_bytes : node_bytes;
-    buffer_pool->process_budget_bytes = (int64_t)(BUDGET_SHARE * (double)memory_process_bytes());
+    buffer_pool->process_budget_bytes =
+        (int64_t)(BUFFER_POOL_BUDGET_SHARE * (double)memory_process_bytes());
+    buffer_pool->on_device = executor->settings->params.memory == ON_DEVICE;
+    int64_t cache_bytes =
+        topology_caches(plan->topology, plan->placement->cpus[0], &plan->busy).last_bytes;
     if (executor->settings->params.cold)
         buffer_pool->cold_bytes =
-            2 * topology_caches(plan->topology, plan->placement->cpus[0], &plan->busy).last_bytes;
+            2 * (buffer_pool->on_device ? device_cache_bytes(cache_bytes) : cache_bytes);
 }
 
 static void keep_sync(struct mpi_executor *executor, struct sync sync)
@@ -74,7 +78,10 @@ struct mpi_executor *executor_start(const struct world *world, const struct sett
     sampler->poll_ns = MAX(0, settings->params.progress);
     sampler->steps = settings->params.loop;
     sampler->yields = plan->yield;
-    bool ready = team_load(team, kernel_find(run->series.at->kernel), error) &&
+    const struct kernel *kernel =
+        (settings->params.compute == ON_DEVICE ? device_kernel_find
+                                               : kernel_find)(run->series.at->kernel);
+    bool ready = team_load(team, kernel, error) &&
                  (settings->params.progress != PROGRESS_THREAD ||
                   (sampler->progress = progress_thread_start(&sampler->operation, plan, error)));
     if (!world_agree(world, ready, error)) {

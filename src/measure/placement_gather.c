@@ -1,5 +1,6 @@
 #include "measure/placement_gather.h"
 
+#include "measure/device_gather.h"
 #include "mpi/world_mpi.h"
 #include "node/placement_check.h"
 #include "report/hints.h"
@@ -19,6 +20,8 @@ static struct cpu_set *gather_on_node(const struct world *world, struct cpu_set 
 /* The first number of OMP_NUM_THREADS is for the outermost region. */
 static int64_t threads_asked(const struct settings *settings)
 {
+    if (settings->params.compute == ON_DEVICE)
+        return 1;
     const char *variable = getenv("OMP_NUM_THREADS");
     int64_t threads =
         settings->threads || !variable ? settings->threads : strtoll(variable, NULL, 10);
@@ -97,14 +100,26 @@ bool placement_gather(const struct world *world, const struct topology *topology
         return false;
     /* Every thread does the same work. So do the ranks then, unless the user chose their threads.
      */
-    int64_t minus_fewest = -placement->threads;
-    world_max(world, &minus_fewest, 1);
+    int64_t minus_fewest[] = {-placement->threads, -placement->cores};
+    world_max(world, minus_fewest, 2);
     if (!asked)
-        placement_limit(placement, (int)-minus_fewest);
+        placement_limit(placement, -minus_fewest[0]);
+    /* A device needs one core to run it. A second can drive MPI meanwhile. */
+    bool on_device = settings->params.compute == ON_DEVICE,
+         polls = on_device && settings->params.progress > 0;
+    if (on_device && settings->params.progress && -minus_fewest[1] > 1)
+        placement->spare_cpu = placement->cpus[1];
 
     struct rank_placement place = describe(world, topology, placement, asked);
+    place.splits_kernels = polls && placement->spare_cpu < 0;
+    if (!device_gather(world, &settings->params, &place.device, run, error))
+        return false;
     struct cpu_set own = placement_cpus(placement);
-    *plan = (struct team_plan){.topology = topology, .placement = placement, .yield = place.shared};
+    *plan = (struct team_plan){.topology = topology,
+                               .placement = placement,
+                               .yield = place.shared,
+                               .leader_polls = polls && !place.splits_kernels,
+                               .device = (int)place.device.number};
     MPI_Allreduce(&own, &plan->busy, sizeof own, MPI_BYTE, MPI_BOR, world->node);
     report(world, &place, placement, run);
     return true;

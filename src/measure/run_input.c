@@ -31,6 +31,11 @@ bool run_input_replay(const char *path, struct run *run, struct run *replay, str
                          "%s had %" PRId64 " ranks and the %s kernel, and its work means nothing "
                          "otherwise. Replay it with the same.",
                          replay->path, replay->ranks.count, run_fact(replay, "setting", "kernel"));
+    if (replay->series.count && !text_equal(replay->series.at->compute, run->series.at->compute))
+        return error_set(error,
+                         "%s computed on the %s, and its work means nothing elsewhere. Replay it "
+                         "with the same --compute.",
+                         replay->path, replay->series.at->compute);
     /* So that --resume can tell when the file has been replaced. */
     if (replay->phases.count)
         run_add_fact(run, "setting", "replay_start", units_date(replay->phases.at->unix_ns).text);

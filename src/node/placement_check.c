@@ -19,13 +19,15 @@ static const char *kind_names(struct run *run, uint64_t kinds)
     return names;
 }
 
-static void warn_of_cores(struct run *run, const struct rank_placement *places, int64_t rank)
+static void warn_of_rank(struct run *run, const struct rank_placement *places, int64_t rank)
 {
     const struct rank_placement *own = &places[rank];
     int64_t idle = own->node_cores - own->node_cores_used;
     bool one_kind = own->kinds == places->kinds && __builtin_popcountll(own->kinds) == 1 &&
                     text_equal(own->cpu_model, places->cpu_model);
     warn(run, own->shared, NOTE_SHARED_CORES, rank, 0, 0);
+    warn(run, own->device.shared, NOTE_SHARED_DEVICES, rank, 0, 0);
+    warn(run, own->splits_kernels, "split-kernels", rank, 0, 0);
     warn(run, own->threads < own->threads_asked, "fewer-threads", rank, own->threads_asked,
          own->threads);
     /* With fewer idle cores than ranks, equal teams could be no larger. */
@@ -62,9 +64,12 @@ void placement_record(struct run *run, const struct rank_placement *places, cons
                                               text_format(&run->pool, "%s", cpus + i * width),
                                               place->spare_cpu,
                                               kind_names(run, place->kinds),
-                                              NAN};
+                                              NAN,
+                                              place->device.number,
+                                              run_text(run, place->device.view.text),
+                                              place->device.launch_ns};
     }
     for (int64_t i = 0; i < count; i++)
-        warn_of_cores(run, places, i);
+        warn_of_rank(run, places, i);
     warn_of_nodes(run, places);
 }

@@ -3,6 +3,13 @@
 #define NBC_NODE_PLACEMENT_CHECK_H
 
 #include "data/run.h"
+#include "node/device_view.h"
+
+struct rank_device {
+    int64_t number, launch_ns; /* as in struct rank */
+    struct device_view view;
+    bool shared;
+};
 
 /* What one rank tells rank 0. */
 struct rank_placement {
@@ -11,6 +18,8 @@ struct rank_placement {
     int64_t node_ranks, node_cores, node_cores_used;
     uint64_t kinds; /* a bit for each kind of core that its threads are on */
     bool shared, pinned;
+    bool splits_kernels; /* to poll, for want of a second core */
+    struct rank_device device;
     char host[72], cpu_model[96], isa[16];
 };
 

@@ -1,6 +1,7 @@
 #include "ops/buffer_pool.h"
 
 #include "base/list.h"
+#include "compute/device.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -18,21 +19,36 @@ int64_t buffer_pool_size_for(const struct buffer_pool *buffer_pool, int64_t foot
 
 void buffer_pool_release(struct buffer_pool *buffer_pool)
 {
-    if (buffer_pool->start)
+    if (buffer_pool->start && buffer_pool->on_device)
+        offload_free(buffer_pool->start);
+    else if (buffer_pool->start)
         munmap(buffer_pool->start, (size_t)buffer_pool->bytes);
     buffer_pool->start = NULL;
     buffer_pool->bytes = 0;
 }
 
-static bool map(struct buffer_pool *buffer_pool, int64_t bytes)
+static char *map_on_host(int64_t bytes)
 {
     char *start =
         mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
-        return false;
-    buffer_pool->start = memset(start, 0, (size_t)bytes);
-    buffer_pool->bytes = bytes;
-    return true;
+    return start == MAP_FAILED ? NULL /* NOLINT(performance-no-int-to-ptr) */
+                               : memset(start, 0, (size_t)bytes);
+}
+
+static char *map_on_device(int64_t bytes)
+{
+    char *start = offload_allocate(bytes);
+    if (!start || device_zero(start, bytes))
+        return start;
+    offload_free(start);
+    return NULL;
+}
+
+static bool map(struct buffer_pool *buffer_pool, int64_t bytes)
+{
+    buffer_pool->start = (buffer_pool->on_device ? map_on_device : map_on_host)(bytes);
+    buffer_pool->bytes = buffer_pool->start ? bytes : 0;
+    return buffer_pool->start;
 }
 
 /* A mapping that a network has registered cannot be resized: registering splits it in parts. So it

@@ -6,8 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Of the memory that is free, leaving the rest to the system. */
+#define BUFFER_POOL_BUDGET_SHARE 0.8
+
 struct buffer_pool {
     char *start;
+    bool on_device; /* then only MPI may use `start` */
     int64_t bytes, cursor;
     int64_t node_budget_bytes, process_budget_bytes;
     int64_t cold_bytes; /* cycling through this much empties the caches */

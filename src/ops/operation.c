@@ -1,6 +1,7 @@
 #include "ops/operation.h"
 
 #include "base/clock.h"
+#include "compute/offload.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -250,6 +251,18 @@ static void hold_pool(struct operation *operation, bool hold)
         operation->type->functions->hold_pool(operation, hold);
 }
 
+/* OpenMP does not tell what is free on a device. So every rank tries to take what it would need,
+ * and holds that until all have, since some may share a device. */
+static bool fits_device(const struct operation *operation, double bytes)
+{
+    void *trial = offload_allocate(1 + (int64_t)(bytes / BUFFER_POOL_BUDGET_SHARE) -
+                                   operation->buffer_pool->bytes);
+    int64_t failed = !trial;
+    world_max(operation->world, &failed, 1);
+    offload_free(trial);
+    return !failed;
+}
+
 enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allocate,
                            int64_t *moved_bytes)
 {
@@ -261,7 +274,9 @@ enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allo
     if (layout->large && !OPERATION_HAS_LARGE_COUNTS)
         return REFUSAL_COUNT;
 
-    /* A library makes its own copies: of the buffers, and for a reduction, of two inputs. */
+    /* A library makes its own copies: of the buffers, and for a reduction, of two inputs. With
+     * buffers on a device, those and the payload check's can be on the host, so both budgets hold.
+     */
     int64_t footprint = operation_footprint_bytes(operation),
             needed = buffer_pool_size_for(buffer_pool, footprint);
     double inputs = operation->shape.traits & REDUCES
@@ -274,8 +289,12 @@ enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allo
                         layout->moved_bytes};
     world_max(operation->world, shared, 2);
     *moved_bytes = shared[1];
-    if (shared[0] || !allocate)
-        return shared[0] ? REFUSAL_MEMORY : REFUSAL_NONE;
+    if (shared[0])
+        return REFUSAL_MEMORY;
+    if (buffer_pool->on_device && !fits_device(operation, own))
+        return REFUSAL_DEVICE_MEMORY;
+    if (!allocate)
+        return REFUSAL_NONE;
     hold_pool(operation, false);
     int64_t failed = !buffer_pool_grow(buffer_pool, needed);
     hold_pool(operation, true);

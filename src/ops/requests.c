@@ -1,5 +1,6 @@
 #include "ops/requests.h"
 
+#include "compute/device.h"
 #include "ops/payload.h"
 
 #include <inttypes.h>
@@ -44,7 +45,8 @@ void requests_block(struct operation *operation)
     operation_issue(operation, FORM_BLOCKING);
 }
 
-static struct payload payload_of(const struct operation *operation, int comm)
+/* `on_host` is the buffers, or the host's copy of those on a device. */
+static struct payload payload_of(const struct operation *operation, int comm, char *on_host)
 {
     const struct parameters *params = &operation->settings->params;
     return (struct payload){&operation->shape,
@@ -53,8 +55,9 @@ static struct payload payload_of(const struct operation *operation, int comm)
                             (enum reduction)params->reduction,
                             operation->call.root,
                             comm,
-                            operation_send_buffer(operation, comm),
-                            operation_receive_buffer(operation, comm)};
+                            on_host + (operation_send_buffer(operation, comm) - operation->buffers),
+                            on_host +
+                                (operation_receive_buffer(operation, comm) - operation->buffers)};
 }
 
 static void synchronize(struct operation *operation)
@@ -63,15 +66,29 @@ static void synchronize(struct operation *operation)
         operation->type->functions->synchronize(operation);
 }
 
-static bool check_form(struct operation *operation, enum form form, struct error *error)
+static bool refuse_copy(const struct operation *operation, struct error *error)
 {
+    return error_set(error,
+                     "rank %d could not copy its buffers to or from its device. Check the device "
+                     "and its driver.",
+                     operation->world->rank);
+}
+
+static bool check_form(struct operation *operation, enum form form, char *on_host,
+                       struct error *error)
+{
+    int64_t bytes = operation_footprint_bytes(operation);
+    bool copies = on_host != operation->buffers && bytes > 0;
     for (int comm = 0; comm < operation->comm_count; comm++)
-        payload_fill(payload_of(operation, comm));
+        payload_fill(payload_of(operation, comm, on_host));
+    bool copied = !copies || offload_copy_in(operation->buffers, on_host, bytes);
     synchronize(operation);
     operation_transfer(operation, form);
     synchronize(operation);
+    if (!copied || (copies && !offload_copy_out(on_host, operation->buffers, bytes)))
+        return refuse_copy(operation, error);
     for (int comm = 0; comm < operation->comm_count; comm++) {
-        int64_t offset = payload_first_wrong(payload_of(operation, comm));
+        int64_t offset = payload_first_wrong(payload_of(operation, comm, on_host));
         if (offset != NONE)
             return error_set(
                 error,
@@ -89,12 +106,20 @@ bool requests_check(struct operation *operation, struct error *error)
     /* A persistent request is timed on its later starts, so one of those is checked. */
     if (operation->initiated)
         operation_transfer(operation, FORM_NONBLOCKING);
+    int64_t bytes = operation_footprint_bytes(operation);
+    bool on_device = operation->buffer_pool->on_device;
+    char *on_host = on_device ? NEW(char, bytes) : operation->buffers;
     /* Both forms run whatever the first found, since the other ranks may have found nothing. */
     struct error later;
-    bool right = check_form(operation, FORM_NONBLOCKING, error);
-    right &= check_form(operation, FORM_BLOCKING, right ? error : &later);
+    bool right = check_form(operation, FORM_NONBLOCKING, on_host, error);
+    right &= check_form(operation, FORM_BLOCKING, on_host, right ? error : &later);
     /* Leftover bytes, read as floats by the next collective, could be slow denormals. */
-    memset(operation->buffers, 0, (size_t)operation_footprint_bytes(operation));
+    if (on_device) {
+        free(on_host);
+        right = right && (device_zero(operation->buffers, bytes) || refuse_copy(operation, error));
+    } else {
+        memset(on_host, 0, (size_t)bytes);
+    }
     operation->settled = false;
     return right;
 }

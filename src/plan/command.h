@@ -29,7 +29,13 @@ struct command {
     int64_t retry_until_ns;   /* a sample that starts late is taken again, until this time */
 };
 
-enum refusal { REFUSAL_NONE, REFUSAL_MEMORY, REFUSAL_COUNT, REFUSAL_ALLOCATION };
+enum refusal {
+    REFUSAL_NONE,
+    REFUSAL_MEMORY,
+    REFUSAL_DEVICE_MEMORY,
+    REFUSAL_COUNT,
+    REFUSAL_ALLOCATION
+};
 
 struct reply {
     int64_t element_bytes;       /* OPEN: 0 for a collective without data */

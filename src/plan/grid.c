@@ -79,7 +79,7 @@ int64_t grid_units(const struct series_state *state, const struct cell *cell)
 
 static struct active_cell *activate(struct series_state *state, struct cell cell, double comm_ns)
 {
-    double comp_ns = (double)grid_units(state, &cell) * state->unit_ns;
+    double comp_ns = state->launch_ns + (double)grid_units(state, &cell) * state->unit_ns;
     double nominal_ns = cell.comm_target_ns == NONE ? comm_ns : (double)cell.comm_target_ns,
            ratio = nominal_ns / (double)cell.comp_target_ns;
     /* Three transfers and two computes, and one more of each to settle and warm up. */
@@ -98,9 +98,9 @@ static struct active_cell *activate(struct series_state *state, struct cell cell
     return active;
 }
 
-/* A compute target of NONE matches the row. */
-static const struct active_cell *add_cell(struct series_state *state, const struct row *row,
-                                          int64_t comp_target_ns, bool probe)
+/* A compute target of NONE matches the row. Returns the cell's imbalance, or NaN for a gap. */
+static double add_cell(struct series_state *state, const struct row *row, int64_t comp_target_ns,
+                       bool probe)
 {
     struct cell cell = {.series = state->series,
                         .bytes = row->point.bytes,
@@ -110,8 +110,13 @@ static const struct active_cell *add_cell(struct series_state *state, const stru
                         .probe = probe};
     if (cell.matched)
         cell.comp_target_ns = row->target_ns == NONE ? llround(row->point.ns) : row->target_ns;
-    cell.work = MAX(1, llround((double)cell.comp_target_ns / state->unit_ns)) * state->threads;
-    return activate(state, cell, row->point.ns);
+    double work_ns = (double)cell.comp_target_ns - state->launch_ns;
+    if (work_ns <= 0) {
+        state_add_gap(state, &cell, SEARCH_LAUNCH);
+        return NAN;
+    }
+    cell.work = MAX(1, llround(work_ns / state->unit_ns)) * state->threads;
+    return activate(state, cell, row->point.ns)->precision.imbalance;
 }
 
 /* Over its first transfers a size gets faster, as the library settles its buffers. So compute that
@@ -129,8 +134,7 @@ static void add_row(struct series_state *state, struct row *row)
     const struct compute_steps *compute = &state->settings->compute;
     double nearest = INFINITY;
     for (int i = 0; i < compute->times.count; i++)
-        nearest =
-            fmin(nearest, add_cell(state, row, compute->times.at[i], false)->precision.imbalance);
+        nearest = fmin(nearest, add_cell(state, row, compute->times.at[i], false));
     /* The default steps may all be far from a size's own time, and then none would resolve. */
     if (compute->match || (!compute->given && nearest > RESULTS_DIAGONAL)) {
         time_again(state, row);
@@ -303,9 +307,8 @@ void grid_lay_out(struct series_state *state, const struct run *replay)
 bool grid_add_probe(struct series_state *state, int64_t bytes)
 {
     struct row row = row_of_size(state, bytes);
-    if (row.end != SEARCH_FOUND)
+    if (row.end != SEARCH_FOUND || isnan(add_cell(state, &row, NONE, true)))
         return false;
-    add_cell(state, &row, NONE, true);
     commit(state, state->cells.count - 1);
     return state_going(state);
 }

@@ -105,7 +105,8 @@ bool planner_run(const struct settings *settings, const struct executor *executo
                                  .executor = executor,
                                  .run = run,
                                  .error = error,
-                                 .threads = run_threads(run)};
+                                 .threads = run_threads(run),
+                                 .launch_ns = (double)run_launch_ns(run)};
     struct series_state state = blank;
     for (int64_t series = 0; series < run->series.count && state_going(&state); series++) {
         if (run_has_phase(run, series, "done"))

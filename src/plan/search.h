@@ -12,8 +12,10 @@ enum search_end {
     SEARCH_FLAT,    /* time does not grow with size */
     SEARCH_JUMP,    /* time jumps over the target */
     SEARCH_MEMORY,
+    SEARCH_DEVICE_MEMORY,
     SEARCH_COUNT,
     SEARCH_ALLOCATION,
+    SEARCH_LAUNCH, /* launching the compute takes longer than its step */
     SEARCH_NO_TIME,
     SEARCH_ABORTED, /* by an error or a signal */
 };

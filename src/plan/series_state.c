@@ -9,6 +9,10 @@
 /* The length of a compute probe, and the most compute before a transfer that is probed. */
 #define PROBE_NS MS
 
+/* On a device a probe lasts this many launches at least. Work that takes less than one is lost in
+ * the launch's noise, and counts as one, so that the next probe is longer. */
+#define PROBE_LAUNCHES 10
+
 /* The median of this many samples gives a size's time: one hiccup then changes nothing. */
 #define SIZE_SAMPLES 3
 
@@ -89,15 +93,18 @@ static double probe(struct series_state *state, enum sample_kind kind, struct co
 /* The units that take about that long. */
 static int64_t units_in(const struct series_state *state, double ns)
 {
-    return 1 + (int64_t)(ns / (state->unit_ns > 0 ? state->unit_ns : NOMINAL_UNIT_NS));
+    return 1 + (int64_t)(fmax(0, ns - state->launch_ns) /
+                         (state->unit_ns > 0 ? state->unit_ns : NOMINAL_UNIT_NS));
 }
 
 void state_probe_compute(struct series_state *state)
 {
-    int64_t ns = PROBE_NS / state->settings->params.loop, units = units_in(state, (double)ns);
-    *LIST_ADD(state->unit_times) =
-        probe(state, SAMPLE_COMP, (struct command){.units = units, .comm_ns = ns, .comp_ns = ns}) /
-        (double)units;
+    double launch_ns = state->launch_ns;
+    int64_t ns = MAX(PROBE_NS / state->settings->params.loop, llround(PROBE_LAUNCHES * launch_ns)),
+            units = units_in(state, (double)ns);
+    double took_ns =
+        probe(state, SAMPLE_COMP, (struct command){.units = units, .comm_ns = ns, .comp_ns = ns});
+    *LIST_ADD(state->unit_times) = fmax(took_ns - launch_ns, launch_ns) / (double)units;
     state->unit_ns = stats_median(state->unit_times.at, state->unit_times.count);
 }
 
@@ -115,6 +122,7 @@ enum search_end state_fit(struct series_state *state, enum action action, int64_
 {
     static const enum search_end ends[] = {[REFUSAL_NONE] = SEARCH_FOUND,
                                            [REFUSAL_MEMORY] = SEARCH_MEMORY,
+                                           [REFUSAL_DEVICE_MEMORY] = SEARCH_DEVICE_MEMORY,
                                            [REFUSAL_COUNT] = SEARCH_COUNT,
                                            [REFUSAL_ALLOCATION] = SEARCH_ALLOCATION};
     struct reply reply;
@@ -125,11 +133,15 @@ enum search_end state_fit(struct series_state *state, enum action action, int64_
 
 void state_add_gap(struct series_state *state, const struct cell *cell, enum search_end end)
 {
-    static const char *const codes[] = {
-        [SEARCH_LATENCY] = "latency",   [SEARCH_FLAT] = "flat",
-        [SEARCH_JUMP] = "jump",         [SEARCH_MEMORY] = "memory",
-        [SEARCH_COUNT] = "count",       [SEARCH_ALLOCATION] = "allocation",
-        [SEARCH_NO_TIME] = "time-limit"};
+    static const char *const codes[] = {[SEARCH_LATENCY] = "latency",
+                                        [SEARCH_FLAT] = "flat",
+                                        [SEARCH_JUMP] = "jump",
+                                        [SEARCH_MEMORY] = "memory",
+                                        [SEARCH_DEVICE_MEMORY] = "device-memory",
+                                        [SEARCH_COUNT] = "count",
+                                        [SEARCH_ALLOCATION] = "allocation",
+                                        [SEARCH_LAUNCH] = "launch",
+                                        [SEARCH_NO_TIME] = "time-limit"};
     if (end != SEARCH_ABORTED && !cell->probe)
         *LIST_ADD(state->run->gaps) = (struct gap){
             state->series, cell->bytes, cell->comm_target_ns, cell->comp_target_ns, codes[end], ""};

@@ -33,9 +33,10 @@ struct series_state {
 
     struct random random;
     struct search search;
-    LIST(double) unit_times; /* of the compute probes */
-    LIST(double) overheads;  /* time around a sample */
-    double unit_ns, overhead_ns;
+    LIST(double) unit_times;   /* of the compute probes */
+    LIST(double) overheads;    /* time around a sample */
+    double launch_ns, unit_ns; /* compute takes one launch, and its units */
+    double overhead_ns;
     LIST(struct active_cell) cells;
 
     int64_t round, turn, read_ns, round_end_ns;

@@ -35,6 +35,8 @@ const char *notes_gap_reason(const struct gap *gap)
         {"flat", "the time does not grow with the size"},
         {"jump", "no size takes that long: the time jumps past it, or is too unsteady"},
         {"memory", "the buffers would not fit the memory budget (see --max-memory)"},
+        {"device-memory", "the buffers would not fit in what is free on the device"},
+        {"launch", "a launch on the device takes longer than that compute"},
         {"allocation", "the system refused the memory for the buffers, although they fit the "
                        "budget (check ulimit -v and vm.overcommit_memory)"},
         {"count", "the count is past the 32-bit limit of this MPI library (a wider --datatype "
@@ -79,6 +81,18 @@ static const char *placement_text(struct pool *pool, const struct run *run, cons
                            "Ranks share cores on %s, so every verdict is contended. Start no more "
                            "ranks than there are cores, and give each its own:  %s",
                            host->name, filled);
+    if (IS(NOTE_SHARED_DEVICES))
+        return text_format(
+            pool,
+            "Ranks share a device on %s, so every verdict is contended. Start no more ranks on a "
+            "node than it has devices; --show-placement shows each rank's.",
+            host->name);
+    if (IS("split-kernels"))
+        return text_format(
+            pool,
+            "Some rank has only one core, so the polls come between launches, and each costs one "
+            "more launch. To poll while the device computes, give each rank two:  %s",
+            filling(pool, run, host, nodes, ranks, 2));
     if (IS("fewer-threads"))
         return text_format(
             pool,
@@ -132,7 +146,8 @@ static const char *unlike_ranks_text(struct pool *pool, const struct note *note)
                        note->figures[0] == 1 ? "differs" : "differ", length, note->words);
 }
 
-/* The words say what does not match: nothing at all, the "model", a "cpu", or the "load". */
+/* The words say what does not match: nothing at all, the "model", a "cpu", a "device", or the
+ * "load". */
 static const char *no_impact_text(struct pool *pool, const struct run *run, const struct note *note)
 {
     const struct host *host = host_of(run, note);
@@ -140,23 +155,24 @@ static const char *no_impact_text(struct pool *pool, const struct run *run, cons
     if (!*note->words)
         return "MPI impact is not measured, because there is no calibration. Run bench_raw_estim "
                "first, or name its file with -b.";
+    bool on_device = text_equal(note->words, "device");
     const char *why =
         text_equal(note->words, "model")
             ? text_format(pool, "it was made on %s (%s), and %s has %s (%s)",
                           run_fact(run, "calibration", "cpu_model"),
                           run_fact(run, "calibration", "isa"), host->name, host->cpu_model,
                           host->isa)
-        : text_equal(note->words, "cpu")
-            ? text_format(pool, "it has no rate for CPU %" PRId64 ", which rank %" PRId64 " uses",
-                          n[1], n[0])
+        : !text_equal(note->words, "load")
+            ? text_format(pool, "it has no rate for %s %" PRId64 ", which rank %" PRId64 " uses",
+                          on_device ? "device" : "CPU", n[1], n[0])
             : text_format(pool,
                           "it has rates for 1 and for %" PRId64
                           " busy cores, which differ, and %s has %" PRId64 " busy",
                           n[1], host->name, n[2]);
     return text_format(pool,
                        "MPI impact is not measured, because the calibration %s does not apply: %s. "
-                       "Run bench_raw_estim on the cores that this job uses.",
-                       run_fact(run, "calibration", "file"), why);
+                       "Run bench_raw_estim on the %s that this job uses.",
+                       run_fact(run, "calibration", "file"), why, on_device ? "devices" : "cores");
 }
 
 const char *notes_text(struct pool *pool, const struct run *run, const struct note *note)
@@ -168,6 +184,13 @@ const char *notes_text(struct pool *pool, const struct run *run, const struct no
         return no_impact_text(pool, run, note);
     if (IS("unlike-ranks"))
         return unlike_ranks_text(pool, note);
+    if (IS(NOTE_DEVICE_BUFFERS))
+        return text_format(pool,
+                           "The library %s. If the job crashes, the operation that was named last "
+                           "does not take buffers on a device. Earlier ones are saved; leave that "
+                           "one out of -C, or use --memory host.",
+                           first ? "says that it is GPU-aware, but not in which calls"
+                                 : "cannot be asked whether it is GPU-aware");
     if (IS("paused"))
         return text_format(
             pool,
@@ -225,5 +248,7 @@ bool notes_check_answered(const struct run *run, struct error *error)
                      count > 1 ? " and others" : "", cause,
                      run_has_note(run, NOTE_SHARED_CORES)
                          ? "Ranks share cores, which slows every call; start fewer of them."
+                     : cause == notes_gap_reason(&(struct gap){.code = "launch"})
+                         ? "Give longer --comp-times, or larger sizes."
                          : "Ask for less, or allow more with --time-limit or --max-memory.");
 }

@@ -48,11 +48,12 @@ const char *record_tables_placement(struct table_values *rows, const struct run_
         for (int64_t thread = 0; thread < rank->threads; thread++) {
             int64_t cpu = run_next_cpu(&cpus);
             TABLE_ROW(rows, LAUNCH, {rank->index}, TEXT(run->hosts.at[rank->host].name), {thread},
-                      {cpu}, {rank->spare_cpu}, TEXT(rank->core_kind));
+                      {cpu}, {rank->spare_cpu}, TEXT(rank->core_kind), {rank->device},
+                      TEXT(rank->visible_devices), MICROSECONDS(rank->launch_ns ?: NONE));
         }
     }
     return "launch:count rank:count host:text thread:count cpu:count spare_cpu:count "
-           "core_kind:text";
+           "core_kind:text device:count visible_devices:text launch_us:real";
 }
 
 const char *record_tables_gaps(struct table_values *rows, const struct run_set *set,

@@ -58,8 +58,13 @@ void run_findings_add_setup(struct findings *findings, const struct run *run)
 {
     FINDING(findings, "setup", NONE, "Library", "%s", run_fact(run, "system", "library"));
     add_ranks(findings, run);
-    FINDING(findings, "setup", NONE, "Compute", "%s kernel, progress: %s",
-            run_fact(run, "setting", "kernel"), run_fact(run, "setting", "progress"));
+    int64_t launch_ns = run_launch_ns(run);
+    FINDING(findings, "setup", NONE, "Compute", "%s kernel%s, progress: %s",
+            run_fact(run, "setting", "kernel"),
+            launch_ns ? text_format(&findings->pool, " on a device (a launch takes %s)",
+                                    units_duration((double)launch_ns).text)
+                      : "",
+            run_fact(run, "setting", "progress"));
     const char *calibration = run_fact(run, "calibration", "file");
     FINDING(findings, "setup", NONE, "Calibration", "%s", *calibration ? calibration : "none");
     const char *variables = "";

@@ -49,6 +49,10 @@ void summary_print_placement(FILE *out, FILE *warnings, const struct run *run)
         for (int64_t thread = 0; thread < rank->threads; thread++)
             fprintf(out, "rank %" PRId64 " host %s thread %" PRId64 " cpu %" PRId64 "\n",
                     rank->index, run->hosts.at[rank->host].name, thread, run_next_cpu(&cpus));
+        if (rank->device != NONE)
+            fprintf(out, "rank %" PRId64 " host %s device %" PRId64 "%s%s\n", rank->index,
+                    run->hosts.at[rank->host].name, rank->device,
+                    *rank->visible_devices ? " of " : "", rank->visible_devices);
     }
     fflush(out);
     print_notes(warnings, run);

@@ -112,12 +112,18 @@ static void say_thresholds(struct findings *findings, const struct size_curve *c
 
 static void say_contended(struct findings *findings, const struct result *result)
 {
-    FINDING(findings, "verdict", result->series.index, "contended",
-            "%s is contended: the workers did not have their cores to themselves (core share "
-            "%.2f), so these ratios say nothing about overlap. "
-            "Give each rank its own cores, leave a core free for an MPI progress thread "
-            "(--spare-core), and keep other jobs off the node.",
-            result->series.collective, result->metrics[METRIC_CORE_SHARE].value);
+    if (!(result->metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN))
+        FINDING(findings, "verdict", result->series.index, "contended",
+                "%s is contended: ranks share cores or devices, so these ratios say nothing about "
+                "overlap. Give each rank its own.",
+                result->series.collective);
+    else
+        FINDING(findings, "verdict", result->series.index, "contended",
+                "%s is contended: the workers did not have their cores to themselves (core share "
+                "%.2f), so these ratios say nothing about overlap. "
+                "Give each rank its own cores, leave a core free for an MPI progress thread "
+                "(--spare-core), and keep other jobs off the node.",
+                result->series.collective, result->metrics[METRIC_CORE_SHARE].value);
 }
 
 static void say_impact(struct findings *findings, const struct result *result)
@@ -126,19 +132,23 @@ static void say_impact(struct findings *findings, const struct result *result)
     double share = result->metrics[METRIC_CORE_SHARE].value;
     if (isnan(impact.value))
         return;
-    const char *meaning = share < 1 - VERDICT_IMPACT_SLIGHT
-                              ? "something, such as an MPI progress thread, takes the workers' "
-                                "cores even when nothing is sent"
-                          : fabs(impact.value - 1) <= VERDICT_IMPACT_SLIGHT
-                              ? "an idle MPI costs the compute little or nothing"
-                              : "the workers had their cores, so the machine's speed has changed "
-                                "since the calibration";
-    FINDING(findings, "verdict", result->series.index, "impact",
-            "MPI impact is %.2f%s, with a core share of %.2f: %s.", impact.value,
+    const char *meaning =
+        share < 1 - VERDICT_IMPACT_SLIGHT
+            ? "something, such as an MPI progress thread, takes the workers' "
+              "cores even when nothing is sent"
+        : fabs(impact.value - 1) <= VERDICT_IMPACT_SLIGHT
+            ? "an idle MPI costs the compute little or nothing"
+        : isnan(share)
+            ? "the device's speed has changed since the calibration, or something else uses it"
+            : "the workers had their cores, so the machine's speed has changed "
+              "since the calibration";
+    FINDING(findings, "verdict", result->series.index, "impact", "MPI impact is %.2f%s%s: %s.",
+            impact.value,
             isnan(impact.low) ? ""
                               : text_format(&findings->pool, " (95%% interval %.2f to %.2f)",
                                             impact.low, impact.high),
-            share, meaning);
+            isnan(share) ? "" : text_format(&findings->pool, ", with a core share of %.2f", share),
+            meaning);
 }
 
 /* What can be said of a size without a verdict. */

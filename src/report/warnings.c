@@ -36,17 +36,23 @@ static void add_notes(struct findings *findings, const struct run_set *set, cons
                 run->path);
     LIST_EACH (note, run->notes) {
         int64_t series = run_set_series(set, run, note->series);
-        if (!already_said(findings, series, note->code))
+        bool outdated = text_equal(note->code, NOTE_DEVICE_BUFFERS) && run_is_complete(run);
+        if (!outdated && !already_said(findings, series, note->code))
             FINDING(findings, "warning", series, note->code, "%s",
                     notes_text(&findings->pool, run, note));
     }
 }
 
-/* One sentence for each reason that left whole communication steps out. */
+/* One sentence for each reason that left whole steps out. */
 static void add_gaps(struct findings *findings, const struct run_set *set, const struct run *run)
 {
     const char *steps = "";
     LIST_EACH (gap, run->gaps) {
+        if (text_equal(gap->code, "launch") && !already_said(findings, NONE, gap->code))
+            FINDING(findings, "note", NONE, gap->code,
+                    "Compute steps of %s or less are unreachable, as a launch on the device takes "
+                    "that long.",
+                    units_duration((double)run_launch_ns(run)).text);
         if (gap->comp_target_ns != NONE)
             continue;
         struct label step = gap->comm_target_ns == NONE

@@ -171,7 +171,7 @@ static void block_and_cyclic_orders_differ(void)
     for (int i = 0; i < 2; i++) {
         fixture_start(&runs[i]);
         *LIST_ADD(runs[i].hosts) = (struct host){1, "other", "CPU", "avx2", 2};
-        *LIST_ADD(runs[i].ranks) = (struct rank){2, !i, 1, "0", NONE, "0", NAN};
+        *LIST_ADD(runs[i].ranks) = (struct rank){2, !i, 1, "0", NONE, "0", NAN, NONE, "", 0};
         runs[i].ranks.at[1].host = i;
     }
     run_add_fact(&runs[1], "env", "UCX_TLS", "tcp");

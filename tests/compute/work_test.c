@@ -5,6 +5,7 @@
 
 static struct machine {
     int64_t now_ns, read_ns, unit_ns, done, polls;
+    int64_t launches;
     int64_t pause_at_ns, pause_ns; /* the core is taken away once */
 } machine;
 
@@ -21,6 +22,7 @@ static void run_units(void *state, int64_t units)
 {
     (void)state;
     machine.done += units;
+    machine.launches += units > 0;
     machine.now_ns += units * machine.unit_ns;
     if (machine.now_ns >= machine.pause_at_ns) {
         machine.now_ns += machine.pause_ns;
@@ -36,7 +38,8 @@ static struct work_times timed(int64_t length_ns, int64_t pause_at_ns, int64_t p
 {
     struct work_plan plan = work_plan(32000, MS, 0, 16 * MS, 30);
     struct work_times times = {0};
-    machine = (struct machine){0, 30, 500, 0, 0, pause_at_ns, pause_ns};
+    machine = (struct machine){
+        .read_ns = 30, .unit_ns = 500, .pause_at_ns = pause_at_ns, .pause_ns = pause_ns};
     work_run(&thread, &plan, length_ns, NULL, &times);
     return times;
 }
@@ -78,6 +81,21 @@ static void time_in_the_post_shortens_the_first_part(void)
     CHECK(work_plan(32000, MS, 300 * US, 16 * MS, 30).first_part_ns == 1400 * US);
     struct work_plan plan = work_plan(32000, MS, 2 * MS, 16 * MS, 30);
     CHECK(plan.first_part_ns == 0 && plan.warm_up_ns == MS);
+}
+
+static void a_device_gets_one_launch_and_then_idles_to_the_deadline(void)
+{
+    struct work_thread device = {&(struct kernel){.on_device = true, .run = run_units}, NULL, 500,
+                                 0};
+    struct work_plan plan = work_plan(32000, MS, 0, 16 * MS, 30);
+    struct work_times times = {0};
+    machine = (struct machine){.read_ns = 30, .unit_ns = 500};
+    work_run(&device, &plan, 17 * MS, NULL, &times);
+    CHECK(machine.launches == 1 && machine.done == 32000);
+    CHECK_NEAR((double)times.first_part_ns, 16e6, 50);
+    CHECK_NEAR((double)times.elapsed_ns, 17e6, 50);
+    work_warm_up(&device, &plan);
+    CHECK(machine.launches == 2);
 }
 
 static void a_slow_clock_is_read_seldom(void)
@@ -144,6 +162,7 @@ int main(void)
     RUN(time_that_is_taken_from_it_is_counted);
     RUN(no_first_part_outlasts_the_slowest_threads_work);
     RUN(time_in_the_post_shortens_the_first_part);
+    RUN(a_device_gets_one_launch_and_then_idles_to_the_deadline);
     RUN(a_slow_clock_is_read_seldom);
     RUN(a_warm_up_is_short_and_sees_past_a_cold_start);
     RUN(polls_come_on_time_and_are_not_compute);

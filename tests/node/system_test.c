@@ -1,12 +1,14 @@
 /* Counters, memory and environment, from stand-ins for /proc and /sys. */
 #include "check.h"
 #include "node/counters.h"
+#include "node/device_view.h"
 #include "node/environment.h"
 #include "node/memory.h"
 
 #include <ftw.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static char root[] = "/tmp/system_test_XXXXXX";
 
@@ -97,6 +99,37 @@ static void the_tightest_cgroup_sets_the_budget(void)
     CHECK(memory_node_bytes(root) == 300);
 }
 
+/* Of a process that has one more file open, with that variable set or NULL. */
+static struct device_view view_with(const char *file, const char *visible)
+{
+    char link[256];
+    put("/proc/self/fd/0", "");
+    snprintf(link, sizeof link, "%s/proc/self/fd/7", root);
+    unlink(link);
+    CHECK(symlink(file, link) == 0);
+    if (visible)
+        setenv("CUDA_VISIBLE_DEVICES", visible, 1);
+    else
+        unsetenv("CUDA_VISIBLE_DEVICES");
+    return device_view_read(root);
+}
+
+static void ranks_that_see_the_same_devices_take_them_in_turn(void)
+{
+    const struct device_view views[] = {
+        view_with("/dev/nvidiactl", NULL),     view_with("/dev/nvidia0", "0"),
+        view_with("/dev/null", NULL),          view_with("/dev/nvidia1", "0"),
+        view_with("/dev/nvidia1", "1"),        view_with("/dev/nvidia-uvm", NULL),
+        view_with("/dev/dri/renderD129", NULL)};
+    const int devices[] = {2, 1, 2, 1, 1, 2, 1}, taken[] = {0, 0, 1, 0, 0, 0, 0};
+    for (int rank = 0; rank < 7; rank++) {
+        bool shared;
+        CHECK(device_view_choose(views, 7, rank, devices[rank], &shared) == taken[rank]);
+        CHECK(shared == (devices[rank] == 2));
+    }
+    CHECK(strstr(views[4].text, "CUDA_VISIBLE_DEVICES=1"));
+}
+
 static void secrets_stay_out(void)
 {
     char *variables[] = {"UCX_TLS=rc",
@@ -146,6 +179,7 @@ int main(void)
     RUN(nothing_is_counted_twice);
     RUN(throttling_is_that_of_the_jobs_cgroup);
     RUN(the_tightest_cgroup_sets_the_budget);
+    RUN(ranks_that_see_the_same_devices_take_them_in_turn);
     RUN(secrets_stay_out);
     RUN(a_jobs_own_numbers_are_no_settings);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

@@ -9,10 +9,9 @@
 
 #include <stdlib.h>
 
-#define UNIT_NS 500
-
 struct fake {
     double latency_ns, ns_per_byte, noise;
+    double unit_ns;         /* of compute, which also takes the launch time of the run's ranks */
     int64_t eager_bytes;    /* below it, overlap is perfect; from it on, there is none */
     int64_t slow_from_ns;   /* from then on, transfers take twice as long, and compute half more */
     int64_t unsteady_bytes; /* sizes within a factor of 1.3 of it scatter 15 times as much */
@@ -54,7 +53,10 @@ static double transfer(struct fake *fake, int64_t bytes)
 
 static double compute(struct fake *fake, int64_t units)
 {
-    double ns = noisy(fake, (is_slowed(fake) ? 1.5 : 1) * (double)units * UNIT_NS, fake->noise);
+    double ns = noisy(fake,
+                      (double)run_launch_ns(&fake->run) +
+                          (is_slowed(fake) ? 1.5 : 1) * (double)units * fake->unit_ns,
+                      fake->noise);
     fake->now_ns += fake->settings.params.loop * llround(ns);
     fake->watched_ns += llround(ns);
     return ns;
@@ -137,6 +139,7 @@ static struct fake *fake_start(double ns_per_byte)
     *fake = (struct fake){.latency_ns = 2e4,
                           .ns_per_byte = ns_per_byte,
                           .noise = 0.02,
+                          .unit_ns = 500,
                           .settings = settings_defaults()};
     fixture_start(&fake->run);
     return fake;

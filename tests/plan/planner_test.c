@@ -80,6 +80,25 @@ static void rows_and_columns_stay_when_the_machine_slows_down(void)
     fake_end(fake);
 }
 
+static void on_a_device_the_launch_is_part_of_each_step(void)
+{
+    for (int loop = 1; loop <= 8; loop *= 8) {
+        struct fake *fake = one_cell(200000);
+        fake->settings.compute =
+            (struct compute_steps){{{40 * US, 80 * US, 4 * MS}, 3}, .given = true};
+        fake->settings.params.loop = loop;
+        fake->run.ranks.at[1].launch_ns = 50 * US;
+        fake->unit_ns = 1;
+        fake_run(fake, NULL);
+        CHECK(fake->run.gaps.count == 1 && fake->run.gaps.at->comp_target_ns == 40 * US);
+        CHECK_TEXT(fake->run.gaps.at->code, "launch");
+        CHECK(fake->results.cells.count == 2);
+        LIST_EACH (result, fake->results.cells)
+            CHECK_NEAR(result->column_comp_us / result->comp_target_us, 1, 0.1);
+        fake_end(fake);
+    }
+}
+
 static void one_hiccup_is_no_contention(void)
 {
     for (int64_t ms = 20; ms <= 200; ms *= 10) {
@@ -291,6 +310,7 @@ int main(void)
     RUN(a_run_takes_seconds_and_more_of_them_only_for_verdicts);
     RUN(a_slow_start_does_not_set_the_work);
     RUN(rows_and_columns_stay_when_the_machine_slows_down);
+    RUN(on_a_device_the_launch_is_part_of_each_step);
     RUN(one_hiccup_is_no_contention);
     RUN(a_cell_ends_at_the_limit_of_visits);
     RUN(a_short_noisy_cell_gets_the_visits_that_resolve_it);

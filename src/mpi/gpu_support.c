@@ -1,0 +1,31 @@
+#include "mpi/gpu_support.h"
+
+#include "compute/device.h"
+#include "mpi/world.h"
+
+#include <dlfcn.h>
+
+/* 1 or 0, or NONE when the library has no call to ask with. */
+static int ask(const struct device_maker *maker)
+{
+    for (const char *const *name = maker->queries; *name; name++) {
+        int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, *name);
+        if (query)
+            return query() != 0;
+    }
+    return NONE;
+}
+
+bool gpu_support_check(struct run *run, struct error *error)
+{
+    const struct device_maker *maker = device_maker();
+    int answer = maker ? ask(maker) : NONE;
+    if (maker && answer == 0)
+        return error_set(error,
+                         "%s says that it takes no buffers on %s GPUs, and would crash on them. "
+                         "Use --memory host, or load a GPU-aware MPI. Some need that switched on, "
+                         "as with MPICH_GPU_SUPPORT_ENABLED=1 in Cray MPICH.",
+                         world_library(&run->pool), maker->name);
+    run_add_note(run, (struct note){NONE, NOTE_DEVICE_BUFFERS, .figures = {answer == 1}});
+    return true;
+}

@@ -1,0 +1,168 @@
+#!/usr/bin/env bash
+# Compute and buffers on clang's host devices, which stand in for GPUs.
+# shellcheck source=tests/mpi.sh
+. "${srcdir:?}/tests/mpi.sh"
+
+need "clang's host devices" grep -q '^OFFLOAD_CFLAGS = .*-fopenmp-targets=[^ ]*-linux-' "$builddir/Makefile"
+# Such a device would else start a thread on every core.
+export OMP_NUM_THREADS=1
+unset CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES ZE_AFFINITY_MASK
+
+both=(--compute device --memory device)
+
+# gives MODE VERDICT CAUSE OPTIONS...: 16 KiB costs 8 ms under the layer.
+gives() {
+  exits 0 launch "${ranks:-2}" "${binding[@]}" env "$(preload known_answer)" "KNOWN_MODE=$1" "$nbc" \
+    -C iallreduce -m 16K --comp-times 8ms --precision 0.1 --time-limit 8s "${both[@]}" "${@:4}"
+  every "verdict == \"$2\" && cause == \"$3\" && compute == \"device\" && memory == \"device\"" out_raw.dat
+}
+
+# A test pays the whole cost in this mode, so only a poll beside the compute can hide it.
+the_host_polls_while_the_device_computes() {
+  local ranks=1 binding=(--bind-to none)
+  gives wait overlapped none --progress poll
+  lacks out 'between launches'
+  gives wait serialized wait
+}
+
+with_one_core_it_polls_between_launches() {
+  local binding=(--bind-to core)
+  gives poll overlapped none --progress poll:100us
+  has out 'polls come between launches.*give each rank two'
+}
+
+the_adviser_finds_polling() {
+  set_launcher 1
+  exits 0 "$builddir/bench_nbc_advise" -C iallreduce --compute device -m 4K --comp-times 2ms --loop 1 \
+    --only poll:100us --time-limit 60s -- "${launcher[@]}" --bind-to none env "$(preload known_answer)" KNOWN_MODE=wait
+  has out 'MPI_Test after every 100us'
+  every 'decision == "change"' out_advice.dat
+}
+
+every_payload_is_checked() {
+  exits 0 bench 2 -C all -m 20K --comp-times 200us --precision 10 "${both[@]}"
+  (($(values collective out_raw.dat | sort -u | wc -l) >= 28))
+  has out 'cannot be asked whether it is GPU-aware'
+  exits 0 bench 2 -C ialltoallv,isend -m 20K --comp-times 20us --precision 10 --memory device \
+    --uneven --strided --cold --communicators 2
+  every 'compute == "host" && memory == "device"' out_raw.dat
+}
+
+wrong_data_is_caught() {
+  exits 1 launch 2 env "$(preload faults)" FAULT=corrupt "$nbc" -C ibcast "${tiny[@]}" --memory device
+  says_once 'ibcast of 1024 bytes delivered wrong data to rank 1'
+}
+
+the_calibration_covers_the_devices() {
+  exits 0 "$builddir/bench_raw_estim"
+  has out 'Device 3: launch [0-9.]+ .?s, gemm [0-9.]+ Gflop/s, triad [0-9.]+ GB/s, stencil'
+  local kernel
+  for kernel in gemm triad stencil; do
+    exits 0 bench 2 -C ibarrier --compute device --kernel $kernel --comp-times 2ms --precision 10
+    every 'mpi_impact_ratio > 0.2 && mpi_impact_ratio < 5' out_raw.dat
+  done
+  "$builddir/bench_nbc_gen_graphs" out_raw.dat
+  exits 0 "$builddir/bench_raw_estim" --compute host
+  exits 0 bench 2 -C ibarrier --compute device --comp-times 2ms --precision 10
+  has out 'no rate for device 0'
+}
+
+steps_below_a_launch_are_unreachable() {
+  exits 0 bench 2 -C ibarrier --compute device --comp-times 10ns,2ms --precision 10
+  has out 'on a device \(a launch takes .*Compute steps of .* or less are unreachable'
+  every 'code == "launch" && comp_target_us == 0.01' --table gaps out_raw.dat
+  every 'launch_us > 0.01' --table placement out_raw.dat
+  exits 1 bench 2 -C ibarrier --compute device --comp-times 10ns
+  says_once 'a launch on the device takes longer.*longer --comp-times'
+}
+
+# on_gpu 'VARIABLES' OPTIONS...: with memory that only copies and iallreduce can reach.
+on_gpu() {
+  local variables
+  read -ra variables <<<"$1"
+  launch 2 env "$(preload gpu)" "${variables[@]}" "$nbc" --memory device --comp-times 20us --precision 10 "${@:2}"
+}
+
+the_host_never_touches_the_buffers() {
+  exits 0 on_gpu GPU_AWARE=1 -C iallreduce -m 4K,1M
+  has out 'says that it is GPU-aware, but not in which calls'
+  exits 0 "$builddir/bench_nbc_report" out_raw.dat
+  lacks out 'GPU-aware'
+}
+
+an_unaware_library_is_refused() {
+  exits 1 on_gpu GPU_AWARE=0 -C iallreduce -m 4K
+  says_once 'takes no buffers on NVIDIA GPUs.*--memory host'
+  [[ ! -e out_raw.dat ]]
+}
+
+a_crash_is_explained_beforehand_and_loses_nothing() {
+  exits nonzero on_gpu GPU_AWARE=1 -C iallreduce,iallgather -m 4K
+  has out 'If the job crashes, the operation that was named last'
+  equal "$(grep 'finding sizes' err | tail -n 1 | cut -d ' ' -f 1)" iallgather
+  every 'collective == "iallreduce"' out_raw.dat
+}
+
+the_budget_covers_the_device() {
+  exits 0 on_gpu 'GPU_AWARE=1 GPU_MIB=16' -C iallreduce -m 1M,4M
+  every 'bytes == 1048576' out_raw.dat
+  has out '4 MiB: skipped, as the buffers would not fit in what is free on the device'
+}
+
+ranks_take_devices_in_turn() {
+  exits 0 bench 2 --show-placement --compute device
+  has out 'rank 0 host [^ ]+ device 0 .*rank 1 host [^ ]+ device 1'
+  lacks err 'share a device'
+  # shellcheck disable=SC2016
+  exits 0 launch 2 sh -c 'exec env CUDA_VISIBLE_DEVICES=${OMPI_COMM_WORLD_RANK:-$PMI_RANK} "$@"' sh \
+    "$(preload gpu)" GPU_DEVICES=1 "$nbc" --show-placement --compute device
+  has out 'rank 1 host [^ ]+ device 0 of CUDA_VISIBLE_DEVICES=1'
+  lacks err 'share a device'
+}
+
+ranks_that_share_a_device_are_contended() {
+  exits 0 on_gpu 'GPU_AWARE=1 GPU_DEVICES=1' -C iallreduce -m 4K
+  has out 'Ranks share a device'
+  every 'verdict == "contended"' out_raw.dat
+}
+
+the_host_never_stands_in_silently() {
+  export OMP_TARGET_OFFLOAD=disabled
+  exits 1 launch 2 env "$(preload gpu)" GPU_DEVICES=1 "$nbc" -C ibarrier --compute device
+  says_once 'rank 0: work for device 0 falls back to the host'
+  exits 1 launch 2 env "$(preload gpu)" GPU_DEVICES=0 "$nbc" -C ibarrier --compute device
+  says_once 'OpenMP finds no device'
+  exits 1 env "$(preload gpu)" GPU_DEVICES=0 "$builddir/bench_raw_estim" --compute device
+  has err 'OpenMP finds no device'
+}
+
+work_is_replayed_only_where_it_ran() {
+  exits 0 bench 2 -C ibarrier --compute device --comp-times 1ms --precision 10 -o first
+  exits 0 bench 2 -C ibarrier --compute device --replay first_raw.dat --precision 10
+  equal "$(values work out_raw.dat)" "$(values work first_raw.dat)"
+  exits 1 bench 2 -C ibarrier --replay first_raw.dat
+  says_once 'computed on the device'
+}
+
+partitions() {
+  exits 0 launch 2 env "$(preload known_answer)" KNOWN_MODE=offload "$nbc" -C partitioned -m 16K \
+    --comp-times 8ms --precision 0.2 --time-limit 8s "${both[@]}"
+  every 'overhead_ratio < 0.45' out_raw.dat
+}
+
+check "off the CPU" gives offload overlapped none
+check "in the posting call" gives call serialized call
+check "in the wait" gives wait serialized wait
+check "on the core that runs the device" gives steal serialized compute
+check "in a loop" gives offload overlapped none --loop 2
+if has_partitions; then
+  check_each partitions
+fi
+check_each the_host_polls_while_the_device_computes with_one_core_it_polls_between_launches \
+  the_adviser_finds_polling every_payload_is_checked wrong_data_is_caught \
+  the_calibration_covers_the_devices steps_below_a_launch_are_unreachable \
+  the_host_never_touches_the_buffers an_unaware_library_is_refused \
+  a_crash_is_explained_beforehand_and_loses_nothing the_budget_covers_the_device \
+  ranks_take_devices_in_turn ranks_that_share_a_device_are_contended \
+  the_host_never_stands_in_silently work_is_replayed_only_where_it_ran
+finish
