@@ -9,10 +9,6 @@
 /* The length of a compute probe, and the most compute before a transfer that is probed. */
 #define PROBE_NS MS
 
-/* On a device a probe lasts this many launches at least. Work that takes less than one is lost in
- * the launch's noise, and counts as one, so that the next probe is longer. */
-#define PROBE_LAUNCHES 10
-
 /* The median of this many samples gives a size's time: one hiccup then changes nothing. */
 #define SIZE_SAMPLES 3
 
@@ -99,12 +95,14 @@ static int64_t units_in(const struct series_state *state, double ns)
 
 void state_probe_compute(struct series_state *state)
 {
-    double launch_ns = state->launch_ns;
-    int64_t ns = MAX(PROBE_NS / state->settings->params.loop, llround(PROBE_LAUNCHES * launch_ns)),
-            units = units_in(state, (double)ns);
-    double took_ns =
-        probe(state, SAMPLE_COMP, (struct command){.units = units, .comm_ns = ns, .comp_ns = ns});
-    *LIST_ADD(state->unit_times) = fmax(took_ns - launch_ns, launch_ns) / (double)units;
+    int64_t ns = PROBE_NS / state->settings->params.loop;
+    struct command command = {.units = units_in(state, (double)ns), .comm_ns = ns, .comp_ns = ns};
+    double work_ns;
+    /* On a device, work that is shorter than its launch is lost in the launch's noise. */
+    while ((work_ns = probe(state, SAMPLE_COMP, command) - state->launch_ns) < state->launch_ns &&
+           state_going(state))
+        command.units *= 2;
+    *LIST_ADD(state->unit_times) = fmax(1, work_ns) / (double)command.units;
     state->unit_ns = stats_median(state->unit_times.at, state->unit_times.count);
 }
 

@@ -27,7 +27,8 @@ static void every_parameter_tells_series_apart_and_is_recorded_and_shown(void)
         CHECK(parameters_same_series(&usual, &usual, false) &&
               !parameters_same_series(&usual, &changed, false));
         CHECK(parameters_same_series(&usual, &changed, true) ==
-              (text_equal(row->name, "progress") || text_equal(row->name, "persistent")));
+              (text_equal(row->name, "progress") || text_equal(row->name, "persistent") ||
+               text_equal(row->name, "memory")));
         CHECK_TEXT(run_findings_series_title(&run.pool, &usual), "ibcast");
         CHECK_HAS(run_findings_series_title(&run.pool, &changed), "ibcast (");
         settings_record(&settings, &run);
