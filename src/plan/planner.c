@@ -18,8 +18,7 @@
 #define BUDGET_MAX_NS (14 * SECOND)
 #define QUICK_BUDGET_MAX_NS (2300 * MS)
 
-/* The last part of that time is only for cells that still lack a verdict. The search for a
- * threshold begins with it at the latest, so that one hopeless cell cannot crowd that out. */
+/* The last part of that time is only for cells that still lack a verdict. */
 #define VERDICTS_ONLY_SHARE 0.3
 
 /* The part of a time limit that the size search may take, so that some is left to measure. */
@@ -59,13 +58,13 @@ static void measure_series(struct series_state *state, const struct run *replay)
     state_save(state, "running");
     bool limited = state->deadline_ns != INT64_MAX;
     state->goal_ns = limited ? state->deadline_ns : default_goal_ns(state);
-    int64_t last_part_ns =
-        llround(VERDICTS_ONLY_SHARE * (double)(state->goal_ns - state->start_ns));
-    state->verdicts_only_ns = limited ? 0 : last_part_ns;
+    state->verdicts_only_ns =
+        limited ? 0 : llround(VERDICTS_ONLY_SHARE * (double)(state->goal_ns - state->start_ns));
     state->round_end_ns = state_now_ns(state);
-    rounds_resolve_diagonal(state, state->goal_ns - last_part_ns);
-    threshold_search(state);
-    rounds_sample(state);
+    for (bool more = true; more;) {
+        more = rounds_take_next(state);
+        more |= threshold_search(state);
+    }
     rounds_finish(state);
     if (state_execute(state, (struct command){.action = ACTION_CLOSE}, &reply))
         state_enter_phase(state, "done");

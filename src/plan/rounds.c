@@ -167,22 +167,9 @@ static int64_t choose(struct series_state *state)
     return wanted;
 }
 
-void rounds_sample(struct series_state *state)
+bool rounds_take_next(struct series_state *state)
 {
-    while (state_going(state) && choose(state) > 0 && take_round(state))
-        continue;
-}
-
-void rounds_resolve_diagonal(struct series_state *state, int64_t until_ns)
-{
-    for (bool going = true; going && state_going(state) && choose(state) > 0;) {
-        going = false;
-        enum cell_need most = state_now_ns(state) < until_ns ? NEED_VERDICT : NEED_VISITS;
-        LIST_EACH (active, state->cells)
-            going |= active->precision.wanted && active->precision.need <= most &&
-                     active->precision.imbalance <= RESULTS_DIAGONAL;
-        going = going && take_round(state);
-    }
+    return state_going(state) && choose(state) > 0 && take_round(state);
 }
 
 bool rounds_resolve_newest(struct series_state *state)

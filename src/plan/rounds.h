@@ -4,12 +4,8 @@
 
 #include "plan/series_state.h"
 
-/* Takes rounds until no cell is worth another visit. */
-void rounds_sample(struct series_state *state);
-
-/* The same, but only while some diagonal cell is among those that are visited for a verdict, and
- * after `until_ns` only for its first visits. */
-void rounds_resolve_diagonal(struct series_state *state, int64_t until_ns);
+/* False when no cell is worth another visit. */
+bool rounds_take_next(struct series_state *state);
 
 /* Visits the newest cell alone until it has a verdict. False when it did not get one. */
 bool rounds_resolve_newest(struct series_state *state);

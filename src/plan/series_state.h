@@ -39,6 +39,7 @@ struct series_state {
     double overhead_ns;
     LIST(struct active_cell) cells;
 
+    int64_t verdicts_searched; /* on the diagonal, at the last search for thresholds */
     int64_t round, turn, read_ns, round_end_ns;
     int64_t lost_ns, watched_ns, lost_saved_ns, watched_saved_ns;
 };

@@ -49,15 +49,27 @@ static int64_t next_probe(const struct series_state *state)
     return bytes;
 }
 
-void threshold_search(struct series_state *state)
+static int64_t diagonal_verdicts(const struct series_state *state)
+{
+    int64_t count = 0;
+    LIST_EACH (active, state->cells)
+        count += active->precision.imbalance <= RESULTS_DIAGONAL &&
+                 active->precision.need > NEED_VERDICT;
+    return count;
+}
+
+bool threshold_search(struct series_state *state)
 {
     /* Sizes that the user chose, or that another run set, are kept as they are. */
     const struct settings *settings = state->settings;
     if (state->element_bytes == 0 || settings->replay || settings->cells.count ||
-        settings->comm_times.count < 2)
-        return;
+        settings->comm_times.count < 2 || diagonal_verdicts(state) == state->verdicts_searched)
+        return false;
+    int64_t cells = state->cells.count, bytes;
     state->search_deadline_ns = state->goal_ns;
-    for (int64_t bytes; state_going(state) && (bytes = next_probe(state)) != 0;)
-        if (!grid_add_probe(state, bytes) || !rounds_resolve_newest(state))
-            return;
+    while (state_going(state) && (bytes = next_probe(state)) != 0 && grid_add_probe(state, bytes) &&
+           rounds_resolve_newest(state))
+        continue;
+    state->verdicts_searched = diagonal_verdicts(state);
+    return state->cells.count > cells;
 }

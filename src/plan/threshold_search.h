@@ -4,6 +4,7 @@
 
 #include "plan/series_state.h"
 
-void threshold_search(struct series_state *state);
+/* Does nothing unless the diagonal has new verdicts. True when it has added cells. */
+bool threshold_search(struct series_state *state);
 
 #endif

@@ -18,6 +18,7 @@ struct fake {
     int64_t slow_probes[2]; /* by kind: this many of the first probes take three times as long */
     int64_t hiccup_ns;      /* the workers lose their cores for that long, once */
     int64_t blurred_bytes;  /* below it, the overhead ratio is 0 or 0.6, in ever longer stretches */
+    int64_t stray_bytes;    /* from it on, a cell's first three visits seem to overlap */
     int64_t pause_at_ns;    /* the job is suspended for a minute, once */
     int64_t most_bytes;     /* larger sizes do not fit */
     int64_t stop_at_ns, stops_at_visit, stops_after_refusals, refusals;
@@ -66,10 +67,11 @@ static struct visit fake_visit(struct fake *fake, const struct command *command)
 {
     double comp = compute(fake, command->units), comm = transfer(fake, command->bytes),
            beside = transfer(fake, command->bytes);
+    bool strays = fake->stray_bytes && command->bytes >= fake->stray_bytes && command->turn < 3;
     struct visit visit = fixture_visit(0, comm, comp, 0);
     visit.sample_ns[SAMPLE_BLOCKING] = llround(transfer(fake, command->bytes));
     visit.sample_ns[SAMPLE_OVERLAPPED] =
-        llround(command->bytes < fake->eager_bytes ? fmax(beside, comp) : beside + comp);
+        llround(command->bytes < fake->eager_bytes || strays ? fmax(beside, comp) : beside + comp);
     if (command->bytes < fake->blurred_bytes && (int)(4 * log2((double)command->turn + 1)) % 2)
         visit.sample_ns[SAMPLE_OVERLAPPED] += llround(0.6 * fmin(comm, comp));
     visit.wait_ns = visit.in_mpi_ns = visit.sample_ns[SAMPLE_OVERLAPPED] - visit.compute_ns;

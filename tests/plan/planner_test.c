@@ -200,12 +200,13 @@ static void adaptive_stopping_keeps_intervals_honest(void)
     CHECK(100 * held >= 92 * cells);
 }
 
-static void an_eager_limit_is_found_also_beside_a_cell_that_never_resolves(void)
+static void an_eager_limit_is_found_also_beside_cells_that_resolve_late_or_never(void)
 {
-    for (int hopeless = 0; hopeless < 2; hopeless++) {
+    for (int trouble = 0; trouble < 3; trouble++) {
         struct fake *fake = fake_start(160);
         fake->eager_bytes = 65000;
-        fake->blurred_bytes = hopeless ? 1000 : 0;
+        fake->blurred_bytes = trouble > 0 ? 1000 : 0;
+        fake->stray_bytes = trouble > 1 ? 90000 : 0;
         fake_run(fake, NULL);
         struct size_curve curve = size_curve_of(&fake->results, 0);
         struct threshold threshold = {0};
@@ -319,7 +320,7 @@ int main(void)
     RUN(rounds_take_the_sizes_in_changing_orders);
     RUN(a_time_limit_holds_when_the_machine_slows_down);
     RUN(adaptive_stopping_keeps_intervals_honest);
-    RUN(an_eager_limit_is_found_also_beside_a_cell_that_never_resolves);
+    RUN(an_eager_limit_is_found_also_beside_cells_that_resolve_late_or_never);
     RUN(a_time_limit_holds_on_any_network);
     RUN(a_stopped_run_goes_on_with_the_same_cells);
     RUN(a_suspended_job_loses_neither_its_time_nor_its_verdicts);
