@@ -70,16 +70,21 @@ sections$crowd <- function() {
 }
 
 # SimGrid's own non-blocking reductions send ranks x ranks messages, too many to simulate.
+# The compute is short, since each sample's warm-up lasts as long.
 simulate <- function(ranks) {
   name <- paste0("ranks", ranks)
   launcher <- c(file.path(srcdir, "tests/beds/simulate"), ranks)
-  options <- "-C ibcast --threads 1 -m 1K --comp-times 1ms --precision 10 --watchdog 1h"
+  options <- "-C ibcast --threads 1 -m 1K --comp-times 10us --precision 10 --watchdog 1h"
   cells <- bench(name, options, launcher, built("smpi/bench_nbc"), limit = 3600)
   samples <- table_of(attr(cells, "file"), "samples")
-  visits <- aggregate(time_us ~ time_s, samples, sum)
+  # A visit also has one untimed transfer, of the form that it does not start with.
+  visit_us <- vapply(split(samples, samples$time_s), function(visit) {
+    settled <- if (visit$kind[1] == "blocking") "comm" else "blocking"
+    sum(visit$time_us, visit$time_us[visit$kind == settled])
+  }, 0)
   c(
     clock = median(table_of(attr(cells, "file"), "clock")$cost_us),
-    bookkeeping = median(diff(visits$time_s) * 1e6 - head(visits$time_us, -1)) / 4
+    bookkeeping = median(diff(unique(samples$time_s)) * 1e6 - head(visit_us, -1)) / 4
   )
 }
 

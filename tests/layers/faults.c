@@ -340,6 +340,19 @@ int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
     return error;
 }
 
+int MPI_Testsome(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
+{
+    MPI_Request handles[count > 0 ? count : 1];
+    copy_handles(count, handles, requests);
+    *done = 0;
+    if (any_hangs(count, requests))
+        return MPI_SUCCESS;
+    int error = PMPI_Testsome(count, requests, done, indices, statuses);
+    for (int i = 0; i < *done; i++)
+        corrupt(1, &handles[indices[i]]);
+    return error;
+}
+
 int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status statuses[])
 {
     MPI_Request handles[count > 0 ? count : 1];
