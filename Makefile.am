@@ -86,7 +86,8 @@ libops_a_SOURCES = \
   src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/halo.c \
   src/ops/layout.c src/ops/layout.h src/ops/one_sided.c src/ops/one_sided.h src/ops/operation.c \
   src/ops/operation.h src/ops/operation_select.c src/ops/operation_select.h src/ops/pair.c \
-  src/ops/partitioned.c src/ops/payload.c src/ops/payload.h src/ops/requests.c src/ops/requests.h
+  src/ops/partitioned.c src/ops/partitioned.h src/ops/payload.c src/ops/payload.h \
+  src/ops/requests.c src/ops/requests.h
 libmeasure_a_SOURCES = \
   src/measure/device_gather.c src/measure/device_gather.h src/measure/executor.c \
   src/measure/executor.h src/measure/placement_gather.c src/measure/placement_gather.h \

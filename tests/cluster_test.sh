@@ -65,7 +65,8 @@ a_setting_from_a_file_is_recorded_and_compared() {
   printf 'btl_vader_eager_limit = 8192\nbtl_sm_eager_limit = 8192\n' >.openmpi/mca-params.conf
   HOME=$PWD exits 0 bench 2 -C ibcast "${tiny[@]}" -o tuned
   exits 0 "$builddir/bench_nbc_report" --compare plain_raw.dat tuned_raw.dat
-  has out 'btl_(vader|sm)_eager_limit: 4096 -> 8192'
+  # Open MPI 5 hands a file's settings on as variables.
+  has out 'btl_(vader|sm)_eager_limit: (4096|\(not set\)) -> 8192'
 }
 
 the_librarys_settings_are_recorded() {

@@ -55,6 +55,14 @@ persistent() {
   every 'persistent == 1 && setup_us >= 0' out_raw.dat
 }
 
+# On a made-up machine, since this one may have only a core for each rank.
+several_threads_mark_partitions() {
+  exits 0 launch 2 env HWLOC_SYNTHETIC='core:8 pu:1' "$nbc" -C partitioned --threads 3 -m 1000 \
+    --comp-times 200us --precision 10
+  has out 'with 3 threads each'
+  every 'bytes == 984 && samples > 0' out_raw.dat
+}
+
 every_reduction_is_exact() {
   local op
   for op in prod min band bor bxor; do
@@ -101,7 +109,13 @@ every_thread_has_partitions() {
     says_once 'no partitioned transfers'
     return
   fi
-  exits 0 bench 2 -C partitioned -m 1,1001 --threads 1 --comp-times 20us --precision 10 --communicators 2 --progress poll:5us
+  local polls=(--progress poll:5us)
+  if [[ $library == "Open MPI v5.0"* ]]; then
+    exits 2 bench 2 -C partitioned "${polls[@]}"
+    says_once 'before its partitions are ready.*Leave out --progress'
+    polls=()
+  fi
+  exits 0 bench 2 -C partitioned -m 1,1001 --threads 1 --comp-times 20us --precision 10 --communicators 2 "${polls[@]}"
   equal "$(values bytes out_raw.dat | xargs)" '8 1000'
 }
 
@@ -126,4 +140,7 @@ for collective in $("$nbc" --list | grep -v ibarrier); do
   [[ $collective != partitioned ]] || has_partitions || continue
   check "a flipped bit is caught in $collective" a_flipped_bit_is_caught "$collective"
 done
+if has_partitions; then
+  check_each several_threads_mark_partitions
+fi
 finish

@@ -67,7 +67,7 @@ a_killed_run_resumes() {
 }
 
 an_earlier_version_is_not_resumed_but_left_as_it_is() {
-  exits 0 bench 2 "${endless[@]}" --time-limit 1s -o new
+  exits 0 bench 2 "${endless[@]}" --time-limit 3s -o new
   sed -E '1s/4/2/; /^rank/s/ NA "" 0$//; /^series/s/ periodic host host$//; /^(series|host)/s/ [0-9]+$//; /^note/s/ "" .*/ text/; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
     new_raw.dat >out_raw.dat
   cp out_raw.dat before

@@ -31,7 +31,7 @@ struct settings {
     struct steps comm_times, sizes;
     struct compute_steps compute;
     struct named_cells cells;
-    bool no_window; /* not an option: the job has found that it can make none */
+    bool no_window, no_partition_tests; /* not options: the job has found that these fail */
     double precision;
     int64_t time_limit_ns, watchdog_ns, max_memory_bytes; /* 0 when not given, as is `threads` */
     int64_t threads, seed, grid_dimensions;

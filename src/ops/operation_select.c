@@ -2,6 +2,7 @@
 
 #include "ops/one_sided.h"
 #include "ops/operation.h"
+#include "ops/partitioned.h"
 #include "report/notes.h"
 
 #include <ctype.h>
@@ -44,6 +45,7 @@ static enum objection objection(const struct operation_type *type, const struct 
         [OBJECTION_ONE_SIDED] = traits & ONE_SIDED && (params->persistent || params->cold),
         [OBJECTION_NO_PARTITIONS] = !type->functions,
         [OBJECTION_NO_WINDOW] = traits & ONE_SIDED && settings->no_window,
+        [OBJECTION_NO_PARTITION_TESTS] = traits & PARTITIONED && settings->no_partition_tests,
     };
     for (enum objection first = 0; first < OBJECTIONS; first++)
         if (holds[first])
@@ -179,9 +181,11 @@ enum threading operation_threading(const struct settings *settings, const struct
 bool operation_select_for(const struct world *world, struct settings *settings, struct run *run,
                           struct error *error)
 {
-    if (!has_trait(run, ONE_SIDED) || one_sided_works(world))
+    settings->no_window = has_trait(run, ONE_SIDED) && !one_sided_works(world);
+    settings->no_partition_tests = has_trait(run, PARTITIONED) &&
+                                   !partitioned_can_be_tested(world) && settings->params.progress;
+    if (!settings->no_window && !settings->no_partition_tests)
         return true;
-    settings->no_window = true;
     run->series.count = 0;
     int64_t kept = 0;
     LIST_EACH (note, run->notes)

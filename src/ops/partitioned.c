@@ -1,5 +1,7 @@
 /* A partitioned transfer between pairs. Both sides start it and compute. Each of the sender's
  * threads has WORK_SHARES partitions, and marks one ready as each share of its work ends. */
+#include "ops/partitioned.h"
+
 #include "ops/requests.h"
 
 #ifdef HAVE_MPI_PARTITIONED
@@ -33,10 +35,12 @@ static void set_up(struct operation *operation)
     pthread_mutex_init(&operation->mutex, NULL);
 }
 
+/* Not MPI_Startall: in Open MPI 5.0 that starts only the first partitioned request. */
 static void post(struct operation *operation)
 {
     memset(operation->marked, 0, sizeof(int[operation->threads]));
-    requests_post(operation);
+    for (int i = 0; i < operation->request_count; i++)
+        MPI_Start(&operation->requests[i]);
 }
 
 /* The threads take turns in MPI, which is cheaper for the other operations of a run than
@@ -92,7 +96,40 @@ const struct operation_type partitioned_types[] = {
     {0},
 };
 
+/* Each rank sends to itself, twice: the fault shows only from the second start on. */
+bool partitioned_can_be_tested(const struct world *world)
+{
+    enum { TESTS = 16 };
+    char sent = 0, received;
+    MPI_Request send, receive;
+    MPI_Psend_init(&sent, 1, 1, MPI_BYTE, world->rank, 0, world->control, MPI_INFO_NULL, &send);
+    MPI_Precv_init(&received, 1, 1, MPI_BYTE, world->rank, 0, world->control, MPI_INFO_NULL,
+                   &receive);
+    int64_t early = 0;
+    for (int start = 0; start < 2; start++) {
+        MPI_Start(&receive);
+        MPI_Start(&send);
+        for (int i = 0, done; i < TESTS; i++) {
+            MPI_Request_get_status(send, &done, MPI_STATUS_IGNORE);
+            early |= done;
+        }
+        MPI_Pready(0, send);
+        MPI_Wait(&receive, MPI_STATUS_IGNORE);
+        MPI_Wait(&send, MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(&send);
+    MPI_Request_free(&receive);
+    world_max(world, &early, 1);
+    return !early;
+}
+
 #else
+
+bool partitioned_can_be_tested(const struct world *world)
+{
+    (void)world;
+    return false;
+}
 
 /* The name is known, so that it can be refused with the reason. */
 const struct operation_type partitioned_types[] = {

@@ -24,6 +24,8 @@ const char *notes_objection(enum objection objection)
         "this MPI library has no partitioned transfers. Build with MPICH 4 or Open MPI 5",
         ("this MPI library cannot make a window for these ranks on this network. With Open MPI 4, "
          "try OMPI_MCA_osc=pt2pt"),
+        ("this MPI library ends a partitioned send before its partitions are ready, if it is "
+         "tested. Leave out --progress"),
     };
     return texts[objection];
 }

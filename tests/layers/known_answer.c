@@ -244,7 +244,7 @@ int MPI_Win_flush(int peer, MPI_Win window)
     return pay(bill, PMPI_Win_flush(peer, window));
 }
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
 /* Each partition costs its share of the whole message. They are sent one after the other from when
  * they are marked, or in any mode but offload, from the wait. */
 static int64_t partition_ns;
