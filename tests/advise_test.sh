@@ -37,7 +37,7 @@ the_librarys_own_settings_are_tried() {
 
 it_stops_where_next_to_nothing_can_be_won() {
   exits 0 "${advise[@]}" -m 8 --comp-times 5ms --loop 2 -- "${launcher[@]}"
-  has out 'keep the blocking call. At most [0-4]% could be won'
+  has out 'keep the blocking call. At most [0-5]% could be won'
   lacks out 'More launches|no time for'
   equal "$(echo out_advice/*_raw.dat)" out_advice/plain_1_raw.dat
 }

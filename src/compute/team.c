@@ -199,8 +199,8 @@ static void *run_device(void *opaque)
     return NULL;
 }
 
-/* The device's thread is not OpenMP's. Inside a parallel region, clang 14's host devices do only
- * part of a loop; and `nowait` would need no thread, but GCC waits all the same. */
+/* The device's thread is not OpenMP's: inside a parallel region, clang 14's host devices do only
+ * part of a loop. And with `nowait`, a runtime may hold the work back until the next taskwait. */
 static void lead_beside_device(struct team *team, void (*lead)(struct team *, void *),
                                void *context)
 {
