@@ -49,7 +49,7 @@ static bool is_quiet(const struct result *result)
 static void measure_in(struct variant_result *row, const struct passes *own,
                        const struct context *context, bool confirming, bool even_contended)
 {
-    double gains[ADVICE_PASSES_MAX], plain_gains[ADVICE_PASSES_MAX];
+    double plain_gains[ADVICE_PASSES_MAX], blocking_gains[ADVICE_PASSES_MAX];
     row->launches = 0;
     for (int pass = 0; pass < ADVICE_PASSES_MAX; pass++) {
         const struct result *cell = own->at[pass], *plain = context->plain.at[pass];
@@ -59,11 +59,13 @@ static void measure_in(struct variant_result *row, const struct passes *own,
         /* Workers that lacked their cores are slower in truth, and not by drift. */
         double us = step_time_us(cell, is_quiet(cell) ? context->like : cell, row->blocking);
         const struct result *like = is_quiet(plain) ? context->like : plain;
-        gains[row->launches] = 100 * (1 - us / step_time_us(plain, like, context->from_blocking));
+        blocking_gains[row->launches] = 100 * (1 - us / step_time_us(plain, like, true));
         plain_gains[row->launches++] = 100 * (1 - us / step_time_us(plain, like, false));
     }
-    row->gain_percent = stats_mean(gains, row->launches);
+    row->blocking_gain_percent = stats_mean(blocking_gains, row->launches);
     row->plain_gain_percent = stats_mean(plain_gains, row->launches);
+    row->gain_percent =
+        context->from_blocking ? row->blocking_gain_percent : row->plain_gain_percent;
 }
 
 static void measure(struct variant_result *row, const struct passes *own,
@@ -109,19 +111,26 @@ static bool is_sound(const struct variant_result *row)
     return !row->contended && !row->failed;
 }
 
-/* Where the plain call gains already, another variant must add to that: among many that change
- * nothing, one would be the luckiest. */
-static bool wins(const struct variant_result *row, const struct variant_result *plain)
+/* Where a simpler variant gains already, another must add to that: among many that change nothing,
+ * one would be the luckiest. */
+static bool adds_to(const struct variant_result *row, const struct variant_result *simpler,
+                    struct estimate gain_percent)
 {
-    bool adds = row == plain || plain->gain_percent.value <= 0 ||
-                (row->plain_gain_percent.value >= TIE_PERCENT && row->plain_gain_percent.low > 0);
+    return row == simpler || simpler->gain_percent.value <= 0 ||
+           (gain_percent.value >= TIE_PERCENT && gain_percent.low > 0);
+}
+
+static bool wins(const struct variant_result *row, const struct variant_result *rows)
+{
+    bool adds = adds_to(row, &rows[1], row->plain_gain_percent) &&
+                (!row->blocking || adds_to(row, &rows[0], row->blocking_gain_percent));
     return is_sound(row) && row->confirmed && adds &&
            row->gain_percent.value >= STEP_WORTHWHILE_PERCENT && row->gain_percent.low > 0;
 }
 
-static bool promises(const struct variant_result *row, const struct variant_result *plain)
+static bool promises(const struct variant_result *row, const struct variant_result *rows)
 {
-    (void)plain;
+    (void)rows;
     return is_sound(row) && row->gain_percent.value >= STEP_WORTHWHILE_PERCENT;
 }
 
@@ -133,10 +142,10 @@ static struct variant_result *pick(struct variant_result *rows, int64_t count,
 {
     double best = 0;
     for (int64_t i = 0; i < count; i++)
-        if (qualifies(&rows[i], &rows[1]))
+        if (qualifies(&rows[i], rows))
             best = fmax(best, rows[i].gain_percent.value);
     for (int64_t i = 0; i < count; i++)
-        if (qualifies(&rows[i], &rows[1]) && rows[i].gain_percent.value >= best - TIE_PERCENT)
+        if (qualifies(&rows[i], rows) && rows[i].gain_percent.value >= best - TIE_PERCENT)
             return &rows[i];
     return NULL;
 }

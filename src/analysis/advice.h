@@ -24,11 +24,12 @@ struct variant_result {
     int64_t failed;       /* some launch crashed, hung or delivered wrong data */
     int64_t confirmed;    /* its figures are from launches that had no part in picking it */
     struct estimate total_us;
-    struct estimate gain_percent;       /* time saved against the baseline */
-    struct estimate plain_gain_percent; /* and against the plain non-blocking call */
-    double most_percent;                /* of the baseline that is not compute */
-    bool in_the_running, leads;         /* for the next launches */
-    int64_t place;                      /* 1 is the fastest */
+    struct estimate gain_percent;          /* time saved against the baseline */
+    struct estimate plain_gain_percent;    /* and against the plain non-blocking call */
+    struct estimate blocking_gain_percent; /* and against the blocking call without settings */
+    double most_percent;                   /* of the baseline that is not compute */
+    bool in_the_running, leads;            /* for the next launches */
+    int64_t place;                         /* 1 is the fastest */
     int64_t chosen;
     enum decision decision; /* of the whole cell */
     const char *decision_name;

@@ -194,6 +194,8 @@ struct trial {
     int contended, failed; /* a variant, in all its passes, or in its first; 0 for none */
     int noisy_pass;        /* in which the second variant is contended, and slow */
     const char *baseline;
+    double
+        blocking_saved; /* of the transfer, by the second variant's blocking call; scatters too */
 };
 
 /* The name that is chosen, or the decision. */
@@ -206,7 +208,8 @@ static void check_advice(struct trial trial, const char *wanted, const char *in_
     struct advice advice;
     *LIST_ADD(tried.remarks) = (struct remark){"baseline", trial.baseline ?: "blocking"};
     for (int variant = 0; variant < VARIANTS; variant++)
-        *LIST_ADD(tried.variants) = (struct variant){variant, names[variant], "", "", "", 0};
+        *LIST_ADD(tried.variants) = (struct variant){
+            variant, names[variant], "", "", "", variant == 1 && trial.blocking_saved > 0};
     int count = 0;
     for (int i = 0; i < LAUNCHES; i++) {
         int variant = i % VARIANTS, pass = i / VARIANTS;
@@ -224,6 +227,10 @@ static void check_advice(struct trial trial, const char *wanted, const char *in_
                  (struct cell_of){.comp_ms = (trial.comp_ms ?: 1) * (i % 2 ? 1.7 : 1),
                                   .overhead = overhead + 9 * noisy +
                                               (screening ? 0 : trial.scatter * (pass - 4))});
+        LIST_EACH (visit, runs[count].visits)
+            if (variant == 1)
+                visit->sample_ns[SAMPLE_BLOCKING] -=
+                    llround(1e6 * (trial.blocking_saved + trial.scatter * (pass - 4)));
         if (noisy || (variant && variant == trial.contended))
             run_add_note(&runs[count], (struct note){NONE, .code = NOTE_SHARED_CORES});
         results_build(&runs[count], 1, &results[count]);
@@ -277,6 +284,11 @@ static void the_baseline_is_what_the_code_does_now(void)
     check_advice(TRIAL(BOTH(0.5, 0.48, 0.6), .baseline = "plain"), "plain", NULL);
     check_advice(TRIAL(BOTH(1.5, 1.5, 1.5), .baseline = "plain"), "blocking", NULL);
     check_advice(TRIAL(BOTH(0.5, 0.2, 0.6), .baseline = "plain"), "poll", NULL);
+    /* A setting gets no credit for what the blocking call gains without it. */
+    struct trial setting = {BOTH(2, 2, 2), .baseline = "plain", .blocking_saved = 0.15};
+    check_advice(setting, "blocking+poll", NULL);
+    setting.scatter = 0.15;
+    check_advice(setting, "blocking", NULL);
 }
 
 int main(void)

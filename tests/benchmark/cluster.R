@@ -70,11 +70,11 @@ sections$crowd <- function() {
 }
 
 # SimGrid's own non-blocking reductions send ranks x ranks messages, too many to simulate.
-# The compute is short, since each sample's warm-up lasts as long.
+# The compute is short, as each warm-up lasts as long, but not so short that two visits would do.
 simulate <- function(ranks) {
   name <- paste0("ranks", ranks)
   launcher <- c(file.path(srcdir, "tests/beds/simulate"), ranks)
-  options <- "-C ibcast --threads 1 -m 1K --comp-times 10us --precision 10 --watchdog 1h"
+  options <- "-C ibcast --threads 1 -m 1K --comp-times 50us --precision 10 --watchdog 1h"
   cells <- bench(name, options, launcher, built("smpi/bench_nbc"), limit = 3600)
   samples <- table_of(attr(cells, "file"), "samples")
   # A visit also has one untimed transfer, of the form that it does not start with.
