@@ -174,7 +174,11 @@ void library_settings_record(struct run *run)
     record_unknown_variables(run, &known, &pool);
     free(known.list.at);
     text_release(&pool);
+    /* Elsewhere MPI_T stays open: MVAPICH 4.1 would free settings that its collectives still read.
+     */
+#ifdef OPEN_MPI
     MPI_T_finalize();
+#endif
     record_transports(run);
 }
 
