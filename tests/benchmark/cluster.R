@@ -84,7 +84,8 @@ simulate <- function(ranks) {
   }, 0)
   c(
     clock = median(table_of(attr(cells, "file"), "clock")$cost_us),
-    bookkeeping = median(diff(unique(samples$time_s)) * 1e6 - head(visit_us, -1)) / 4
+    # The simulator counts any pause of this machine in any rank, so the least gap is taken.
+    bookkeeping = min(diff(unique(samples$time_s)) * 1e6 - head(visit_us, -1)) / 4
   )
 }
 
