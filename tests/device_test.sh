@@ -7,6 +7,8 @@ need "clang's host devices" grep -q '^OFFLOAD_CFLAGS = .*-fopenmp-targets=[^ ]*-
 # Such a device would else start a thread on every core.
 export OMP_NUM_THREADS=1
 unset CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES ZE_AFFINITY_MASK
+# Late enough that no theft falls in the post.
+export KNOWN_STEAL_DELAY_US=200
 
 both=(--compute device --memory device)
 

@@ -3,6 +3,9 @@
 # shellcheck source=tests/mpi.sh
 . "${srcdir:?}/tests/mpi.sh"
 
+# Late enough that no theft falls in the post.
+export KNOWN_STEAL_DELAY_US=200
+
 # known 'VARIABLES' SIZE COMPUTE OPTIONS...: 16 KiB costs 8 ms under the layer.
 known() {
   local variables
