@@ -46,12 +46,13 @@ static void prepare(struct sampler *sampler, const struct command *command,
 {
     enum sample_kind kind = request->kind;
     watchdog_mark(sampler->world->watchdog, true);
-    /* A rank that left the transfer early would cool down again while the others warm up. */
-    if (command->action != ACTION_TIME_COMP &&
-        operation_settle(&sampler->operation,
-                         kind == SAMPLE_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING))
-        sampler_agree(sampler);
+    bool transferred = command->action != ACTION_TIME_COMP &&
+                       operation_settle(&sampler->operation,
+                                        kind == SAMPLE_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING);
     watchdog_mark(sampler->world->watchdog, false);
+    /* A rank that left the transfer early would cool down again while the others warm up. */
+    if (transferred)
+        sampler_agree(sampler);
     request->work = plan_of(sampler, command);
     if (kind == SAMPLE_OVERLAPPED && sampler->operation.type->functions->share_done) {
         request->work.share_done = share_done;
