@@ -9,10 +9,8 @@
 static bool take_device(const struct world *world, int count, struct rank_device *device,
                         struct error *error)
 {
-    struct device_view *views = NEW(struct device_view, world->node_ranks);
     device->view = device_view_read("");
-    MPI_Allgather(&device->view, sizeof *views, MPI_BYTE, views, sizeof *views, MPI_BYTE,
-                  world->node);
+    struct device_view *views = world_gather_on_node(world, &device->view, sizeof *views);
     int number =
         device_view_choose(views, world->node_ranks, world->node_rank, count, &device->shared);
     free(views);

@@ -10,13 +10,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-static struct cpu_set *gather_on_node(const struct world *world, struct cpu_set own)
-{
-    struct cpu_set *all = NEW(struct cpu_set, world->node_ranks);
-    MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, world->node);
-    return all;
-}
-
 /* The first number of OMP_NUM_THREADS is for the outermost region. */
 static int64_t threads_asked(const struct settings *settings)
 {
@@ -39,7 +32,8 @@ static struct rank_placement describe(const struct world *world, const struct to
                                    .node_cores = topology_cores(topology),
                                    .pinned = topology_is_real(topology)};
     MPI_Bcast(&place.leader, 1, MPI_INT64_T, 0, world->node);
-    struct cpu_set *cores = gather_on_node(world, placement_cores(topology, placement));
+    struct cpu_set own = placement_cores(topology, placement),
+                   *cores = world_gather_on_node(world, &own, sizeof own);
     place.node_cores_used = cpu_set_union_size(cores, world->node_ranks, &place.shared);
     free(cores);
     for (int thread = 0; thread < placement->threads; thread++)
@@ -91,7 +85,8 @@ bool placement_gather(const struct world *world, const struct topology *topology
                            "--root %" PRId64 " is no rank of this job. Give one from 0 to %d.",
                            settings->params.root, world->ranks - 1);
     int64_t asked = threads_asked(settings);
-    struct cpu_set *masks = gather_on_node(world, topology_mask(topology));
+    struct cpu_set mask = topology_mask(topology),
+                   *masks = world_gather_on_node(world, &mask, sizeof mask);
     bool placed = placement_choose(topology, masks, world->node_ranks, world->node_rank, asked,
                                    settings->spare_core, placement) ||
                   refuse_spare_core(world, topology, run, error);

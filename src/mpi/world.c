@@ -126,6 +126,13 @@ void world_max(const struct world *world, int64_t *values, int count)
                   world->control); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+void *world_gather_on_node(const struct world *world, const void *own, int bytes)
+{
+    void *all = list_allocate((size_t)world->node_ranks, (size_t)bytes);
+    MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, world->node);
+    return all;
+}
+
 bool world_agree(const struct world *world, bool ok, struct error *error)
 {
     int64_t from_end = ok ? 0 : world->ranks - world->rank;

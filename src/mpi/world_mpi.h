@@ -19,4 +19,7 @@ struct world {
 /* Replaces each value by its largest over all ranks. */
 void world_max(const struct world *world, int64_t *values, int count);
 
+/* Collective. `bytes` from each of the node's ranks, in their order. Release with free. */
+void *world_gather_on_node(const struct world *world, const void *own, int bytes);
+
 #endif
