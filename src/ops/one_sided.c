@@ -14,25 +14,19 @@
         MPI_R##name##suffix(own, n->block, c->type, *c->neighbours, at, n->block, c->type, \
                             c->window, request)
 
-static void issue_put(const struct call *c, enum form form, MPI_Request *request)
-{
-    *request = MPI_REQUEST_NULL;
-    if (!c->is_origin)
-        return;
-    IF_LARGE(ACCESS(_c, Put, put, c->send, c->receive))
-    const __typeof__(c->narrow) *n = &c->narrow;
-    ACCESS(, Put, put, c->send, c->receive);
-}
+#define DEFINE_ISSUE(Name, name, own, partners) \
+    static void issue_##name(const struct call *c, enum form form, MPI_Request *request) \
+    { \
+        *request = MPI_REQUEST_NULL; \
+        if (!c->is_origin) \
+            return; \
+        IF_LARGE(ACCESS(_c, Name, name, own, partners)) \
+        const __typeof__(c->narrow) *n = &c->narrow; \
+        ACCESS(, Name, name, own, partners); \
+    }
 
-static void issue_get(const struct call *c, enum form form, MPI_Request *request)
-{
-    *request = MPI_REQUEST_NULL;
-    if (!c->is_origin)
-        return;
-    IF_LARGE(ACCESS(_c, Get, get, c->receive, c->send))
-    const __typeof__(c->narrow) *n = &c->narrow;
-    ACCESS(, Get, get, c->receive, c->send);
-}
+DEFINE_ISSUE(Put, put, c->send, c->receive)
+DEFINE_ISSUE(Get, get, c->receive, c->send)
 
 static void set_up(struct operation *operation)
 {

@@ -182,8 +182,9 @@ bool operation_select_for(const struct world *world, struct settings *settings, 
                           struct error *error)
 {
     settings->no_window = has_trait(run, ONE_SIDED) && !one_sided_works(world);
-    settings->no_partition_tests = has_trait(run, PARTITIONED) &&
-                                   !partitioned_can_be_tested(world) && settings->params.progress;
+    /* Asked even with no --progress, since that is also every rank's first partitioned call. */
+    bool ends_early = has_trait(run, PARTITIONED) && !partitioned_can_be_tested(world);
+    settings->no_partition_tests = ends_early && settings->params.progress;
     if (!settings->no_window && !settings->no_partition_tests)
         return true;
     run->series.count = 0;
