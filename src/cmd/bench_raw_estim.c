@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 static const struct option_row options[] = {
-    {"compute", 0, "host|device", "leave out the devices, or insist on them (those that are there)",
+    {"compute", 0, "host|device", "host leaves out the devices; device fails without one",
      OPTION_CHOICE, .offset = 0},
     {0},
 };

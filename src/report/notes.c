@@ -221,25 +221,26 @@ const char *notes_text(struct pool *pool, const struct run *run, const struct no
 }
 
 /* Why a series has no visit, or NULL. */
-static const char *why_unmeasured(const struct run *run, int64_t series)
+static const struct gap *why_unmeasured(const struct run *run, int64_t series)
 {
+    static const struct gap ended = {.code = "", .reason = "the run ended before its first round"};
     LIST_EACH (visit, run->visits)
         if (run->cells.at[visit->cell].series == series)
             return NULL;
     LIST_EACH (gap, run->gaps)
         if (gap->series == series)
-            return notes_gap_reason(gap);
+            return gap;
     /* A run that was told to stop owes only what it has begun. */
-    return run->visits.count > 0 && !run_is_complete(run) ? NULL
-                                                          : "the run ended before its first round";
+    return run->visits.count > 0 && !run_is_complete(run) ? NULL : &ended;
 }
 
 bool notes_check_answered(const struct run *run, struct error *error)
 {
-    const char *name = NULL, *cause = NULL;
+    const char *name = NULL;
+    const struct gap *cause = NULL;
     int64_t count = 0;
     LIST_EACH (series, run->series) {
-        const char *why = why_unmeasured(run, series->index);
+        const struct gap *why = why_unmeasured(run, series->index);
         if (why && count++ == 0) {
             name = series->collective;
             cause = why;
@@ -247,10 +248,10 @@ bool notes_check_answered(const struct run *run, struct error *error)
     }
     return count == 0 ||
            error_set(error, "nothing was measured for %s%s: %s. %s", name,
-                     count > 1 ? " and others" : "", cause,
+                     count > 1 ? " and others" : "", notes_gap_reason(cause),
                      run_has_note(run, NOTE_SHARED_CORES)
                          ? "Ranks share cores, which slows every call; start fewer of them."
-                     : cause == notes_gap_reason(&(struct gap){.code = "launch"})
+                     : text_equal(cause->code, "launch")
                          ? "Give longer --comp-times, or larger sizes."
                          : "Ask for less, or allow more with --time-limit or --max-memory.");
 }
