@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -DPKGLIBDIR='"$(pkglibdir)"' -I$(srcdir)/src $(HWLOC_CPPFLAGS)
-# The profiler is a shared library, and takes in libdata.a and libbase.a.
+# The profiler is a shared library, and takes in libprofile.a and libbase.a.
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -fPIC
 ARFLAGS = cr
 # As Automake has it, but for the flags that must come after the user's.
@@ -12,14 +12,18 @@ noinst_LIBRARIES = libbase.a libdata.a libanalysis.a libreport.a libplan.a
 libbase_a_SOURCES = \
   src/base/clock.h src/base/error.c src/base/error.h src/base/field.h src/base/installed.c \
   src/base/installed.h src/base/interrupt.c src/base/interrupt.h src/base/launcher.c \
-  src/base/launcher.h src/base/list.c src/base/list.h src/base/options.c src/base/options.h \
-  src/base/random.h src/base/text.c src/base/text.h src/base/units.c src/base/units.h
+  src/base/launcher.h src/base/list.c src/base/list.h src/base/map.c src/base/map.h \
+  src/base/options.c src/base/options.h src/base/random.h src/base/text.c src/base/text.h \
+  src/base/units.c src/base/units.h
 libdata_a_SOURCES = \
   src/data/advice_file.c src/data/advice_file.h src/data/calibration.c src/data/calibration.h \
   src/data/output_file.c src/data/output_file.h src/data/parameters.c src/data/parameters.h \
-  src/data/profile_file.c src/data/profile_file.h src/data/rank_sums.c src/data/rank_sums.h \
-  src/data/record.h src/data/record_read.c src/data/record_write.c src/data/run.c src/data/run.h \
-  src/data/run_format.c src/data/settings.c src/data/settings.h
+  src/data/profile_file.c src/data/profile_file.h src/data/profile_parts.c \
+  src/data/profile_parts.h src/data/profile_sums.c src/data/profile_sums.h src/data/profile_v1.c \
+  src/data/profile_v1.h src/data/rank_sums.c src/data/rank_sums.h src/data/record.h \
+  src/data/record_read.c src/data/record_write.c src/data/run.c src/data/run.h \
+  src/data/run_format.c src/data/settings.c src/data/settings.h src/data/symbols.c \
+  src/data/symbols.h
 libanalysis_a_SOURCES = \
   src/analysis/advice.c src/analysis/advice.h src/analysis/axes.c src/analysis/axes.h \
   src/analysis/calibration_match.c src/analysis/calibration_match.h src/analysis/cell_medians.c \
@@ -27,24 +31,35 @@ libanalysis_a_SOURCES = \
   src/analysis/config_diff.c src/analysis/config_diff.h src/analysis/metrics.c \
   src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/prediction.c \
   src/analysis/prediction.h src/analysis/ranking.c src/analysis/ranking.h src/analysis/ranks.c \
-  src/analysis/ranks.h src/analysis/results.c src/analysis/results.h src/analysis/sites.c \
-  src/analysis/sites.h src/analysis/size_curve.c src/analysis/size_curve.h src/analysis/stats.c \
-  src/analysis/stats.h src/analysis/step_time.c src/analysis/step_time.h src/analysis/verdict.c \
-  src/analysis/verdict.h
+  src/analysis/ranks.h src/analysis/results.c src/analysis/results.h src/analysis/size_curve.c \
+  src/analysis/size_curve.h src/analysis/stats.c src/analysis/stats.h src/analysis/step_time.c \
+  src/analysis/step_time.h src/analysis/verdict.c src/analysis/verdict.h \
+  src/analysis/profile/causes.c src/analysis/profile/causes.h src/analysis/profile/clocks.c \
+  src/analysis/profile/clocks.h src/analysis/profile/exchange_causes.c \
+  src/analysis/profile/exchange_causes.h src/analysis/profile/exchanges.c \
+  src/analysis/profile/exchanges.h src/analysis/profile/matching.c src/analysis/profile/matching.h \
+  src/analysis/profile/merge.c src/analysis/profile/merge.h src/analysis/profile/partners.c \
+  src/analysis/profile/partners.h src/analysis/profile/places.c src/analysis/profile/places.h \
+  src/analysis/profile/site_cells.c src/analysis/profile/site_cells.h src/analysis/profile/sites.c \
+  src/analysis/profile/sites.h src/analysis/profile/wait_cause.h
 libreport_a_SOURCES = \
   src/report/advice_report.c src/report/advice_report.h src/report/compare_report.c \
   src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/hints.c \
   src/report/hints.h src/report/labelled_runs.c src/report/labelled_runs.h src/report/labels.c \
   src/report/labels.h src/report/notes.c src/report/notes.h src/report/phrases.c \
-  src/report/phrases.h src/report/profile_report.c src/report/profile_report.h \
-  src/report/program_report.c src/report/program_report.h src/report/ranking_report.c \
-  src/report/ranking_report.h src/report/ranking_verdicts.c src/report/ranking_verdicts.h \
-  src/report/record_tables.c src/report/record_tables.h src/report/result_tables.c \
-  src/report/result_tables.h src/report/run_findings.c src/report/run_findings.h \
-  src/report/run_set.c src/report/run_set.h src/report/runs_report.c src/report/runs_report.h \
-  src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
-  src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/verdicts.h \
-  src/report/warnings.c src/report/warnings.h
+  src/report/phrases.h src/report/program_report.c src/report/program_report.h \
+  src/report/ranking_report.c src/report/ranking_report.h src/report/ranking_verdicts.c \
+  src/report/ranking_verdicts.h src/report/record_tables.c src/report/record_tables.h \
+  src/report/result_tables.c src/report/result_tables.h src/report/run_findings.c \
+  src/report/run_findings.h src/report/run_set.c src/report/run_set.h src/report/runs_report.c \
+  src/report/runs_report.h src/report/summary.c src/report/summary.h src/report/table.c \
+  src/report/table.h src/report/tables.c src/report/tables.h src/report/verdicts.c \
+  src/report/verdicts.h src/report/warnings.c src/report/warnings.h \
+  src/report/profile/cause_sentences.c src/report/profile/cause_sentences.h \
+  src/report/profile/load.c src/report/profile/load.h src/report/profile/profile_report.c \
+  src/report/profile/profile_report.h src/report/profile/profile_tables.c \
+  src/report/profile/profile_tables.h src/report/profile/profile_warnings.c \
+  src/report/profile/profile_warnings.h
 libplan_a_SOURCES = \
   src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
   src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h src/plan/series_state.c \
@@ -62,7 +77,7 @@ dist_man_MANS = doc/man/bench_nbc_report.1 doc/man/bench_nbc_gen_graphs.1
 if WITH_MPI
 # That of src/mpi is not libmpi.a, which a linker could take for MPI itself.
 noinst_LIBRARIES += libnode.a libcompute.a libjob.a libops.a libmeasure.a libadvise.a \
-  libprofile.a
+  libprofile.a libwrappers.a
 libnode_a_SOURCES = \
   src/node/counters.c src/node/counters.h src/node/device_view.c src/node/device_view.h \
   src/node/environment.c src/node/environment.h src/node/launch_mask.c src/node/launch_mask.h \
@@ -102,11 +117,28 @@ libadvise_a_SOURCES = \
   src/advise/program_advice.c src/advise/program_advice.h src/advise/variants.c \
   src/advise/variants.h
 libprofile_a_SOURCES = \
-  src/profile/calls.h src/profile/completions.c src/profile/handover.h src/profile/lifetime.c \
-  src/profile/merge.c src/profile/merge.h src/profile/pending.c src/profile/pending.h \
-  src/profile/posts.c src/profile/recorder.c src/profile/recorder.h src/profile/sites.c \
-  src/profile/sites.h src/profile/sizes.c src/profile/sizes.h src/profile/symbols.c \
-  src/profile/symbols.h src/profile/wrap.h
+  src/profile/handover.h src/profile/accounting/accounting.c src/profile/accounting/accounting.h \
+  src/profile/accounting/channels.c src/profile/accounting/channels.h \
+  src/profile/accounting/completion.c src/profile/accounting/completion.h \
+  src/profile/accounting/events.h src/profile/accounting/index.c src/profile/accounting/index.h \
+  src/profile/accounting/requests.c src/profile/accounting/requests.h \
+  src/profile/accounting/sampling.c src/profile/accounting/sampling.h \
+  src/profile/accounting/stretches.h src/profile/accounting/tables.h \
+  src/profile/collector/collector.c src/profile/collector/collector.h \
+  src/profile/collector/job_files.c src/profile/collector/job_files.h \
+  src/profile/collector/node_part.c src/profile/collector/node_part.h
+libwrappers_a_SOURCES = \
+  src/profile/wrappers/calls.h src/profile/wrappers/communicator_calls.h \
+  src/profile/wrappers/communicators.c src/profile/wrappers/communicators.h \
+  src/profile/wrappers/completions.c src/profile/wrappers/epochs.c \
+  src/profile/wrappers/file_calls.h src/profile/wrappers/launch.c src/profile/wrappers/launch.h \
+  src/profile/wrappers/lifetime.c src/profile/wrappers/partitions.c src/profile/wrappers/paths.c \
+  src/profile/wrappers/paths.h src/profile/wrappers/posts.c src/profile/wrappers/python.c \
+  src/profile/wrappers/python.h src/profile/wrappers/readings.c src/profile/wrappers/readings.h \
+  src/profile/wrappers/recorder.c src/profile/wrappers/recorder.h src/profile/wrappers/sizes.c \
+  src/profile/wrappers/sizes.h src/profile/wrappers/sleep.c src/profile/wrappers/sleep.h \
+  src/profile/wrappers/transfers.c src/profile/wrappers/transfers.h \
+  src/profile/wrappers/window_calls.h src/profile/wrappers/wrap.h
 NODE_ARCHIVES = libcompute.a libnode.a $(CORE_ARCHIVES)
 # Not in an archive, where some compilers do not look for device code.
 OFFLOAD_SOURCE = src/compute/offload.c src/compute/offload.h
@@ -128,13 +160,13 @@ bench_nbc_advise_SOURCES = src/cmd/bench_nbc_advise.c $(RUN_OPTIONS_SOURCE) $(PR
 bench_nbc_advise_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
 
 bench_nbc_profile_SOURCES = src/cmd/bench_nbc_profile.c $(PROGRAM_SOURCE)
-bench_nbc_profile_LDADD = libbase.a
+bench_nbc_profile_LDADD = libprofile.a $(CORE_ARCHIVES)
 
 noinst_DATA = bench_nbc_profile.so
-bench_nbc_profile.so: libprofile.a libdata.a libbase.a src/profile/exports.map
+bench_nbc_profile.so: libwrappers.a libprofile.a libbase.a src/profile/exports.map
 	$(AM_V_CCLD)$(MPICC) $(CFLAGS) -shared -pthread $(LDFLAGS) -o $@ \
 	  -Wl,--version-script=$(srcdir)/src/profile/exports.map \
-	  $(libprofile_a_OBJECTS) libdata.a libbase.a $(LIBS)
+	  $(libwrappers_a_OBJECTS) libprofile.a libbase.a $(LIBS)
 
 # Under its program's name, so that builds for several MPI libraries can share a prefix.
 install-exec-local: bench_nbc_profile.so
@@ -147,7 +179,11 @@ endif
 
 # Only four folders see MPI, and only two files see OpenMP. Both programs that compute link
 # the same kernel objects, or the calibration would not apply.
-$(libjob_a_OBJECTS) $(libops_a_OBJECTS) $(libmeasure_a_OBJECTS) $(libprofile_a_OBJECTS): CC = $(MPICC)
+$(libjob_a_OBJECTS) $(libops_a_OBJECTS) $(libmeasure_a_OBJECTS) $(libwrappers_a_OBJECTS): CC = $(MPICC)
+# An exception from an error handler passes through the wrappers.
+$(libwrappers_a_OBJECTS): AM_CFLAGS += -fexceptions
+# Only MPI's names are exported, so calls within the library need not go through its tables.
+$(libprofile_a_OBJECTS): AM_CFLAGS += -fvisibility=hidden
 src/compute/team.$(OBJEXT): AM_CFLAGS += $(OPENMP_CFLAGS)
 src/compute/offload.$(OBJEXT): AM_CFLAGS += $(OPENMP_CFLAGS) $(OFFLOAD_CFLAGS)
 

@@ -44,6 +44,11 @@ Check those flags. With -static, MPI and all that it needs must be there as stat
     [AC_DEFINE([HAVE_MPI_LARGE_COUNTS], [1], [The _c calls of MPI 4 link.])])
   NBC_MPI_LINKS([nbc_partitioned], [for partitioned transfers], [], [MPI_Pready(0, MPI_REQUEST_NULL);],
     [AC_DEFINE([HAVE_MPI_PARTITIONED], [1], [MPI 4 partitioned transfers link.])])
+  NBC_MPI_LINKS([nbc_isendrecv], [for MPI_Isendrecv], [],
+    [MPI_Request request; MPI_Comm copy;
+     MPI_Isendrecv_replace(0, 0, MPI_BYTE, 0, 0, 0, 0, MPI_COMM_WORLD, &request);
+     MPI_Comm_idup_with_info(MPI_COMM_WORLD, MPI_INFO_NULL, &copy, &request);],
+    [AC_DEFINE([HAVE_MPI_ISENDRECV], [1], [MPI_Isendrecv and MPI_Comm_idup_with_info link.])])
   NBC_MPI_LINKS([nbc_tools], [for MPI_T], [], [int count; MPI_T_cvar_get_num(&count);],
     [AC_DEFINE([HAVE_MPI_T], [1], [The library lists its settings.])])
   NBC_MPI_LINKS([nbc_preinit], [whether programs may have a .preinit_array],

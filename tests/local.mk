@@ -83,6 +83,7 @@ smpi/bench_nbc: bench_nbc
 	$(AM_V_CCLD)$(MKDIR_P) smpi && grep -E 'PACKAGE|NAME_OF|MPIEXEC' config.h >smpi/config.h && \
 	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O1 $(OPENMP_CFLAGS) -o $@ \
 	  $(srcdir)/src/[!cp]*/*.c $(srcdir)/src/plan/*.c $(srcdir)/src/compute/*.c \
+	  $(srcdir)/src/analysis/*/*.c $(srcdir)/src/report/*/*.c \
 	  $(srcdir)/src/cmd/bench_nbc.c \
 	  $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
 	  $(HWLOC_LIBS) -lm

@@ -2,6 +2,7 @@
 
 #include "advise/env_file.h"
 #include "advise/process.h"
+#include "analysis/profile/site_cells.h"
 #include "base/clock.h"
 #include "base/installed.h"
 #include "report/program_report.h"
@@ -110,15 +111,15 @@ static int add_cells(struct program_run *run, const struct site_results *sites)
         const struct site_result *site = &sites->rows.at[i];
         bool covered = !*site->operation;
         for (int j = 0; j < count; j++)
-            covered |= sites_distance(site, taken[j]->operation, sites_cell_bytes(taken[j]),
-                                      taken[j]->window_us) <= PREDICTION_SAME_CELL;
+            covered |= site_cells_distance(site, taken[j]->operation, site_cells_bytes(taken[j]),
+                                           taken[j]->window_us) <= PREDICTION_SAME_CELL;
         if (covered)
             continue;
         taken[count++] = site;
         *LIST_ADD(run->passed.list) = text_format(pool, "--collective=%s", site->operation);
         *LIST_ADD(run->passed.list) =
             text_format(pool, "--cell=%s,%" PRId64 ",%" PRId64 "ns", site->operation,
-                        sites_cell_bytes(site), sites_cell_compute_ns(site));
+                        site_cells_bytes(site), site_cells_compute_ns(site));
     }
     return count;
 }
@@ -127,9 +128,9 @@ static bool measure_cells(struct program_run *run, struct error *error)
 {
     struct advisor *advisor = run->advisor;
     struct profile_report report;
-    bool ok = profile_report_read(
-        text_format(&advisor->plan.pool, "%s/first_profile.dat", advisor->plan.folder), &report,
-        error);
+    const char *path =
+        text_format(&advisor->plan.pool, "%s/first_profile.dat", advisor->plan.folder);
+    bool ok = profile_report_read(&path, 1, &report, error);
     int cells = ok ? add_cells(run, &report.sites) : 0;
     profile_report_release(&report);
     if (!ok || cells == 0) {

@@ -1,5 +1,7 @@
 #include "analysis/prediction.h"
 
+#include "analysis/profile/site_cells.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +20,7 @@ static const struct variant_result *row_for(const struct advice *advice,
     const struct variant_result *nearest = NULL;
     double least = REACH;
     LIST_EACH (row, advice->rows) {
-        double distance = sites_distance(site, row->collective, row->bytes, row->comp_us);
+        double distance = site_cells_distance(site, row->collective, row->bytes, row->comp_us);
         if (row->variant->index == variant && row->blocking == (site->class == SITE_BLOCKS) &&
             distance < least) {
             nearest = row;

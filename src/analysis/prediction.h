@@ -4,7 +4,7 @@
 #define NBC_ANALYSIS_PREDICTION_H
 
 #include "analysis/advice.h"
-#include "analysis/sites.h"
+#include "analysis/profile/sites.h"
 
 /* Seconds are those of the mean rank. */
 struct prediction {

@@ -1,6 +1,13 @@
 #include "base/launcher.h"
 
+#include "base/map.h"
+#include "base/text.h"
+
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 /* An mpiexec inside a Slurm job passes Slurm's variables on, and srun sets PMI's: order matters. */
 static const struct {
@@ -41,4 +48,39 @@ int64_t launcher_rank(const struct launcher *launcher)
 int64_t launcher_size(const struct launcher *launcher)
 {
     return number(launcher->size_variable, 1);
+}
+
+/* Hydra puts nothing of its job in a variable. But each of its proxies is told mpiexec's address,
+ * and is the other end of PMI's socket. */
+static uint64_t hydra_job(void)
+{
+    struct ucred proxy = {0};
+    getsockopt((int)number("PMI_FD", -1), SOL_SOCKET, SO_PEERCRED, &proxy,
+               &(socklen_t){sizeof proxy});
+    char path[64], *word = NULL;
+    size_t size = 0;
+    snprintf(path, sizeof path, "/proc/%d/cmdline", proxy.pid);
+    FILE *words = fopen(path, "re");
+    uint64_t job = 0;
+    for (bool follows = false; words && getdelim(&word, &size, '\0', words) > 0;) {
+        job = follows ? map_key(job, text_hash(word)) : job;
+        follows = text_equal(word, "--control-port") || text_equal(word, "--pgid");
+    }
+    free(word);
+    if (words)
+        fclose(words);
+    return job;
+}
+
+uint64_t launcher_job(void)
+{
+    /* The first that is set counts. Under Hydra, Slurm's are those of the proxies' own step. */
+    static const char *const names[] = {"PMIX_NAMESPACE", "I_MPI_HYDRA_UUID", "PALS_APID",
+                                        "SLURM_STEP_ID", "FLUX_JOB_ID"};
+    uint64_t job = hydra_job();
+    for (size_t i = 0; !job && i < COUNT_OF(names); i++)
+        job = text_hash(getenv(names[i]) ?: "");
+    if (!job && !launcher_is_present(launcher_detect()))
+        job = (uint64_t)getpid();
+    return random_mix(map_key(job, (uint64_t)number("SLURM_JOB_ID", 0)));
 }

@@ -19,4 +19,7 @@ bool launcher_is_present(const struct launcher *launcher);
 int64_t launcher_rank(const struct launcher *launcher);
 int64_t launcher_size(const struct launcher *launcher);
 
+/* The same in all the processes that one launch starts, and another in the next launch. */
+uint64_t launcher_job(void);
+
 #endif

@@ -10,7 +10,7 @@ void list_out_of_memory(void)
     exit(EXIT_FAILURE);
 }
 
-static void *or_exit(void *memory)
+void *list_or_exit(void *memory)
 {
     if (!memory)
         list_out_of_memory();
@@ -19,14 +19,14 @@ static void *or_exit(void *memory)
 
 void *list_allocate(size_t count, size_t size)
 {
-    return or_exit(calloc(count ? count : 1, size));
+    return list_or_exit(calloc(count ? count : 1, size));
 }
 
 void *list_add(struct list *list, size_t size)
 {
     if (list->count == list->capacity) {
         list->capacity = 2 * list->capacity + 8;
-        list->at = or_exit(realloc(list->at, (size_t)list->capacity * size));
+        list->at = list_or_exit(realloc(list->at, (size_t)list->capacity * size));
     }
     return memset((char *)list->at + (size_t)list->count++ * size, 0, size);
 }
@@ -34,5 +34,5 @@ void *list_add(struct list *list, size_t size)
 void list_shrink(struct list *list, size_t size)
 {
     list->capacity = list->count + 1;
-    list->at = or_exit(realloc(list->at, (size_t)list->capacity * size));
+    list->at = list_or_exit(realloc(list->at, (size_t)list->capacity * size));
 }

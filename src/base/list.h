@@ -15,6 +15,9 @@
 
 _Noreturn void list_out_of_memory(void);
 
+/* The result of another allocation, unless that failed. */
+void *list_or_exit(void *memory) __attribute__((returns_nonnull));
+
 /* Zeroed, never NULL. */
 void *list_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 #define NEW(type, count) ((type *)list_allocate((size_t)(count), sizeof(type)))

@@ -61,6 +61,30 @@ bool units_parse_size(const char *text, int64_t *value, struct error *error)
                        text);
 }
 
+static bool is_unit(const char *text, const struct unit *units)
+{
+    while (units->name && strcasecmp(text, units->name) != 0)
+        units++;
+    return units->name;
+}
+
+bool units_parse_window(const char *text, struct window *window, struct error *error)
+{
+    char from[64];
+    const char *colon = strchr(text, ':'), *to = colon ? colon + 1 : "";
+    snprintf(from, sizeof from, "%.*s", (int)strcspn(text, ":"), text);
+    *window = (struct window){0, -1};
+    const char *unit = from + strspn(from, "0.");
+    bool from_start = !*unit || (unit > from && is_unit(unit, durations));
+    return (colon && (from_start || units_parse_duration(from, &window->from_ns, error)) &&
+            (!*to || (units_parse_duration(to, &window->to_ns, error) &&
+                      window->to_ns > window->from_ns))) ||
+           error_usage(error,
+                       "'%.60s' is not a stretch of time. Give its start and a later end, each "
+                       "with a unit, such as 30s:60s.",
+                       text);
+}
+
 static bool add_step(struct steps *steps, int64_t value, struct error *error)
 {
     int place = 0;

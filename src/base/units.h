@@ -30,6 +30,14 @@ units_parser units_parse_size;
 bool units_parse_steps(const char *text, units_parser *parse, struct steps *steps,
                        struct error *error);
 
+/* A stretch of a run. Its end is -1 where it has none. */
+struct window {
+    int64_t from_ns, to_ns;
+};
+
+/* "30s:60s". Either end may be left out, and the start may be 0. */
+bool units_parse_window(const char *text, struct window *window, struct error *error);
+
 /* Returned by value, so that `units_size(n).text` can stand in an argument list. */
 struct label {
     char text[32];

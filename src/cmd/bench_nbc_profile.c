@@ -1,10 +1,14 @@
 /* bench_nbc_profile: runs an MPI program with the profiler's library preloaded. */
+#include "base/field.h"
 #include "base/installed.h"
 #include "base/launcher.h"
+#include "base/units.h"
 #include "cmd/program.h"
+#include "profile/collector/collector.h"
 #include "profile/handover.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -15,35 +19,61 @@
 /* As a shell ends when it cannot run a command. */
 enum { STATUS_NOT_FOUND = 127 };
 
+struct request {
+    const char *output;
+    struct window window;
+};
+
+static bool parse_window(const char *text, void *value, struct error *error)
+{
+    return units_parse_window(text, value, error);
+}
+
 static const struct option_row options[] = {
-    {"output", 'o', "NAME", "write NAME_profile.dat (out)", OPTION_TEXT, .offset = 0},
+    {"output", 'o', "NAME", "write NAME_profile.dat (out)", OPTION_TEXT,
+     .offset = offsetof(struct request, output)},
+    {"window", 0, "FROM:TO", "count only that stretch after MPI_Init, such as 30s:60s or 30s:",
+     OPTION_CUSTOM, .offset = offsetof(struct request, window), .parse = parse_window},
     {0},
 };
 
 static const struct program program = {
     .name = "bench_nbc_profile",
-    .usage = "Usage: mpiexec -n N bench_nbc_profile [-o NAME] PROGRAM [ARGS]\n"
-             "Shows where an unmodified, dynamically linked program waits for MPI, and how much of "
-             "that\n"
-             "could be hidden. Read the profile with bench_nbc_report or bench_nbc_gen_graphs.\n\n",
+    .usage = "Usage: mpiexec -n N bench_nbc_profile [OPTIONS] PROGRAM [ARGS]\n"
+             "Shows where an unmodified, dynamically linked program waits for MPI, and why.\n"
+             "Read the profile with bench_nbc_report or bench_nbc_gen_graphs.\n\n",
     .options = options,
 };
 
-static _Noreturn void watch(int socket, const char *name)
+/* Differs for each file that has been at that path. */
+static uint64_t identity_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0
+               ? status.st_ino ^
+                     (uint64_t)(status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec)
+               : 0;
+}
+
+static _Noreturn void watch(int socket, const char *name, uint64_t earlier)
 {
     static const char *const reasons[] = {
         [STAGE_NONE] =
             "is linked statically, or for another reason loaded no profiler. Link it dynamically.",
-        [STAGE_LOADED] =
-            ("made no MPI call that could be seen. Name a program that calls MPI_Init, "
-             "and has MPI as a shared library."),
-        [STAGE_STARTED] =
-            "ended before MPI_Finalize, where the profile is written. Let it run to its end.",
+        [STAGE_LOADED] = ("made no MPI call that could be seen. It must call MPI_Init, in a shared "
+                          "library, and not through dlsym on that library's handle."),
     };
     unsigned char stage = STAGE_NONE;
     for (unsigned char byte; stage < STAGE_SAID && read(socket, &byte, 1) == 1;)
         stage = byte > stage ? byte : stage;
-    if (stage < STAGE_SAID)
+    const char *path = getenv(HANDOVER_PATH);
+    /* Where the program is a launcher, its ranks write the profile, and cannot be heard here. */
+    bool written = identity_of(path) != earlier;
+    if (stage == STAGE_STARTED)
+        dprintf(STDERR_FILENO, "%s: %s ended before MPI_Finalize. %s %s%s\n", program.name, name,
+                written ? "Its profile so far is in" : "Its profile could not be written to", path,
+                written ? ", marked incomplete." : ".");
+    else if (stage < STAGE_STARTED && !written)
         dprintf(STDERR_FILENO, "%s: there is no profile: %s %s\n", program.name, name,
                 reasons[stage]);
     _exit(STATUS_DONE);
@@ -58,10 +88,11 @@ static int start_watcher(const char *name, struct pool *pool)
     struct stat status;
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 || fstat(ends[0], &status) != 0)
         return -1;
+    uint64_t earlier = identity_of(getenv(HANDOVER_PATH));
     pid_t child = fork();
     if (child == 0 && fork() == 0) {
         close(ends[0]);
-        watch(ends[1], name);
+        watch(ends[1], name, earlier);
     }
     if (child == 0)
         _exit(STATUS_DONE);
@@ -97,8 +128,9 @@ static bool preload(struct pool *pool, struct error *error)
     return true;
 }
 
-static int run(char **command, const char *output, bool speaks)
+static int run(char **command, const struct request *request, bool speaks)
 {
+    const char *output = request->output;
     struct pool pool = {0};
     struct error error;
     char *folder = *output == '/' ? NULL : getcwd(NULL, 0);
@@ -109,6 +141,13 @@ static int run(char **command, const char *output, bool speaks)
     free(folder);
     setenv(HANDOVER_COMMAND,
            text_format(&pool, "%.8000s", text_shell_line(&pool, (const char *const *)command)), 1);
+    setenv(HANDOVER_COLLECTOR, installed_program(&pool, INSTALLED_PROFILE), 1);
+    unsetenv(HANDOVER_WINDOW);
+    if (request->window.from_ns > 0 || request->window.to_ns != NONE)
+        setenv(HANDOVER_WINDOW,
+               text_format(&pool, "%" PRId64 " %" PRId64, request->window.from_ns,
+                           request->window.to_ns),
+               1);
     int status = STATUS_FAILED;
     if (preload(&pool, &error)) {
         int socket = speaks ? start_watcher(command[0], &pool) : -1;
@@ -132,19 +171,22 @@ static char **command_in(char **argv)
 {
     char **word = argv + 1;
     while (*word && **word == '-' && !text_equal(*word, "--"))
-        word += 1 + (word[1] && (text_equal(*word, "-o") || text_equal(*word, "--output")));
+        word += 1 + (word[1] && (text_equal(*word, "-o") || text_equal(*word, "--output") ||
+                                 text_equal(*word, "--window")));
     return word;
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
+    if (text_equal(argv[0], HANDOVER_COLLECTOR_NAME))
+        return collector_main(argv[1]);
     char **command = command_in(argv), *first = *command;
-    const char *output = "out";
+    struct request request = {"out", {0, NONE}};
     struct arguments arguments;
     struct error error;
     *command = NULL;
-    bool ok = options_parse((struct option_set){options, &output}, (struct option_set){0}, argv,
+    bool ok = options_parse((struct option_set){options, &request}, (struct option_set){0}, argv,
                             &arguments, &error),
          speaks = launcher_rank(launcher_detect()) == 0;
     options_release(&arguments);
@@ -154,7 +196,7 @@ int main(int argc, char **argv)
         if (speaks)
             program_informs(&program, &arguments);
     } else if (ok && *command) {
-        return run(command, output, speaks);
+        return run(command, &request, speaks);
     } else if (ok) {
         ok = error_usage(
             &error, "no program was named. Give one, as in mpiexec -n 2 bench_nbc_profile ./app.");

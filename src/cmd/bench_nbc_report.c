@@ -1,6 +1,7 @@
 /* bench_nbc_report: summaries, tables and comparisons from stored files. */
 #include "cmd/program.h"
 #include "report/advice_report.h"
+#include "report/profile/profile_tables.h"
 #include "report/program_report.h"
 #include "report/runs_report.h"
 #include "report/summary.h"
@@ -45,7 +46,7 @@ static const struct program program = {
     .name = "bench_nbc_report",
     .usage = "Usage: bench_nbc_report [OPTIONS] RAW...\n"
              "       bench_nbc_report [OPTIONS] --compare RAW RAW...\n"
-             "       bench_nbc_report [OPTIONS] NAME_advice.dat | NAME_profile.dat\n"
+             "       bench_nbc_report [OPTIONS] NAME_advice.dat | NAME_profile.dat...\n"
              "Reports on the files of bench_nbc, bench_nbc_advise and bench_nbc_profile.\n"
              "Several launches are pooled.\n"
              "RAW is a raw file, a folder of them, or several with commas "
@@ -145,19 +146,27 @@ static bool report_advice(const struct request *request, const char *path, struc
     return ok;
 }
 
-static bool report_profile(const struct request *request, const char *path, struct error *error)
+static bool report_profile(const struct request *request, const struct words *names,
+                           struct error *error)
 {
+    enum table_format format = (enum table_format)request->format;
     if (request->table != NONE && request->table != TABLES_FINDINGS &&
-        request->table != TABLES_SITES)
-        return refuse_table("a profile", "sites and findings", error);
+        request->table != TABLES_SITES && request->table != TABLES_RANKS)
+        return refuse_table("a profile", "sites, ranks and findings", error);
     struct profile_report report;
-    bool ok = profile_report_read(path, &report, error);
+    bool ok = profile_report_read(names->list.at, names->list.count, &report, error);
     if (ok && wants_summary(request))
         profile_report_print_summary(stdout, &report);
     else if (ok && request->table == TABLES_FINDINGS)
-        findings_print_table(stdout, (enum table_format)request->format, &report.findings);
+        findings_print_table(stdout, format, &report.findings);
+    else if (ok && request->table == TABLES_RANKS)
+        profile_tables_print_ranks(stdout, format, &report);
     else if (ok)
-        profile_report_print_table(stdout, (enum table_format)request->format, &report);
+        profile_tables_print_sites(stdout, format, &report);
+    if (ok && !wants_summary(request) && request->table != TABLES_FINDINGS)
+        LIST_EACH (finding, report.findings.rows)
+            if (text_equal(finding->kind, "warning"))
+                fprintf(stderr, "Warning: %s\n", finding->text);
     profile_report_release(&report);
     return ok;
 }
@@ -181,8 +190,8 @@ static bool report(struct request *request, const struct words *names, struct er
         return error_usage(error, "--labels names the runs of a comparison. Add --compare.");
     if (names->list.count == 1 && record_is(&advice_file_format, names->list.at[0]))
         return report_advice(request, names->list.at[0], error);
-    if (names->list.count == 1 && record_is(&profile_format, names->list.at[0]))
-        return report_profile(request, names->list.at[0], error);
+    if (record_is(&profile_format, names->list.at[0]))
+        return report_profile(request, names, error);
     if (request->table > TABLES_THRESHOLDS)
         return error_usage(error,
                            "that table is of a profile or an advice file. Name one such file.");

@@ -70,6 +70,13 @@ bool output_file_publish(struct output_file *output, struct error *error)
         if (lstat(output->backup, &status) != 0 && rename(output->path, output->backup) != 0)
             return cannot_write(output, error);
     }
+    return output_file_replace(output, error);
+}
+
+bool output_file_replace(struct output_file *output, struct error *error)
+{
+    if (!output_file_flush(output, error))
+        return false;
     if (rename(output->draft, output->path) != 0)
         return cannot_write(output, error);
     output->draft = NULL;

@@ -23,6 +23,9 @@ bool output_file_create(struct output_file *output, const char *path, struct err
 /* Flushes the draft and gives it its name. An earlier file moves to the first free PATH.N. */
 bool output_file_publish(struct output_file *output, struct error *error);
 
+/* The same, but an earlier file is gone. */
+bool output_file_replace(struct output_file *output, struct error *error);
+
 /* Opens an existing file to go on after its first `length` bytes. */
 bool output_file_reopen(struct output_file *output, const char *path, int64_t length,
                         struct error *error);

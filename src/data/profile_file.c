@@ -1,21 +1,17 @@
 #include "data/profile_file.h"
 
-#include <sys/param.h>
+#include "data/profile_v1.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none. */
-#define SOURCE(prefix, member) \
-    FIELD_AS(prefix "module", site, TEXT, member.module), \
-        FIELD_AS(prefix "offset", site, COUNT, member.offset), \
-        FIELD_AS(prefix "function", site, TEXT, member.function), \
-        FIELD_AS(prefix "file", site, TEXT, member.file), \
-        FIELD_AS(prefix "line", site, OPTIONAL, member.line)
-#define SPREAD(record, member) \
-    FIELD_AS("least_ns", record, COUNT, member.least_ns), \
-        FIELD_AS("least_rank", record, COUNT, member.least_rank), \
-        FIELD_AS("most_ns", record, COUNT, member.most_ns), \
-        FIELD_AS("most_rank", record, COUNT, member.most_rank)
+#define IN(record, kind, outer, member) FIELD_AS(#member, record, kind, outer.member)
+#define SPREAD(record, outer) \
+    IN(record, COUNT, outer, least_ns), IN(record, COUNT, outer, least_rank), \
+        IN(record, COUNT, outer, most_ns), IN(record, COUNT, outer, most_rank)
+#define CAUSES(record, outer) \
+    IN(record, COUNT, outer, late_ns), IN(record, COUNT, outer, busy_ns), \
+        IN(record, COUNT, outer, transfer_ns), IN(record, COUNT, outer, unknown_ns)
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define SUM(member) FIELD_AS(#member, site, COUNT, sums.member)
+#define SUM(member) IN(site, COUNT, sums, member)
 
 static const struct field fact_fields[] = {
     FIELD(fact, TEXT, key),
@@ -23,12 +19,30 @@ static const struct field fact_fields[] = {
     {0},
 };
 
+static const struct field module_fields[] = {
+    FIELD(module, TEXT, path), FIELD(module, COUNT, bytes), FIELD(module, COUNT, modified_s),
+    FIELD(module, COUNT, own), FIELD(module, COUNT, named), {0},
+};
+
+static const struct field frame_fields[] = {
+    FIELD(frame, OPTIONAL, caller),
+    FIELD(frame, COUNT, module),
+    FIELD(frame, COUNT, offset),
+    FIELD(frame, TEXT, function),
+    FIELD(frame, TEXT, file),
+    FIELD(frame, OPTIONAL, line),
+    {0},
+};
+
 static const struct field site_fields[] = {
     FIELD(site, TEXT, call),
     FIELD(site, TEXT, kind),
-    SOURCE("", place),
-    SOURCE("caller_", caller),
-    SUM(ranks),
+    FIELD(site, OPTIONAL, path),
+    FIELD(site, TEXT, communicator),
+    FIELD(site, OPTIONAL, communicator_path),
+    FIELD(site, COUNT, communicator_ranks),
+    FIELD(site, OPTIONAL, size_class),
+    FIELD(site, COUNT, exchange),
     SUM(calls),
     SUM(sized),
     SUM(bytes),
@@ -39,7 +53,61 @@ static const struct field site_fields[] = {
     SUM(completed),
     SUM(window_ns),
     SUM(hideable_ns),
-    SPREAD(site, sums.exposed),
+    CAUSES(site, sums.causes),
+    FIELD_AS("ranks", site, COUNT, ranks.count),
+    FIELD_AS("rank_bits", site, COUNT, ranks.bits),
+    SPREAD(site, ranks.exposed),
+    FIELD_AS("partner_rank", site, OPTIONAL, partner.rank),
+    FIELD_AS("partner_site", site, OPTIONAL, partner.site),
+    FIELD_AS("partner_ns", site, COUNT, partner.ns),
+    FIELD(site, COUNT, inherited_ns),
+    FIELD(site, OPTIONAL, inherited_site),
+    FIELD(site, COUNT, passed_on_ns),
+    FIELD(site, COUNT, listening_ns),
+    {0},
+};
+
+static const struct field profile_rank_fields[] = {
+    FIELD(profile_rank, COUNT, index),
+    FIELD(profile_rank, TEXT, host),
+    FIELD(profile_rank, COUNT, started_ns),
+    FIELD(profile_rank, COUNT, run_ns),
+    FIELD(profile_rank, COUNT, exposed_ns),
+    CAUSES(profile_rank, causes),
+    FIELD(profile_rank, COUNT, queued_percent),
+    FIELD(profile_rank, COUNT, caused_ns),
+    FIELD(profile_rank, OPTIONAL, finalize_site),
+    FIELD(profile_rank, COUNT, finalize_from_ns),
+    FIELD(profile_rank, COUNT, finalize_ns),
+    FIELD(profile_rank, OPTIONAL, open_site),
+    FIELD(profile_rank, COUNT, open_ns),
+    IN(profile_rank, COUNT, overflow, requests),
+    IN(profile_rank, COUNT, overflow, requests_ns),
+    IN(profile_rank, COUNT, overflow, channels_ns),
+    {0},
+};
+
+static const struct field call_sample_fields[] = {
+    FIELD(call_sample, COUNT, rank),
+    FIELD(call_sample, COUNT, site),
+    FIELD(call_sample, COUNT, exchange),
+    FIELD(call_sample, COUNT, key),
+    FIELD(call_sample, COUNT, members),
+    FIELD(call_sample, COUNT, role),
+    FIELD(call_sample, COUNT, needed),
+    FIELD(call_sample, COUNT, weight_ns),
+    FIELD(call_sample, COUNT, priority_ns),
+    FIELD(call_sample, COUNT, posting_ns),
+    FIELD(call_sample, COUNT, polled_ns),
+    FIELD(call_sample, COUNT, share_ns),
+    FIELD(call_sample, COUNT, held_up_ns),
+    FIELD(call_sample, COUNT, held_up_site),
+    FIELD(call_sample, COUNT, posted_ns),
+    FIELD(call_sample, COUNT, pause_from_ns),
+    FIELD(call_sample, COUNT, pause_to_ns),
+    FIELD(call_sample, COUNT, outside_ns),
+    FIELD(call_sample, COUNT, wait_ns),
+    FIELD(call_sample, OPTIONAL, done_ns),
     {0},
 };
 
@@ -48,35 +116,80 @@ static const struct field profile_total_fields[] = {
     FIELD(profile_total, COUNT, run_ns),
     SPREAD(profile_total, exposed),
     FIELD(profile_total, TEXT, state),
+    FIELD(profile_total, COUNT, job_ranks),
+    FIELD(profile_total, COUNT, threshold_ns),
+    FIELD(profile_total, COUNT, estimated_ns),
     {0},
 };
 
+enum { RANKS_MAX = 1 << 20 };
+
+static const char *frame_fault(const void *document, const void *record)
+{
+    const struct profile *profile = document;
+    const struct frame *frame = record;
+    return frame->caller >= frame - profile->frames.at ? "names no earlier frame as its caller"
+           : frame->module >= profile->modules.count   ? "names no earlier module"
+                                                       : NULL;
+}
+
 static const char *site_fault(const void *document, const void *record)
 {
-    (void)document;
+    const struct profile *profile = document;
     const struct site *site = record;
-    return site->sums.ranks == 0 || site->sums.calls == 0 ? "has no calls" : NULL;
+    return site->path >= profile->frames.count || site->communicator_path >= profile->frames.count
+               ? "names no earlier frame"
+           : site->exchange > site - profile->sites.at ? "names a later site as its exchange"
+           : site->sums.calls && !site->ranks.count    ? "has calls, but no ranks"
+                                                       : NULL;
+}
+
+static const char *rank_fault(const void *document, const void *record)
+{
+    const struct profile *profile = document;
+    const struct profile_rank *rank = record;
+    return rank->index >= RANKS_MAX ? "has a number over the limit of 1048575"
+           : rank->finalize_site >= profile->sites.count || rank->open_site >= profile->sites.count
+               ? "names no earlier site"
+               : NULL;
+}
+
+static const char *sample_fault(const void *document, const void *record)
+{
+    const struct call_sample *sample = record;
+    int64_t sites = ((const struct profile *)document)->sites.count;
+    return sample->site >= sites || sample->held_up_site >= sites ? "names no earlier site" : NULL;
 }
 
 static const char *total_fault(const void *document, const void *record)
 {
-    (void)document;
+    static const char *const states[] = {PROFILE_RUNNING, PROFILE_PART, PROFILE_COMPLETE,
+                                         PROFILE_INCOMPLETE, NULL};
+    const struct profile *profile = document;
     const struct profile_total *total = record;
-    return total->ranks == 0 || total->run_ns == 0 ? "has no ranks, or no time"
-           : !text_equal(total->state, "complete") ? "does not end in 'complete'"
-                                                   : NULL;
+    LIST_EACH (site, profile->sites)
+        if (site->partner.site >= profile->sites.count ||
+            site->inherited_site >= profile->sites.count)
+            return "follows a site that names one which does not exist";
+    return total->ranks != profile->ranks.count  ? "does not count the 'rank' lines"
+           : !text_matches(total->state, states) ? "has no known state"
+                                                 : NULL;
 }
 
 static const struct record_type types[] = {
     RECORD_TYPE("fact", profile, facts, fact, 256, NULL),
+    RECORD_TYPE("module", profile, modules, module, PROFILE_FRAMES_MAX, NULL),
+    RECORD_TYPE("frame", profile, frames, frame, PROFILE_FRAMES_MAX, frame_fault),
     RECORD_TYPE("site", profile, sites, site, PROFILE_SITES_MAX, site_fault),
+    RECORD_TYPE("rank", profile, ranks, profile_rank, RANKS_MAX, rank_fault),
+    RECORD_TYPE("sample", profile, samples, call_sample, 1 << 27, sample_fault),
     RECORD_TYPE("total", profile, totals, profile_total, 1, total_fault),
     {0},
 };
 
 const struct record_format profile_format = {
     .name = "profile",
-    .version = 1,
+    .version = 2,
     .next_step = "Give a NAME_profile.dat as bench_nbc_profile wrote it.",
     .types = types,
 };
@@ -84,8 +197,15 @@ const struct record_format profile_format = {
 bool profile_read(const char *path, struct profile *profile, struct error *error)
 {
     *profile = (struct profile){0};
-    return record_read(&profile_format, path, profile, &profile->pool, &(struct record_source){0},
-                       error);
+    return record_version(&profile_format, path) == 1
+               ? profile_v1_read(path, profile, error)
+               : record_read(&profile_format, path, profile, &profile->pool,
+                             &(struct record_source){0}, error);
+}
+
+void profile_write(FILE *file, const struct profile *profile)
+{
+    record_write(&profile_format, file, profile, &(struct record_cursor){0});
 }
 
 void profile_release(struct profile *profile)
@@ -101,42 +221,9 @@ const char *profile_fact(const struct profile *profile, const char *key)
     return "";
 }
 
-void profile_widen(struct spread *spread, const struct spread *more)
+void profile_add_fact(struct profile *profile, const char *key, const char *value)
 {
-    if (more->least_ns < spread->least_ns) {
-        spread->least_ns = more->least_ns;
-        spread->least_rank = more->least_rank;
-    }
-    if (more->most_ns > spread->most_ns) {
-        spread->most_ns = more->most_ns;
-        spread->most_rank = more->most_rank;
-    }
-}
-
-void profile_add_sums(struct site_sums *sums, const struct site_sums *more, bool same_ranks)
-{
-    if (sums->calls == 0) {
-        *sums = *more;
-        return;
-    }
-    if (more->sized)
-        sums->bytes_min = sums->sized ? MIN(sums->bytes_min, more->bytes_min) : more->bytes_min;
-    sums->bytes_max = MAX(sums->bytes_max, more->bytes_max);
-#define ADD(member) sums->member = MIN(sums->member + more->member, RECORD_NUMBER_MAX)
-    ADD(calls);
-    ADD(sized);
-    ADD(bytes);
-    ADD(post_ns);
-    ADD(completion_ns);
-    ADD(completed);
-    ADD(window_ns);
-    ADD(hideable_ns);
-    if (same_ranks) {
-        sums->ranks = MAX(sums->ranks, more->ranks);
-        ADD(exposed.least_ns);
-        ADD(exposed.most_ns);
-    } else {
-        ADD(ranks);
-        profile_widen(&sums->exposed, &more->exposed);
-    }
+    *LIST_ADD(profile->facts) =
+        (struct fact){"job", text_format(&profile->pool, "%s", key),
+                      text_clean(text_format(&profile->pool, "%.8000s", value))};
 }

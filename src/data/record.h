@@ -56,8 +56,13 @@ struct record_source {
 bool record_read(const struct record_format *format, const char *path, void *document,
                  struct pool *pool, struct record_source *source, struct error *error);
 
-/* Whether the file's first line names this format, whatever its version. */
-bool record_is(const struct record_format *format, const char *path);
+/* The version that the file's first line gives, or 0 when it does not name this format. */
+int64_t record_version(const struct record_format *format, const char *path);
+
+static inline bool record_is(const struct record_format *format, const char *path)
+{
+    return record_version(format, path) > 0;
+}
 
 /* Writes the records that the cursor has not seen. The caller checks the stream for errors. */
 void record_write(const struct record_format *format, FILE *file, const void *document,

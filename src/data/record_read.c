@@ -250,19 +250,19 @@ bool record_read(const struct record_format *format, const char *path, void *doc
     return add_next_step(format, error);
 }
 
-bool record_is(const struct record_format *format, const char *path)
+int64_t record_version(const struct record_format *format, const char *path)
 {
     /* A pipe can be read only once. */
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
+        return 0;
     struct reader reader = {.format = format, .file = fopen(path, "re")};
     struct error unused;
     if (!reader.file)
-        return false;
-    bool named = read_version(&reader, &unused) > 0;
+        return 0;
+    int64_t version = read_version(&reader, &unused);
     fclose(reader.file);
-    return named;
+    return version;
 }
 
 void record_release(const struct record_format *format, void *document, struct pool *pool)

@@ -1,6 +1,5 @@
 #include "data/record.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -19,6 +18,17 @@ static void write_text(FILE *file, const char *text)
     fputc('"', file);
 }
 
+/* Faster than fprintf. A profile is written while the user's program needs the cores. */
+static void write_count(FILE *file, int64_t count)
+{
+    char digits[20], *end = digits;
+    do
+        *end++ = (char)('0' + count % 10);
+    while (count /= 10);
+    while (end > digits)
+        putc_unlocked(*--end, file);
+}
+
 static void write_field(FILE *file, const struct field *field, const void *record)
 {
     if (field->type == FIELD_TEXT)
@@ -29,7 +39,7 @@ static void write_field(FILE *file, const struct field *field, const void *recor
     else if (field->type == FIELD_REAL && isfinite(FIELD_VALUE(double, field, record)))
         fprintf(file, "%.7g", FIELD_VALUE(double, field, record));
     else if (field->type != FIELD_REAL && FIELD_VALUE(int64_t, field, record) >= 0)
-        fprintf(file, "%" PRId64, FIELD_VALUE(int64_t, field, record));
+        write_count(file, FIELD_VALUE(int64_t, field, record));
     else
         fputs("NA", file);
 }
@@ -39,7 +49,7 @@ static void write_line(FILE *file, const struct record_type *type, const void *r
 {
     fprintf(file, "%s%s", record ? "" : "# ", type->keyword);
     for (const struct field *field = type->fields; field->name; field++) {
-        fputc(' ', file);
+        putc_unlocked(' ', file);
         if (record)
             write_field(file, field, record);
         else

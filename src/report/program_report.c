@@ -1,6 +1,7 @@
 #include "report/program_report.h"
 
 #include "base/units.h"
+#include "report/profile/load.h"
 
 #include <inttypes.h>
 #include <libgen.h>
@@ -72,8 +73,7 @@ static void say_changes_of_code(struct program_report *report)
             listed++ < CHANGES_MAX)
             FINDING(findings, "note", NONE, "change-of-code",
                     "A change of code, predicted and not measured: %s, at %s, would save %s.",
-                    row->variant->action,
-                    profile_report_site_name(&findings->pool, &row->site->site),
+                    row->variant->action, row->site->name,
                     seconds(&findings->pool, row->predicted_s));
     for (const struct site_result *site = sites->rows.at;
          site && site < sites->rows.at + sites->top; site++)
@@ -83,8 +83,7 @@ static void say_changes_of_code(struct program_report *report)
                     site->class == SITE_BLOCKS
                         ? "a non-blocking call, with compute before its wait, in place of"
                         : "compute before the wait for",
-                    site->site.call, profile_report_site_name(&findings->pool, &site->site),
-                    seconds(&findings->pool, site->exposed_s));
+                    site->site.call, site->name, seconds(&findings->pool, site->exposed_s));
 }
 
 static void say_all(struct program_report *report)
@@ -105,7 +104,7 @@ static double run_seconds(struct program_report *report, const char *path)
     struct profile profile;
     struct error error;
     double s = NAN;
-    if (profile_read(path, &profile, &error))
+    if (load_profile(&path, 1, &profile, &error))
         s = (double)profile.totals.at->run_ns / (double)profile.totals.at->ranks / 1e9;
     else
         FINDING(&report->cells.findings, "warning", NONE, "left-out-file", "A run was left out: %s",
@@ -125,8 +124,8 @@ bool program_report_read(const char *path, struct program_report *report, struct
     report->has_program = text_equal(tried->launches.at->stage, STAGE_PROFILE);
     if (!report->has_program)
         return true;
-    if (!profile_report_read(text_format(pool, "%s/%s", folder, tried->launches.at->file),
-                             &report->profile, error))
+    const char *first = text_format(pool, "%s/%s", folder, tried->launches.at->file);
+    if (!profile_report_read(&first, 1, &report->profile, error))
         return false;
     double *run_s = NEW(double, tried->launches.count);
     for (int64_t i = 0; i < tried->launches.count; i++) {
@@ -171,12 +170,11 @@ void program_report_print_table(FILE *out, enum table_format format,
 {
     struct table_values rows = {0};
     LIST_EACH (row, report->predictions.rows)
-        TABLE_ROW(
-            &rows, {.text = advice_label(row->variant)}, {row->changes_code},
-            {.real = row->predicted_s}, {.real = row->measured_s.value},
-            {.real = row->measured_s.low}, {.real = row->measured_s.high},
-            {.real = row->measured_percent.value}, {row->runs}, {row->failed}, {row->chosen},
-            {.text = row->site ? profile_report_site_name(&rows.pool, &row->site->site) : ""});
+        TABLE_ROW(&rows, {.text = advice_label(row->variant)}, {row->changes_code},
+                  {.real = row->predicted_s}, {.real = row->measured_s.value},
+                  {.real = row->measured_s.low}, {.real = row->measured_s.high},
+                  {.real = row->measured_percent.value}, {row->runs}, {row->failed}, {row->chosen},
+                  {.text = row->site ? row->site->name : ""});
     table_print_values(out, format,
                        "variant:text changes_code:count predicted_s:real measured_s:real "
                        "measured_low_s:real measured_high_s:real "

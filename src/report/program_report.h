@@ -5,7 +5,7 @@
 
 #include "analysis/prediction.h"
 #include "report/advice_report.h"
-#include "report/profile_report.h"
+#include "report/profile/profile_report.h"
 
 struct program_report {
     struct advice_report cells;

@@ -11,6 +11,7 @@
     "findings|thresholds|formats|runs|sites|gains"
 enum {
     TABLES_CELLS = 0,
+    TABLES_RANKS,
     TABLES_FINDINGS = 12,
     TABLES_THRESHOLDS,
     TABLES_FORMATS,

@@ -1,0 +1,11 @@
+/* Gives every exposed second of a part its cause, from the samples (doc/causes.md). */
+#ifndef NBC_ANALYSIS_PROFILE_CAUSES_H
+#define NBC_ANALYSIS_PROFILE_CAUSES_H
+
+#include "data/profile_file.h"
+
+/* Sets the causes of the sites and the ranks, adds the wait in MPI_Finalize, and drops the samples.
+ * The part becomes a complete or an incomplete profile. Its ranks must be in order. */
+void causes_find(struct profile *profile);
+
+#endif

@@ -1,0 +1,26 @@
+/* Names for the frames of a call path, and the one of them that a user should see first. */
+#ifndef NBC_ANALYSIS_PROFILE_PLACES_H
+#define NBC_ANALYSIS_PROFILE_PLACES_H
+
+#include "data/profile_file.h"
+
+/* A function as its source has it: "solver::exchange" for gfortran's __solver_MOD_exchange, and in
+ * C++ without its parameters, or long arguments of templates. */
+const char *places_function(struct pool *pool, const struct frame *frame);
+
+/* "halo.c:78 in exchange", "exchange" or "app+0x1f3b". */
+const char *places_name(struct pool *pool, const struct profile *profile, int64_t frame);
+
+/* All the path's names, innermost first, with " < " between them. */
+const char *places_path(struct pool *pool, const struct profile *profile, int64_t path);
+
+/* The innermost frame in the user's own code. In a program without symbols, it is the innermost
+ * that is in the program or has a name. NONE for an empty path. */
+int64_t places_own_frame(const struct profile *profile, int64_t path);
+
+/* That frame's name, and how it leads into a library: "ex2.c:135 in main, through KSPSolve". With
+ * `with_caller`, or if it is in a library of the user's, its caller follows. */
+const char *places_describe(struct pool *pool, const struct profile *profile, int64_t path,
+                            bool with_caller);
+
+#endif

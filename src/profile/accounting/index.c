@@ -1,0 +1,134 @@
+#include "profile/accounting/index.h"
+
+#include "profile/accounting/channels.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+void index_start(struct table_index *index, struct rank_tables *tables)
+{
+    *index = (struct table_index){.tables = tables};
+    tables->text_bytes = 1;
+    tables->sites[0] = (struct rank_site){index_text(index, "(past the limit)"), KIND_WAIT, NONE,
+                                          .communicator_path = NONE, .size_class = NONE};
+    tables->site_count = 1;
+}
+
+void index_release(struct table_index *index)
+{
+    free(index->texts.at);
+    free(index->frames.at);
+    free(index->sites.at);
+    free(index->thread_groups.at);
+}
+
+/* Notes the place of a new entry. False if there is no room for it. */
+static bool remember(struct map *map, uint64_t key, int32_t place, bool fits)
+{
+    int32_t *value = fits ? MAP_ADD(int32_t, map, key) : NULL;
+    if (value)
+        *value = place;
+    return value;
+}
+
+int32_t index_text(struct table_index *index, const char *text)
+{
+    struct rank_tables *tables = index->tables;
+    uint64_t key = text_hash(text);
+    const int32_t *known = MAP_FIND(int32_t, &index->texts, key);
+    if (known)
+        return *known;
+    int32_t place = tables->text_bytes;
+    size_t bytes = strlen(text) + 1;
+    if (!remember(&index->texts, key, place, bytes <= (size_t)(TABLES_TEXT_BYTES - place)))
+        return 0;
+    memcpy(tables->texts + place, text, bytes);
+    tables->text_bytes += (int32_t)bytes;
+    return place;
+}
+
+static uint64_t pair(int32_t first, int32_t second)
+{
+    return (uint64_t)(uint32_t)first << 32 | (uint32_t)second;
+}
+
+int32_t index_frame(struct table_index *index, struct rank_frame frame)
+{
+    struct rank_tables *tables = index->tables;
+    uint64_t key = map_key(map_key(pair(frame.caller, frame.module), (uint64_t)frame.offset),
+                           pair(frame.function, frame.line));
+    const int32_t *known = MAP_FIND(int32_t, &index->frames, key);
+    if (known)
+        return *known;
+    int32_t place = tables->frame_count;
+    if (!remember(&index->frames, key, place, frame.caller != PATH_LOST && place < TABLES_FRAMES))
+        return PATH_LOST;
+    tables->frames[place] = frame;
+    tables->frame_count++;
+    return place;
+}
+
+int32_t index_thread_group(struct table_index *index, int32_t path)
+{
+    const int32_t *known = MAP_FIND(int32_t, &index->thread_groups, (uint64_t)path);
+    if (known)
+        return *known;
+    int32_t place = (int32_t)index->thread_groups.count + 1;
+    return remember(&index->thread_groups, (uint64_t)path, place, place < TABLES_THREAD_GROUPS)
+               ? place
+               : 0;
+}
+
+/* Under 64 bytes, and then each up to four times as large. So the usual eager limits, from 4 KiB to
+ * 256 KiB, lie between classes. */
+static int32_t size_class(int64_t bytes)
+{
+    return bytes == NONE ? NONE : (63 - __builtin_clzll((uint64_t)bytes | 16)) / 2 - 2;
+}
+
+struct rank_site *index_site(struct table_index *index, struct call *call, int32_t path,
+                             const struct communicator *communicator, int64_t bytes,
+                             int32_t thread_group)
+{
+    struct rank_tables *tables = index->tables;
+    int32_t name = index_call(index, call), class = size_class(bytes);
+    uint64_t key = map_key(pair(name, path), pair(class, thread_group)) +
+                   (communicator ? communicator->label : 0);
+    const int32_t *known = MAP_FIND(int32_t, &index->sites, key);
+    if (known)
+        return &tables->sites[*known];
+    int32_t place = tables->site_count;
+    if (!remember(&index->sites, key, place, path != PATH_LOST && place < TABLES_SITES))
+        return tables->sites;
+    tables->sites[place] = (struct rank_site){
+        .call = name,
+        .kind = (int32_t)call->kind,
+        .path = path,
+        .communicator = communicator ? communicator->name : 0,
+        .communicator_path = communicator ? MAX(communicator->path, NONE) : NONE,
+        .communicator_ranks = communicator ? communicator->ranks : 0,
+        .size_class = class,
+        .thread_group = thread_group,
+        .exchange = place,
+    };
+    tables->site_count++;
+    return &tables->sites[place];
+}
+
+static int32_t first_of_exchange(const struct rank_site *sites, int32_t site)
+{
+    while (sites[site].exchange != site)
+        site = sites[site].exchange;
+    return site;
+}
+
+void index_join_exchanges(struct table_index *index, int32_t site, int32_t other)
+{
+    struct rank_site *sites = index->tables->sites;
+    if (site == 0 || other == 0 || sites[site].exchange == sites[other].exchange)
+        return;
+    int32_t a = first_of_exchange(sites, site), b = first_of_exchange(sites, other);
+    sites[a].exchange = sites[b].exchange = sites[site].exchange = sites[other].exchange =
+        MIN(a, b);
+}

@@ -1,0 +1,52 @@
+/* The requests that have been made and not yet completed or freed.
+ *
+ * A handle is no key. Small sends that are complete at once share one, and a freed one comes back,
+ * under threads even before its last use has been recorded. So a handle has a queue, oldest first.
+ */
+#ifndef NBC_PROFILE_ACCOUNTING_REQUESTS_H
+#define NBC_PROFILE_ACCOUNTING_REQUESTS_H
+
+#include "profile/accounting/events.h"
+
+enum { REQUESTS_MAX = 20480, REQUESTS_BUCKETS = 1 << 13 };
+
+struct request {
+    uint64_t handle;
+    struct call *call;
+    struct transfer transfer;
+    int64_t numbers[2]; /* of `out` or the collective, and of `in`; NONE until they are known */
+    int32_t path;       /* where it was posted or started */
+    bool active;
+    int source, tag; /* that `in` was posted with, which may be wildcards */
+    /* For a request that is matched once: what it was matched as. Its numbers count its starts. */
+    int64_t matched;
+    const struct thread *thread;
+    int64_t posted_ns;
+    /* Up to then: the thread's compute, and the rank's time outside MPI and in waits. */
+    int64_t posted_compute_ns, posted_outside_ns, posted_waited_ns;
+    int64_t posting_ns, polled_ns; /* exposed in the post, and in tests that did not complete it */
+    struct request *together;      /* the next that the same call completed */
+    uint16_t earlier, later;       /* in its bucket, counted from 1 */
+};
+
+/* Starts zeroed. */
+struct requests {
+    struct {
+        uint16_t first, last;
+    } buckets[REQUESTS_BUCKETS];
+    uint16_t used, unused;
+    struct request pool[1 + REQUESTS_MAX];
+};
+
+/* A place for a request, which is not yet in the table. NULL when there are too many. */
+struct request *requests_new(struct requests *requests);
+void requests_delete(struct requests *requests, struct request *request);
+
+/* By its handle. */
+void requests_insert(struct requests *requests, struct request *request);
+void requests_remove(struct requests *requests, struct request *request);
+
+/* The oldest with that handle, or NULL. */
+struct request *requests_find(struct requests *requests, uint64_t handle);
+
+#endif

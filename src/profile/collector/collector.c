@@ -1,0 +1,197 @@
+#include "profile/collector/collector.h"
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "profile/collector/job_files.h"
+#include "profile/collector/node_part.h"
+#include "profile/handover.h"
+
+#include <dirent.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/shm.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* The sums are written at each multiple of this on the wall clock. So all nodes do it at once, and
+ * ranks that wait for each other lose the time only once. */
+#define SUMS_EVERY_NS (2 * SECOND)
+
+/* The samples are written when the run has grown by one part in this many. */
+#define SAMPLES_GROWTH 4
+
+/* If no rank comes within this time, the one that started the collector has died. */
+#define FIRST_RANK_NS (30 * SECOND)
+
+struct connection {
+    int64_t rank; /* its place in the part; NONE until it has named its tables */
+    bool leaving; /* the rank waits for it to be closed */
+};
+
+struct collector {
+    struct node_part node;
+    struct job_files files;
+    LIST(struct pollfd) sockets; /* the first listens; one that is closed or not read is negative */
+    LIST(struct connection) connections;
+    int64_t running;
+    bool cut_short; /* a rank has ended without MPI_Finalize since the last write */
+    int64_t started_ns, samples_due_ns;
+};
+
+static int64_t wall_now_ns(void)
+{
+    return clock_read_ns(CLOCK_REALTIME);
+}
+
+/* A launcher signals the ranks' process groups, and a batch system warns every process of a job
+ * before it kills. The descriptors that came from the rank must close when the rank ends. */
+static void detach(void)
+{
+    static const int ignored[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ};
+    setsid();
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    DIR *open = opendir("/proc/self/fd");
+    for (const struct dirent *entry; open && (entry = readdir(open));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO && descriptor != dirfd(open))
+            close(descriptor);
+    }
+    if (open)
+        closedir(open);
+}
+
+static void add_socket(struct collector *collector, int socket)
+{
+    *LIST_ADD(collector->sockets) = (struct pollfd){socket, POLLIN, 0};
+    *LIST_ADD(collector->connections) = (struct connection){NONE, false};
+}
+
+static void accept_rank(struct collector *collector)
+{
+    struct ucred peer;
+    int socket = accept4(STDIN_FILENO, NULL, NULL, SOCK_CLOEXEC);
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        peer.uid != geteuid()) {
+        close(socket);
+        return;
+    }
+    add_socket(collector, socket);
+    collector->running++;
+}
+
+static void hear_from(struct collector *collector, int64_t place)
+{
+    struct connection *connection = &collector->connections.at[place];
+    int *socket = &collector->sockets.at[place].fd, memory;
+    if (connection->rank == NONE &&
+        recv(*socket, &memory, sizeof memory, MSG_WAITALL) == sizeof memory) {
+        void *tables = shmat(memory, NULL, SHM_RDONLY);
+        if ((intptr_t)tables != -1) {
+            connection->rank = collector->node.ranks.count;
+            LIST_ADD(collector->node.ranks)->tables = tables;
+            return;
+        }
+    }
+    if (connection->rank != NONE) {
+        struct node_rank *rank = &collector->node.ranks.at[connection->rank];
+        rank->ended_ns = wall_now_ns();
+        collector->cut_short |= rank->tables->finalize_site == NONE;
+    }
+    connection->leaving = true;
+    *socket = ~*socket;
+    collector->running--;
+}
+
+/* One rank that still listens passes the message on. */
+static void let_ranks_go(struct collector *collector, const char *message)
+{
+    for (int64_t i = 1; i < collector->connections.count; i++) {
+        int socket = ~collector->sockets.at[i].fd;
+        if (!collector->connections.at[i].leaving)
+            continue;
+        if (*message && send(socket, message, strlen(message), MSG_DONTWAIT) > 0)
+            message = "";
+        /* Closing a socket with a byte unread would reset it. */
+        recv(socket, &(char){0}, 1, MSG_DONTWAIT);
+        close(socket);
+        collector->connections.at[i].leaving = false;
+    }
+}
+
+static void write_part(struct collector *collector)
+{
+    struct error unused; /* the next write may succeed, and the last tells */
+    int64_t now_ns = clock_now_ns();
+    bool with_samples = collector->cut_short || now_ns >= collector->samples_due_ns;
+    if (with_samples)
+        collector->samples_due_ns = now_ns + (now_ns - collector->started_ns) / SAMPLES_GROWTH;
+    collector->cut_short = false;
+    node_part_update(&collector->node, wall_now_ns(), with_samples);
+    profile_parts_write(collector->files.folder, collector->files.node,
+                        with_samples ? PART_RUNNING : PART_SUMS, &collector->node.profile, &unused);
+    let_ranks_go(collector, "");
+}
+
+/* Until the last rank has ended. The rank that started the collector is already connecting. */
+static void serve(struct collector *collector)
+{
+    int64_t written = wall_now_ns() / SUMS_EVERY_NS;
+    for (;;) {
+        int64_t limit_ns = collector->running ? SUMS_EVERY_NS - wall_now_ns() % SUMS_EVERY_NS + MS
+                           : collector->sockets.count == 1 ? FIRST_RANK_NS
+                                                           : 0;
+        if (poll(collector->sockets.at, (nfds_t)collector->sockets.count, (int)(limit_ns / MS)) ==
+                0 &&
+            !collector->running)
+            return;
+        for (int64_t i = 1; i < collector->sockets.count; i++)
+            if (collector->sockets.at[i].revents)
+                hear_from(collector, i);
+        if (collector->sockets.at->revents)
+            accept_rank(collector);
+        if (collector->running > 0 &&
+            (collector->cut_short || wall_now_ns() / SUMS_EVERY_NS != written)) {
+            write_part(collector);
+            written = wall_now_ns() / SUMS_EVERY_NS;
+        }
+    }
+}
+
+static void add_facts(struct profile *part)
+{
+    const char *window = getenv(HANDOVER_WINDOW);
+    profile_add_fact(part, "command", getenv(HANDOVER_COMMAND) ?: "");
+    profile_add_fact(part, "date", units_date(wall_now_ns()).text);
+    if (window)
+        profile_add_fact(part, "window", window);
+}
+
+int collector_main(const char *job)
+{
+    const char *path = getenv(HANDOVER_PATH);
+    if (!path || !job || fork() != 0)
+        return STATUS_DONE;
+    detach();
+    struct pool pool = {0};
+    char host[256] = "", *folder = getcwd(NULL, 0);
+    gethostname(host, sizeof host - 1);
+    struct collector collector = {.started_ns = clock_now_ns()};
+    node_part_start(&collector.node, text_clean(host), text_format(&pool, "%s/", folder ?: ""));
+    add_facts(&collector.node.profile);
+    job_files_start(&collector.files, path, job, host, &collector.node.profile);
+    add_socket(&collector, STDIN_FILENO);
+    serve(&collector);
+    close(STDIN_FILENO);
+    node_part_update(&collector.node, wall_now_ns(), true);
+    let_ranks_go(&collector, job_files_finish(&collector.files, &collector.node.profile));
+    node_part_release(&collector.node);
+    free(collector.sockets.at);
+    free(collector.connections.at);
+    free(folder);
+    text_release(&collector.files.pool);
+    text_release(&pool);
+    return STATUS_DONE;
+}

@@ -1,0 +1,97 @@
+#include "profile/collector/job_files.h"
+
+#include "analysis/profile/causes.h"
+#include "data/output_file.h"
+#include "report/profile/load.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Whether the file at that path only names this job's folder. Another job may have taken it. */
+static bool is_own_pointer(const char *path, const struct profile *profile)
+{
+    struct profile there = {0};
+    struct error unused;
+    bool own = record_is(&profile_format, path) && profile_read(path, &there, &unused) &&
+               text_equal(there.totals.at->state, PROFILE_RUNNING) &&
+               text_equal(profile_fact(&there, "parts"), profile_fact(profile, "parts"));
+    profile_release(&there);
+    return own;
+}
+
+static bool publish(const char *path, const struct profile *profile, struct error *error)
+{
+    struct output_file file;
+    struct error later;
+    bool ok = output_file_create(&file, path, error);
+    if (ok)
+        profile_write(file.file, profile);
+    ok = ok &&
+         (is_own_pointer(path, profile) ? output_file_replace : output_file_publish)(&file, error);
+    return output_file_close(&file, ok ? error : &later) && ok;
+}
+
+/* A failure here comes again at the end, and is told then. */
+void job_files_start(struct job_files *files, const char *path, const char *job, const char *host,
+                     struct profile *part)
+{
+    struct error unused;
+    *files = (struct job_files){.path = path};
+    files->node = text_format(&files->pool, "%s-%d", host, getpid());
+    profile_add_fact(part, "job", job);
+    profile_add_fact(part, "parts", text_format(&files->pool, "%s.parts-%s", basename(path), job));
+    files->folder = profile_parts_folder(&files->pool, path, part);
+    files->first = mkdir(files->folder, 0777) == 0 || errno != EEXIST;
+    profile_parts_write(files->folder, files->node, PART_RUNNING, part, &unused);
+    part->totals.at->state = PROFILE_RUNNING;
+    if (files->first)
+        publish(path, part, &unused);
+    part->totals.at->state = PROFILE_PART;
+}
+
+/* Without some of its ranks, a profile keeps its samples: they may be on other nodes' disks. */
+static const char *merge_all(struct job_files *files, const struct words *nodes)
+{
+    struct profile profile;
+    struct error error;
+    bool ok = load_nodes(nodes, &profile, &error);
+    struct profile_total *total = profile.totals.at;
+    if (ok && total->ranks >= total->job_ranks)
+        causes_find(&profile);
+    ok = ok && publish(files->path, &profile, &error);
+    if (ok)
+        profile_parts_remove(files->folder, nodes);
+    const char *message =
+        !ok ? text_format(&files->pool, "%s", error.message)
+        : total->ranks < total->job_ranks
+            ? text_format(&files->pool, "wrote %s, with %" PRId64 " of the %" PRId64 " ranks",
+                          files->path, total->ranks, total->job_ranks)
+            : text_format(&files->pool, "wrote %s%s", files->path,
+                          text_equal(total->state, PROFILE_INCOMPLETE)
+                              ? ", which is incomplete: the program ended before MPI_Finalize"
+                              : "");
+    profile_release(&profile);
+    return message;
+}
+
+const char *job_files_finish(struct job_files *files, const struct profile *part)
+{
+    struct error error;
+    if (!profile_parts_write(files->folder, files->node, PART_DONE, part, &error)) {
+        rmdir(files->folder);
+        return files->first ? text_format(&files->pool, "cannot write %s: %s", files->path,
+                                          strstr(error.message, ": ") + 2)
+                            : "";
+    }
+    struct words nodes = {0};
+    const char *message = profile_parts_list(files->folder, &files->pool, &nodes) &&
+                                  profile_parts_claim(files->folder)
+                              ? merge_all(files, &nodes)
+                              : "";
+    free(nodes.list.at);
+    return message;
+}

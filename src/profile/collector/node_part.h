@@ -1,0 +1,30 @@
+/* Adds up the tables of a node's ranks to a part of the profile, again and again while they run. */
+#ifndef NBC_PROFILE_COLLECTOR_NODE_PART_H
+#define NBC_PROFILE_COLLECTOR_NODE_PART_H
+
+#include "analysis/profile/merge.h"
+#include "profile/accounting/tables.h"
+
+/* Starts zeroed, but for the tables. */
+struct node_rank {
+    const struct rank_tables *tables;
+    int64_t ended_ns;            /* by the wall clock; 0 while it runs */
+    LIST(int64_t) frames, sites; /* the places of its own in the part */
+};
+
+struct node_part {
+    struct profile profile;
+    struct merge merge;
+    const char *host;
+    const char *folder; /* that the job runs in, with a slash at its end */
+    LIST(struct node_rank) ranks;
+};
+
+/* The part must not move afterwards. */
+void node_part_start(struct node_part *node, const char *host, const char *folder);
+void node_part_release(struct node_part *node);
+
+/* Brings the profile up to that instant of the wall clock. */
+void node_part_update(struct node_part *node, int64_t now_ns, bool with_samples);
+
+#endif

@@ -1,0 +1,50 @@
+/* The calls that make and free communicators, as a table. Each waits for the other ranks, as a
+ * collective does. */
+
+/* `over` is the communicator whose ranks all take part. */
+#define MAKES(Name, over, parameters, arguments) \
+    WRAP(Name, KIND_BLOCKING, (UNPACK parameters, MPI_Comm * made), (UNPACK arguments, made), (), \
+         UNLESS_FAILED(communicators_add(&event, OBJECT_COMMUNICATOR, HANDLE(*made), *made); \
+                       if ((over) != MPI_COMM_NULL) \
+                           count_collective(&event, communicators_of(over))))
+#define FROM_PARENT(Name, parameters, arguments) \
+    MAKES(Name, comm, (MPI_Comm comm, UNPACK parameters), (comm, UNPACK arguments))
+
+/* The copy cannot be asked anything yet, but it has its parent's ranks. */
+#define COPIES_LATER(Name, parameters, arguments) \
+    WRAP(Name, KIND_NONBLOCKING, (UNPACK parameters, MPI_Comm * made, MPI_Request * request), \
+         (UNPACK arguments, made, request), (), \
+         UNLESS_FAILED(struct transfer transfer = \
+                           transfers_collective(communicators_of(comm), SOME, NONE); \
+                       accounting_request(&recorder, &event, HANDLE(*request), &transfer); \
+                       communicators_add(&event, OBJECT_COMMUNICATOR, HANDLE(*made), comm)))
+
+/* clang-format off */
+MAKES(Comm_dup, comm, (MPI_Comm comm), (comm))
+FROM_PARENT(Comm_dup_with_info, (MPI_Info info), (info))
+FROM_PARENT(Comm_create, (MPI_Group group), (group))
+FROM_PARENT(Comm_split, (int colour, int key), (colour, key))
+FROM_PARENT(Comm_split_type, (int type, int key, MPI_Info info), (type, key, info))
+FROM_PARENT(Intercomm_merge, (int high), (high))
+FROM_PARENT(Cart_create, (int count, const int sizes[], const int periodic[], int reorder),
+            (count, sizes, periodic, reorder))
+FROM_PARENT(Cart_sub, (const int kept[]), (kept))
+FROM_PARENT(Graph_create, (int count, const int degrees[], const int edges[], int reorder),
+            (count, degrees, edges, reorder))
+FROM_PARENT(Dist_graph_create,
+            (int count, const int from[], const int degrees[], const int to[], const int weights[], MPI_Info info, int reorder),
+            (count, from, degrees, to, weights, info, reorder))
+FROM_PARENT(Dist_graph_create_adjacent,
+            (int in, const int from[], const int in_weights[], int out, const int to[], const int out_weights[],
+             MPI_Info info, int reorder),
+            (in, from, in_weights, out, to, out_weights, info, reorder))
+MAKES(Comm_create_group, *made, (MPI_Comm comm, MPI_Group group, int tag), (comm, group, tag))
+MAKES(Intercomm_create, *made, (MPI_Comm comm, int leader, MPI_Comm bridge, int remote_leader, int tag),
+      (comm, leader, bridge, remote_leader, tag))
+COPIES_LATER(Comm_idup, (MPI_Comm comm), (comm))
+#ifdef HAVE_MPI_ISENDRECV /* which came with it, in MPI 4 */
+COPIES_LATER(Comm_idup_with_info, (MPI_Comm comm, MPI_Info info), (comm, info))
+#endif
+FREES(Comm_free, MPI_Comm, OBJECT_COMMUNICATOR)
+FREES(Comm_disconnect, MPI_Comm, OBJECT_COMMUNICATOR)
+/* clang-format on */

@@ -1,0 +1,25 @@
+/* This process's ties to what bench_nbc_profile has set up: its variables, the watcher, and the
+ * node's collector (profile/handover.h). */
+#ifndef NBC_PROFILE_WRAPPERS_LAUNCH_H
+#define NBC_PROFILE_WRAPPERS_LAUNCH_H
+
+#include "profile/accounting/tables.h"
+#include "profile/handover.h"
+
+/* Copies the variables, which the program may later clear. */
+void launch_read_variables(void);
+
+/* The end is NONE if there is none. */
+void launch_window(int64_t *from_ns, int64_t *to_ns);
+
+/* False on all ranks but the first. */
+bool launch_tell_watcher(enum stage stage);
+
+/* Zeroed tables that the collector reads, or NULL. Call it before MPI_Init: it may start a process,
+ * which some networks do not allow later. */
+struct rank_tables *launch_join(void);
+
+/* Waits until the tables are on disk, and prints what the collector has to say. */
+void launch_leave(bool finalized);
+
+#endif

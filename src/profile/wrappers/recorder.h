@@ -1,0 +1,34 @@
+/* What every wrapper does around its call: the clock, the path, the lock, and not recording calls
+ * within calls.
+ *
+ * A preloaded library has no caller to keep its state, so the files of this folder have globals. */
+#ifndef NBC_PROFILE_WRAPPERS_RECORDER_H
+#define NBC_PROFILE_WRAPPERS_RECORDER_H
+
+#include "profile/accounting/accounting.h"
+
+/* Use it only between recorder_resume and recorder_leave, or under recorder_lock. */
+extern struct accounting recorder;
+
+/* Records from now on. `threaded` is for MPI_THREAD_MULTIPLE. */
+void recorder_start(struct rank_tables *tables, int job_ranks, bool threaded);
+void recorder_stop(void);
+
+/* Whether the wrapper with this frame should record: the recorder is on, and the thread is in no
+ * other wrapper. */
+bool recorder_is_outermost(void *frame);
+
+/* Before the library's call. */
+void recorder_enter(struct event *event, struct call *call, void *return_address, void *frame);
+
+/* After it. Takes the lock. */
+void recorder_resume(struct event *event);
+
+/* Gives it back. It is the event's cleanup, so an exception out of an error handler comes here too.
+ */
+void recorder_leave(struct event *event);
+
+void recorder_lock(void);
+void recorder_unlock(void);
+
+#endif

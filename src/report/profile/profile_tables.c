@@ -1,0 +1,95 @@
+#include "report/profile/profile_tables.h"
+
+#include "analysis/profile/places.h"
+#include "analysis/profile/site_cells.h"
+#include "base/installed.h"
+
+#include <inttypes.h>
+
+const char *profile_tables_kind(const struct site_result *row)
+{
+    static const char *const names[] = {"waits", "no-compute", "blocking"};
+    return names[row->class];
+}
+
+const char *profile_tables_command(struct pool *pool, const struct site_result *row,
+                                   const struct profile_total *total)
+{
+    if (!*row->operation)
+        return "";
+    const char *size = text_equal(row->operation, "ibarrier")
+                           ? ""
+                           : text_format(pool, " -m %" PRId64, site_cells_bytes(row));
+    const char *compute =
+        row->class == SITE_WAITS_BESIDE_COMPUTE
+            ? text_format(pool, "%" PRId64 "us", site_cells_compute_ns(row) / 1000)
+            : "match";
+    bool persistent =
+        text_equal(row->site.kind, SITE_PERSISTENT) && !text_equal(row->operation, "partitioned");
+    return text_format(pool, "mpiexec -n %" PRId64 " %s -C %s%s --comp-times %s --loop 8%s",
+                       row->site.communicator_ranks ?: total->job_ranks,
+                       text_shell_word(pool, installed_program(pool, INSTALLED_BENCH)),
+                       text_shell_word(pool, row->operation), size, compute,
+                       persistent ? " --persistent" : "");
+}
+
+#define SECONDS(ns) \
+    { \
+        .real = (double)(ns) / 1e9 \
+    }
+
+void profile_tables_print_sites(FILE *out, enum table_format format,
+                                const struct profile_report *report)
+{
+    struct table_values rows = {0};
+    const struct profile *profile = &report->profile;
+    LIST_EACH (row, report->sites.rows) {
+        const struct site *site = &row->site;
+        const struct site_sums *sums = &site->sums;
+        const struct spread *spread = &site->ranks.exposed;
+        int64_t own = places_own_frame(profile, site->path);
+        const struct frame *place = own == NONE
+                                        ? &(struct frame){.function = "", .file = "", .line = NONE}
+                                        : &profile->frames.at[own];
+        TABLE_ROW(&rows, {.text = row->name}, {.text = site->call}, {.real = row->calls},
+                  {.real = row->bytes}, {.real = row->window_us}, {.real = row->exposed_s},
+                  {.real = row->hideable_s}, {.real = row->post_s}, {.real = row->completion_s},
+                  {.real = row->exposed_percent}, {.text = profile_tables_kind(row)},
+                  {site->ranks.count}, SECONDS(spread->least_ns), SECONDS(spread->most_ns),
+                  {spread->most_rank}, {sums->sized ? sums->bytes_min : NONE},
+                  {sums->sized ? sums->bytes_max : NONE}, {row->exchange <= report->exchanges.top},
+                  {.text = row->operation}, {place->line}, {.text = place->file},
+                  {.text = places_function(&rows.pool, place)},
+                  {.text = profile_tables_command(&rows.pool, row, profile->totals.at)},
+                  {.real = row->cause_s[WAIT_LATE]}, {.real = row->cause_s[WAIT_BUSY]},
+                  {.real = row->cause_s[WAIT_TRANSFER]}, {.real = row->cause_s[WAIT_UNKNOWN]},
+                  {site->partner.rank}, {.text = row->path}, {row->exchange},
+                  {.text = row->communicator}, {site->communicator_ranks ?: NONE});
+    }
+    table_print_values(out, format,
+                       "site:text call:text calls:real bytes:real window_us:real exposed_s:real "
+                       "hideable_s:real post_s:real completion_s:real exposed_percent:real "
+                       "kind:text ranks:count exposed_min_s:real exposed_max_s:real max_rank:count "
+                       "bytes_min:count bytes_max:count top:count collective:text line:count "
+                       "file:text function:text command:text late_s:real busy_s:real "
+                       "transfer_s:real unknown_s:real late_rank:count path:text exchange:count "
+                       "communicator:text communicator_ranks:count",
+                       &rows);
+}
+
+void profile_tables_print_ranks(FILE *out, enum table_format format,
+                                const struct profile_report *report)
+{
+    struct table_values rows = {0};
+    LIST_EACH (rank, report->profile.ranks)
+        TABLE_ROW(&rows, {rank->index}, {.text = rank->host}, SECONDS(rank->run_ns),
+                  SECONDS(rank->exposed_ns), SECONDS(rank->causes.late_ns),
+                  SECONDS(rank->causes.busy_ns), SECONDS(rank->causes.transfer_ns),
+                  SECONDS(rank->causes.unknown_ns), SECONDS(rank->caused_ns),
+                  {rank->queued_percent}, {rank->finalize_site != NONE});
+    table_print_values(out, format,
+                       "rank:count host:text run_s:real exposed_s:real late_s:real busy_s:real "
+                       "transfer_s:real unknown_s:real caused_s:real queued_percent:count "
+                       "finalized:count",
+                       &rows);
+}

@@ -1,0 +1,135 @@
+#include "report/profile/profile_warnings.h"
+
+#include "analysis/profile/places.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Two ranks on one core have 50 each. The system's own work stays well under this. */
+#define QUEUED_PERCENT_MAX 25
+
+static double percent_of_run(const struct profile_report *report, double ns)
+{
+    return 100 * ns / fmax(1, (double)report->profile.totals.at->run_ns);
+}
+
+static const char *site_name(struct profile_report *report, const struct site *site)
+{
+    struct pool *pool = &report->findings.pool;
+    return text_format(pool, "%s at %s", site->call,
+                       places_describe(pool, &report->profile, site->path, false));
+}
+
+static void say_incomplete(struct profile_report *report)
+{
+    const struct profile *profile = &report->profile;
+    const struct profile_total *total = profile->totals.at;
+    const struct profile_rank *longest = NULL;
+    int64_t unfinished = 0;
+    LIST_EACH (rank, profile->ranks) {
+        unfinished += rank->finalize_site == NONE;
+        if (rank->open_site != NONE && (!longest || rank->open_ns > longest->open_ns))
+            longest = rank;
+    }
+    if (unfinished)
+        FINDING(&report->findings, "warning", NONE, "incomplete",
+                "This profile is incomplete: %" PRId64 " of its %" PRId64
+                " rank%s had not left MPI_Finalize. It holds the run up to then.%s",
+                unfinished, total->ranks, text_plural(total->ranks),
+                !longest ? ""
+                         : text_format(&report->findings.pool,
+                                       " At the end, rank %" PRId64 " had been in %s for %s.",
+                                       longest->index,
+                                       site_name(report, &profile->sites.at[longest->open_site]),
+                                       units_duration((double)longest->open_ns).text));
+    if (total->ranks < total->job_ranks)
+        FINDING(&report->findings, "warning", NONE, "ranks",
+                "Only %" PRId64 " of the job's %" PRId64
+                " ranks %s in this profile, so the cause of a wait for the others is unknown. If "
+                "the nodes wrote to disks of their own, give all their profiles together.",
+                total->ranks, total->job_ranks, total->ranks == 1 ? "is" : "are");
+}
+
+static const struct profile_rank *most_queued(const struct profile *profile)
+{
+    const struct profile_rank *most = NULL;
+    LIST_EACH (rank, profile->ranks)
+        if (rank->queued_percent > (most ? most->queued_percent : QUEUED_PERCENT_MAX))
+            most = rank;
+    return most;
+}
+
+bool profile_warnings_share_cores(const struct profile *profile)
+{
+    return most_queued(profile);
+}
+
+static void say_limits(struct profile_report *report)
+{
+    struct findings *findings = &report->findings;
+    double requests = 0, requests_ns = 0, channels_ns = 0;
+    LIST_EACH (rank, report->profile.ranks) {
+        requests += (double)rank->overflow.requests;
+        requests_ns += rank->overflow.requests ? (double)rank->overflow.requests_ns : 0;
+        channels_ns += (double)rank->overflow.channels_ns;
+    }
+    LIST_EACH (row, report->sites.rows)
+        if (!text_starts(row->site.call, "MPI_"))
+            FINDING(findings, "warning", NONE, "limit",
+                    "The program has more call paths than the limit. Those past it are counted as "
+                    "one site, with %.0f calls a rank and %.1f%% of the run.",
+                    row->calls, row->exposed_percent);
+    if (requests > 0)
+        FINDING(findings, "warning", NONE, "limit",
+                "More requests were open at once than the limit, and %.0f were not followed. The "
+                "waits for them, %.1f%% of the run, count where they were made, with their cause "
+                "unknown.",
+                requests, percent_of_run(report, requests_ns));
+    if (channels_ns > 0)
+        FINDING(findings, "warning", NONE, "limit",
+                "A rank had more peers and tags than the limit, or completed more messages in one "
+                "call. So the cause of %.1f%% of the run is unknown.",
+                percent_of_run(report, channels_ns));
+    if (report->profile.totals.at->threshold_ns > 0)
+        FINDING(findings, "note", NONE, "samples",
+                "There were more calls than the limit on samples. All times are exact, but for "
+                "%.1f%% of the run the causes are estimated from a sample, and for %.1f%% they are "
+                "unknown.",
+                percent_of_run(report, (double)report->profile.totals.at->estimated_ns),
+                report->exchanges.percent[WAIT_UNKNOWN]);
+}
+
+static void say_threads(struct profile_report *report)
+{
+    const struct site *longest = NULL;
+    double listening_ns = 0;
+    LIST_EACH (site, report->profile.sites) {
+        listening_ns += (double)site->listening_ns;
+        longest = site->listening_ns > (longest ? longest->listening_ns : 0) ? site : longest;
+    }
+    if (longest)
+        FINDING(&report->findings, "note", NONE, "listening",
+                "Threads that only listen were in MPI for %.0f%% of the run, above all in %s. That "
+                "is left out, as another thread of the rank went on meanwhile.",
+                percent_of_run(report, listening_ns), site_name(report, longest));
+    bool overlap = report->sites.exposed_percent > 100;
+    LIST_EACH (rank, report->profile.ranks)
+        overlap |= rank->exposed_ns > rank->run_ns;
+    if (overlap)
+        FINDING(&report->findings, "note", NONE, "threads",
+                "Several threads were in MPI at once, and their times add up.");
+}
+
+void profile_warnings_add(struct profile_report *report)
+{
+    const struct profile_rank *queued = most_queued(&report->profile);
+    say_incomplete(report);
+    if (queued)
+        FINDING(&report->findings, "warning", NONE, "cores",
+                "Rank %" PRId64 " was ready to run, and had no core, for %" PRId64
+                "%% of its time. Other ranks, threads or programs share its core.",
+                queued->index, queued->queued_percent);
+    say_limits(report);
+    say_threads(report);
+}
