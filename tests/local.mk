@@ -12,11 +12,11 @@ LDADD = $(CORE_ARCHIVES)
 check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/data/parameters_test \
   tests/analysis/metrics_test \
   tests/analysis/decision_test tests/analysis/stats_test tests/plan/search_test \
-  tests/plan/stopping_test tests/plan/planner_test
+  tests/plan/stopping_test tests/plan/planner_test tests/analysis/places_test
 SHELL_TESTS = tests/report_test.sh tests/compare_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
   tests/placement_test.sh tests/failure_test.sh tests/cluster_test.sh tests/advise_test.sh \
-  tests/profile_test.sh
+  tests/profile_test.sh tests/waits_test.sh
 # These need root and namespaces, or SimGrid.
 BED_TESTS = tests/two_hosts_test.sh tests/slurm_test.sh tests/simulation_test.sh
 # These configure and build the source again.
@@ -24,7 +24,8 @@ SITE_TESTS = tests/site_test.sh
 TESTS = $(check_PROGRAMS) $(SHELL_TESTS)
 
 TEST_HELPERS = tests/known_answer.so tests/faults.so tests/registration.so tests/yield.so \
-  tests/gpu.so tests/free_running tests/known_profile
+  tests/gpu.so tests/free_running tests/known_profile tests/known_waits tests/known_causes \
+  tests/wrong_clock.so
 KNOWN_ANSWER_SOURCE = tests/layers/known_answer.c tests/layers/known_clock.c \
   tests/layers/known_cost.c tests/layers/known_settings.c tests/layers/known_spinner.c \
   tests/layers/known_steal.c tests/layers/known_trace.c
@@ -34,7 +35,8 @@ LAYER_HEADERS_LIST = tests/layers/collectives.h tests/layers/environment.h tests
 if WITH_MPI
 check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test \
   tests/compute/work_test tests/compute/calibration_report_test tests/mpi/clock_fit_test \
-  tests/ops/layout_test tests/ops/payload_test
+  tests/ops/layout_test tests/ops/payload_test tests/profile/accounting_test \
+  tests/profile/causes_test
 tests_node_placement_test_SOURCES = tests/node/placement_test.c $(OFFLOAD_SOURCE)
 tests_node_placement_test_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
 tests_node_placement_test_LDFLAGS = $(bench_raw_estim_LDFLAGS)
@@ -45,6 +47,8 @@ tests_compute_calibration_report_test_LDADD = $(NODE_ARCHIVES)
 tests_mpi_clock_fit_test_LDADD = libjob.a $(CORE_ARCHIVES)
 tests_ops_layout_test_LDADD = libops.a $(CORE_ARCHIVES)
 tests_ops_payload_test_LDADD = libops.a $(CORE_ARCHIVES)
+tests_profile_accounting_test_LDADD = libprofile.a $(CORE_ARCHIVES)
+tests_profile_causes_test_LDADD = libprofile.a $(CORE_ARCHIVES)
 TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS)
 check_DATA = $(TEST_HELPERS)
 endif
@@ -71,12 +75,23 @@ tests/gpu.so: tests/layers/gpu.c $(LAYER_HEADERS_LIST)
 tests/yield.so: tests/layers/yield.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(CC) -O2 -shared -fPIC -o $@ $(srcdir)/tests/layers/yield.c -ldl
 
+tests/wrong_clock.so: tests/layers/wrong_clock.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(CC) -D_GNU_SOURCE -O2 -shared -fPIC -o $@ \
+	  $(srcdir)/tests/layers/wrong_clock.c -ldl
+
+tests/known_causes: tests/programs/known_causes.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -g -O1 -o $@ $(srcdir)/tests/programs/known_causes.c
+
 tests/free_running: tests/beds/free_running.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -O2 -o $@ $(srcdir)/tests/beds/free_running.c
 
 # Without optimization, so that each call keeps its own line.
 tests/known_profile: tests/programs/known_profile.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -g -O0 -pthread -o $@ $(srcdir)/tests/programs/known_profile.c
+
+tests/known_waits: tests/programs/known_waits.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -D_GNU_SOURCE -g -O0 -pthread -o $@ \
+	  $(srcdir)/tests/programs/known_waits.c -ldl
 
 # The real program, built by SimGrid's wrapper as the shared object that the simulator loads.
 smpi/bench_nbc: bench_nbc
@@ -92,8 +107,13 @@ tests/benchmark/kernel_ratios: tests/benchmark/kernel_ratios.c libcompute.a
 	$(AM_V_CCLD)$(MKDIR_P) tests/benchmark && $(CC) $(AM_CPPFLAGS) -O3 -march=native -o $@ \
 	  $(srcdir)/tests/benchmark/kernel_ratios.c libcompute.a -lopenblas -lm
 
+tests/benchmark/profile_scale: tests/benchmark/profile_scale.c tests/profile/fake_job.h libprofile.a \
+  $(CORE_ARCHIVES)
+	$(AM_V_CCLD)$(MKDIR_P) tests/benchmark && $(CC) $(AM_CPPFLAGS) -O2 -o $@ \
+	  $(srcdir)/tests/benchmark/profile_scale.c libprofile.a $(CORE_ARCHIVES) -lm
+
 # make benchmark [SECTIONS='error osu'] [PEERS=FOLDER] [MPICH_BUILD=FOLDER] [LAUNCHES=20]
-benchmark: all $(TEST_HELPERS)
+benchmark: all $(TEST_HELPERS) tests/benchmark/profile_scale
 	-$(MAKE) $(AM_MAKEFLAGS) -k tests/benchmark/kernel_ratios smpi/bench_nbc
 	MPIEXEC='$(MPIEXEC)' Rscript --vanilla $(srcdir)/tests/benchmark/run.R $(srcdir) . $(SECTIONS)
 
@@ -105,11 +125,12 @@ clean-local:
 	rm -rf smpi benchmark doc/html
 
 .PHONY: benchmark
-CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios
+CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios tests/benchmark/profile_scale
 EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/device_test.sh tests/installcheck.sh tests/check.h tests/fixture.h \
-  tests/plan/fake_machine.h \
+  tests/plan/fake_machine.h tests/profile/fake_job.h tests/profile.sh \
   tests/tap.sh tests/mpi.sh tests/planted.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
   tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
-  tests/benchmark/cluster.R tests/benchmark/decisions.R tests/benchmark/programs.R
+  tests/benchmark/cluster.R tests/benchmark/decisions.R tests/benchmark/programs.R \
+  tests/benchmark/causes.R tests/benchmark/profile_scale.c

@@ -1,33 +1,18 @@
 #!/usr/bin/env bash
 # bench_nbc_profile and bench_nbc_advise --program, on programs whose profile is known.
-# shellcheck source=tests/mpi.sh
-. "${srcdir:?}/tests/mpi.sh"
+# shellcheck source=tests/profile.sh
+. "${srcdir:?}/tests/profile.sh"
 
-profile=$builddir/bench_nbc_profile
-report=$builddir/bench_nbc_report
 program=$builddir/tests/known_profile
 source=$srcdir/tests/programs/known_profile
 
-# site MARK [SUFFIX]: the awk condition for the site on the line with that comment.
-site() {
-  echo "line == $(grep -nE "(/\*|!) $1( \*/)?$" "$source.${2:-c}" | cut -d: -f1)"
-}
-
-# at CONDITION FACTS: one site meets the first, and it meets the second too.
-at() {
-  "$report" --format json out_profile.dat | awk -v RS='}' -F', *"' '
-    { for (i = 1; i <= NF; i++) { split($i, pair, /": */); gsub(/"/, "", pair[2]); v[pair[1]] = pair[2] } }
-    /"site"/ { '"$(sed -E 's/\b(line|calls|bytes|window_us|exposed_s|hideable_s|ranks|max_rank)\b/(v["\1"] + 0)/g
-      s/\b(call|kind|collective)\b/v["\1"]/g' <<<"if ($1) { found++; right = $2 }")"' }
-    END { exit found != 1 || !right }' && return
-  echo "not so at $1: $2"
-  "$report" --format csv out_profile.dat
-  return 1
-}
-
-# completed LINE-CONDITION: how many requests of that site were seen to end, on all ranks.
+# completed CALL...: how many requests of each were seen to end, on all ranks.
 completed() {
-  awk -v line="${1##* }" '$1 == "site" && $8 == line { sum += $(NF - 6) } END { print sum + 0 }' out_profile.dat
+  local call
+  for call; do
+    awk -v call="$call" '$2 == "site" { for (i = 3; i <= NF; i++) at[$i] = i - 1 }
+      $1 == "site" && $2 == call { sum += $at["completed"] } END { print sum + 0 }' out_profile.dat
+  done | xargs
 }
 
 times_are_those_built_in() {
@@ -38,10 +23,9 @@ times_are_those_built_in() {
   at "$(site reduce)" 'call == "MPI_Iallreduce" && kind == "no-compute" && ranks == 2 && max_rank == 0'
   at "$(site broadcast)" 'kind == "blocking" && bytes == 12 && hideable_s == 0'
   exits 0 "$report" out_profile.dat
-  has out '^[0-9]+% of the run is exposed communication; at most [0-9]+% could be hidden, most of it at known_profile.c:[0-9]+'
-  has out 'only a change of code.*late partner'
+  has out '^[0-9]+% of the run is waiting.* rank 1.* late .*known_profile.c:[0-9]+'
   # The command that it prints measures the site.
-  read -ra words <<<"$(grep -m 1 -oE -- '-C irecv .*' out)"
+  read -ra words <<<"$(values command out_profile.dat | grep -m 1 -oE -- '-C irecv .*')"
   exits 0 bench 2 "${words[@]}" --precision 10
   every 'collective == "irecv" && bytes == 400' out_raw.dat
 }
@@ -49,18 +33,20 @@ times_are_those_built_in() {
 every_way_to_end_a_request_is_seen() {
   exits 0 launch 2 "$profile" "$program" forms
   at "$(site persistent)" 'call == "MPI_Send_init" && calls == 8 && bytes == 20'
-  equal "$(for mark in forms persistent freed cancelled; do completed "$(site $mark)"; done | xargs)" '16 16 0 2'
+  equal "$(completed MPI_Irecv MPI_Send_init MPI_Isend)" '18 16 0'
+  at "$(site forms)" 'calls == 8 && unknown_s < 1e-6'
 }
 
 threads_lose_no_call() {
   exits 0 launch 1 "$profile" "$program" threads
-  at "$(site 'to self')" 'calls == 10000'
-  equal "$(completed "$(site 'from self')") $(completed "$(site 'to self')")" '10000 10000'
+  at "$(site 'to self')" 'calls == 5000' 2
+  equal "$(completed MPI_Irecv MPI_Isend)" '10000 10000'
 }
 
 ranks_are_merged() {
   exits 0 launch 5 env "$(preload yield)" "$profile" -o five "$program" reduce
-  equal "$(values ranks five_profile.dat) $(values calls five_profile.dat)" '5 1'
+  equal "$(values ranks five_profile.dat | xargs) $(values calls five_profile.dat | xargs)" '5 5 1 1'
+  every 'unknown_s < 1e-6' --table ranks five_profile.dat
 }
 
 it_works_beside_another_layer() {
@@ -72,17 +58,10 @@ output_and_status_are_the_programs() {
   exits 7 launch 1 "$profile" -- "$program" fail -o 'a b'
   has out '^the last words of a b'
   exits 0 "$report" out_profile.dat
-  has out 'made no point-to-point or collective call'
+  has out 'no call that communicates was seen'
   exits 7 launch 1 "$profile" -o absent/out "$program" fail x
   has out '^the last words of x'
   has err 'bench_nbc_profile: cannot .*absent/out_profile.dat'
-}
-
-# says PATTERN: the watcher may speak just after the program has ended.
-says() {
-  timeout 10 sh -c 'until grep -q bench_nbc_profile: err; do sleep 0.05; done'
-  has err "$1"
-  test ! -e out_profile.dat
 }
 
 it_never_says_nothing() {
@@ -91,12 +70,13 @@ it_never_says_nothing() {
   cc -static -x c -o static - <<<'int main(void) { return 3; }'
   exits 3 "$profile" ./static
   says 'linked statically'
-  launch 1 "$profile" "$program" quit 2>err || true
-  says 'ended before MPI_Finalize'
   exits 127 "$profile" ./absent
   says 'cannot run ./absent'
   exits 2 "$profile"
   says 'no program was named'
+  test ! -e out_profile.dat
+  launch 1 "$profile" "$program" quit 2>err || true
+  says 'incomplete: the program ended before MPI_Finalize'
 }
 
 a_library_site_shows_its_caller() {
@@ -153,17 +133,21 @@ fortran() {
   "${MPICC/mpicc/mpifort}" -g -O1 -w -DBINDING="$1" -o app "$source.F90"
   exits 0 launch 2 "$profile" ./app
   at "$(site reduce F90)" 'call == "MPI_Iallreduce" && calls == 10 && bytes == 12'
-  equal "$(completed "$(site reduce F90)")" 20
+  at "$(site reduce F90)" 'path ~ /^known_profile.F90:[0-9]+ in solver::add_up < known_profile.F90:/'
+  equal "$(completed MPI_Iallreduce)" 20
 }
 
 python_program='from mpi4py import MPI
-for step in range(10): MPI.COMM_WORLD.Ibcast(bytearray(12)).Wait()'
+def spread():
+    MPI.COMM_WORLD.Ibcast(bytearray(12)).Wait()
+for step in range(10): spread()'
 
 # Debian's mpi4py is built with Open MPI.
 python() {
   if is_open_mpi; then
-    exits 0 launch 2 "$profile" /usr/bin/python3 -c "$python_program"
-    at 'call == "MPI_Ibcast"' 'calls == 10 && bytes == 12'
+    echo "$python_program" >app.py
+    exits 0 launch 2 "$profile" /usr/bin/python3 app.py
+    at 'call == "MPI_Ibcast"' 'calls == 10 && bytes == 12 && path == "app.py:3 in spread < app.py:4 in <module>"'
   else
     exits nonzero launch 1 "$profile" /usr/bin/python3 -c "$python_program"
     says 'another MPI library'

@@ -10,7 +10,7 @@ arguments <- commandArgs(trailingOnly = TRUE)
 srcdir <- normalizePath(arguments[1])
 builddir <- normalizePath(arguments[2])
 sections <- list()
-for (part in c("harness", "accuracy", "speed", "cluster", "decisions", "programs")) {
+for (part in c("harness", "accuracy", "speed", "cluster", "decisions", "programs", "causes")) {
   source(file.path(srcdir, "tests", "benchmark", paste0(part, ".R")))
 }
 

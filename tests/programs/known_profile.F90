@@ -1,5 +1,5 @@
 ! Ten reductions of 12 bytes, through the binding that BINDING names: 77, 90 or 2008.
-program known_profile
+module solver
 #if BINDING == 2008
   use mpi_f08
   implicit none
@@ -13,12 +13,22 @@ program known_profile
   include 'mpif.h'
   integer :: request
 #endif
-  integer :: step, error, mine(3) = 1, sums(3)
+  integer :: error, mine(3) = 1, sums(3)
+contains
+  subroutine add_up
+    call MPI_Iallreduce(mine, sums, 3, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, request, error) ! reduce
+    call MPI_Wait(request, MPI_STATUS_IGNORE, error)
+  end subroutine
+end module
+
+program known_profile
+  use solver
+  implicit none
+  integer :: step
 
   call MPI_Init(error)
   do step = 1, 10
-    call MPI_Iallreduce(mine, sums, 3, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, request, error) ! reduce
-    call MPI_Wait(request, MPI_STATUS_IGNORE, error)
+    call add_up
   end do
   call MPI_Finalize(error)
 end program

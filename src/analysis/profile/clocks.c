@@ -43,7 +43,7 @@ static bool has_waited(const struct clock_end *end, const struct clock_end *othe
 {
     double wait = end->done - end->wait, others = other->done - other->wait;
     bool meet = end->gives && other->needs && end->outside == 0 && other->outside == 0;
-    return end->needs && other->gives && end->waits_for_one &&
+    return end->needs && other->gives && end->needed && end->one_peer &&
            (meet ? wait >= others : wait >= WAITED_MIN_NS && wait >= others / 2);
 }
 
@@ -59,9 +59,8 @@ static void add_guide(struct clock_event *event, const struct clock_end *first,
     event->guide =
         (struct guide){second->done - first->done,
                        (float)(partner->done - partner->posted + flight), (float)partner->outside};
-    event->waited = (float)(waiter->done - waiter->wait);
     if (waiter->done > partner->done + flight)
-        event->objection = second_waited ? event->waited : -event->waited;
+        event->objection = (float)(waiter->done - waiter->wait) * (second_waited ? 1.0F : -1.0F);
 }
 
 void clocks_add(struct clocks *clocks, const struct clock_end *end, const struct clock_end *other,
@@ -77,6 +76,7 @@ void clocks_add(struct clocks *clocks, const struct clock_end *end, const struct
         .low = fmax(-INFINITY, first->needs && second->gives ? second->posted - first->done : NAN),
         .high = fmin(INFINITY, second->needs && first->gives ? second->done - first->posted : NAN),
         .guide.width = INFINITY,
+        .waited = (float)fmax(end->needed ? end->done - end->wait : 0, other->needed ? other->done - other->wait : 0),
         .flipped = flipped,
         .shift = shift,
     };
@@ -89,14 +89,15 @@ static int by_hosts_and_time(const void *left, const void *right)
     return ORDER(a->first, b->first) ?: ORDER(a->second, b->second) ?: ORDER(a->time, b->time);
 }
 
-/* Objections in both directions cancel: they tell of a slow link. */
+/* A call may be slow by chance, so objections count only if they hold most of the waiting. Those
+ * in both directions cancel: they tell of a slow link. */
 static bool wall_clocks_fit(const struct clock_event *events, int64_t count, const double *started)
 {
     double waited = 0, objection = 0;
     for (const struct clock_event *event = events; event < events + count; event++) {
         if (event->low > 0 || event->high < 0)
             return false;
-        waited += event->waited;
+        waited += fmax(0, event->waited);
         objection += event->objection;
     }
     return fabs(objection) <= waited / 2 &&

@@ -14,7 +14,8 @@ struct clock_end {
     double outside;            /* MPI, between the post and the wait */
     double bytes;              /* that its call waited for */
     bool gives, needs;
-    bool waits_for_one; /* its call waited for no other peer */
+    bool needed;   /* it stands for its peer in its exchange */
+    bool one_peer; /* which had no other */
 };
 
 /* Add it to an end's times to get those of the other end's clock. */

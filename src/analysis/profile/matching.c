@@ -10,7 +10,7 @@ struct keyed {
     int32_t sample;
     int32_t host;
     float bytes; /* of its exchange */
-    bool waits_for_one;
+    bool one_peer;
 };
 
 struct timed {
@@ -90,7 +90,7 @@ static struct keyed *sort_by_key(struct matcher *matcher)
         }
         for (int64_t i = first; i < end; i++)
             keyed[i] = (struct keyed){samples[i].key, (int32_t)i, rank == NONE ? 0 : hosts[rank],
-                                      bytes, needed == 1 && samples[i].needed};
+                                      bytes, needed == 1};
     }
     free(hosts);
     qsort(keyed, (size_t)profile->samples.count, sizeof *keyed, by_key);
@@ -124,7 +124,7 @@ static struct clock_end clock_end_of(const struct matcher *matcher, const struct
                               end->bytes,
                               sample->role & ROLE_GIVES,
                               sample->role & ROLE_NEEDS,
-                              end->waits_for_one};
+                              sample->needed, end->one_peer};
 }
 
 static void add_to_clocks(struct matcher *matcher, const struct keyed *ends, int64_t count,

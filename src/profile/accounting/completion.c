@@ -173,7 +173,7 @@ void completion_count(struct accounting *accounting, const struct event *event,
     struct thread *thread = event->thread;
     int64_t exposed_ns = tables_counted_ns(tables, event->waiting_ns, event->end_ns);
     struct wait wait = {
-        event, exposed_ns > 0, freed, freed ? 0 : exposed_ns, .hiding_ns = INT64_MAX, .told = true};
+        event, tables_counted_ns(tables, event->waiting_ns, event->end_ns + 1) > 0, freed, freed ? 0 : exposed_ns, .hiding_ns = INT64_MAX, .told = true};
     for (const struct request *request = first; request; request = request->together)
         wait.weight += weight_of(request);
     /* A loop over MPI_Waitany, or over MPI_Wait, is one exchange too. */

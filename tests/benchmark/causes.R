@@ -1,0 +1,82 @@
+# The profiler's causes, against the truth that tests/programs/known_causes.c prints.
+
+# The bed's rate, or "" for one node; node1's clocks, as seconds ahead and parts per million.
+known_causes <- read.table(header = TRUE, colClasses = "character", text = "
+  program                             rate    ahead  ppm
+  'allreduce none 131072 200 0'       1gbit   0      0
+  'allreduce fixed 131072 200 1000'   1gbit   0      0
+  'allreduce turns 131072 200 1000'   1gbit   0      0
+  'allreduce random 131072 200 3000'  1gbit   0      0
+  'allreduce seldom 8 200000 20000'   ''      0      0
+  'exchange seldom 8 200000 20000'    ''      0      0
+  'allreduce turns 65536 100000 20'   ''      0      0
+  'exchange random 16384 100000 30'   ''      0      0
+  'iallreduce turns 8 150 4000 1000'  ''      0      0
+  'sendrecv fixed 40000 100 5000'     100mbit 0      0
+  'exchange fixed 80000 60 6000 3000' 100mbit 0      0
+  'isend none 80000 50 0 10000'       1gbit   0      0
+  'isend fixed 80000 50 5000 5000'    1gbit   0      0
+  'isend none 80000 50 0 7000'        100mbit 0      0
+  'naps fixed 8 100 5000'             ''      0      0
+  'allreduce fixed 131072 200 1000'   1gbit   7      300
+  'allreduce random 8 1000 2000'      1gbit   -0.003 -300
+  'allreduce seldom 8 60000 200000'   1gbit   7      100
+  'sendrecv turns 80000 100 5000'     100mbit -7     300
+  'isend fixed 80000 50 5000 5000'    1gbit   7      300
+")
+
+causes_launcher <- function(case) {
+  if (!nzchar(case$rate)) {
+    return(mpiexec)
+  }
+  if (!is.null(two_hosts())) {
+    c(replace(two_hosts(), 3, case$rate), "env",
+      paste0("LD_PRELOAD=", built("tests/wrong_clock.so")), paste0("WRONG_CLOCK_S=", case$ahead),
+      paste0("WRONG_CLOCK_PPM=", case$ppm))
+  }
+}
+
+cause_percents <- function(sites) {
+  seconds <- colSums(sites[c("late_s", "busy_s", "transfer_s", "unknown_s")] * sites$ranks)
+  100 * seconds / sum(seconds)
+}
+
+sections$causes <- function() {
+  figure("shares", "late, busy, transfer and unknown, in percent of the waiting")
+  for (i in seq_len(nrow(known_causes))) {
+    case <- known_causes[i, ]
+    name <- paste0(case$program, if (nzchar(case$rate)) paste(" at", case$rate),
+                   if (case$ppm != "0") sprintf(", a clock off by %s s and %s ppm", case$ahead, case$ppm))
+    if (is.null(causes_launcher(case))) {
+      unmeasured(name, "root and namespaces")
+      next
+    }
+    command <- c(built("tests/known_causes"), strsplit(case$program, " ")[[1]])
+    truth <- c(scan(text = run(c(profiled(causes_launcher(case)), command)), quiet = TRUE), 0)
+    found <- cause_percents(table_of("out_profile.dat", "sites"))
+    target(name, paste(sprintf("%.1f", found), collapse = " "),
+           paste("within 5 of", paste(sprintf("%.1f", truth), collapse = " ")),
+           all(abs(found - truth) <= 5))
+  }
+}
+
+# Every rank has 1024 places for samples, as in any job of 256 ranks or more.
+sections$merging <- function() {
+  ranks <- c(256, 1024, 4096, 10000)
+  seconds <- sapply(ranks, function(count) {
+    unlink("parts", recursive = TRUE)
+    made <- scan(text = run(c(built("tests/benchmark/profile_scale"), count), 900), quiet = TRUE)
+    output <- run(c(built("bench_nbc_report"), "--format", "csv", "out_profile.dat"))
+    late <- cause_percents(read.csv(text = output))[["late_s"]]
+    figure(paste(count, "simulated ranks"),
+           sprintf("%.0f samples in %.0f MB, merged and reported in %.2f s", made[2],
+                   sum(file.size(Sys.glob("parts/*"))) / 1e6, attr(output, "seconds")))
+    target("their late share", sprintf("%.1f%%", late), sprintf("within 5 of %.1f", made[1]),
+           abs(late - made[1]) <= 5)
+    attr(output, "seconds")
+  })
+  unlink("parts", recursive = TRUE)
+  growth <- (seconds / (ranks * log(ranks)))[length(ranks)] / (seconds / (ranks * log(ranks)))[1]
+  target("time over ranks x log(ranks), at 10000 against 256", sprintf("%.2f", growth), "1",
+         growth <= 1)
+}

@@ -1,0 +1,262 @@
+/* A job of made-up events, which go through the real accounting, collector and analysis. Times are
+ * true microseconds; a rank's own clocks may be off. */
+#ifndef NBC_TESTS_PROFILE_FAKE_JOB_H
+#define NBC_TESTS_PROFILE_FAKE_JOB_H
+
+#include "analysis/profile/causes.h"
+#include "base/clock.h"
+#include "data/profile_sums.h"
+#include "profile/accounting/accounting.h"
+#include "profile/collector/node_part.h"
+#include "report/profile/profile_report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A call's path is one frame, at the line of that number. */
+enum fake_call {
+    SEND = 1,
+    RECV,
+    ISEND,
+    IRECV,
+    WAIT,
+    TEST,
+    IPROBE,
+    ALLREDUCE,
+    IALLREDUCE,
+    BCAST,
+    RECV_INIT,
+    START,
+    PUT,
+    FINALIZE,
+    FAKE_CALLS
+};
+
+struct fake_clock {
+    double offset_us, drift; /* of the wall clock */
+};
+
+struct fake_rank {
+    struct accounting accounting;
+    struct rank_tables tables;
+    struct thread main, *thread;
+    struct communicator *world;
+    struct call calls[FAKE_CALLS];
+    struct fake_clock clock;
+    int line; /* of the next call, if it is not the usual one */
+    bool slept;
+    struct event event;
+};
+
+static inline int64_t fake_ns(const struct fake_rank *rank, double us)
+{
+    return 5 * SECOND + llround(1e3 * us * (1 + rank->clock.drift));
+}
+
+static inline struct clock_pair fake_clocks(const struct fake_rank *rank, double us)
+{
+    return (struct clock_pair){fake_ns(rank, us), 1800000000 * SECOND + fake_ns(rank, us) +
+                                                      llround(1e3 * rank->clock.offset_us)};
+}
+
+static inline struct fake_rank *fake_start_with(int index, int ranks, struct fake_clock clock,
+                                                int64_t from_ns, int64_t to_ns)
+{
+    static const struct call calls[] = {
+        [SEND] = {"MPI_Send", KIND_BLOCKING, 0},
+        [RECV] = {"MPI_Recv", KIND_BLOCKING, 0},
+        [ISEND] = {"MPI_Isend", KIND_NONBLOCKING, 0},
+        [IRECV] = {"MPI_Irecv", KIND_NONBLOCKING, 0},
+        [WAIT] = {"MPI_Waitall", KIND_WAIT, 0},
+        [TEST] = {"MPI_Test", KIND_TEST, 0},
+        [IPROBE] = {"MPI_Iprobe", KIND_TEST, 0},
+        [ALLREDUCE] = {"MPI_Allreduce", KIND_BLOCKING, 0},
+        [IALLREDUCE] = {"MPI_Iallreduce", KIND_NONBLOCKING, 0},
+        [BCAST] = {"MPI_Bcast", KIND_BLOCKING, 0},
+        [RECV_INIT] = {"MPI_Recv_init", KIND_PERSISTENT, 0},
+        [START] = {"MPI_Start", KIND_PERSISTENT, 0},
+        [PUT] = {"MPI_Put", KIND_BLOCKING, 0},
+        [FINALIZE] = {"MPI_Finalize", KIND_BLOCKING, 0},
+    };
+    struct fake_rank *rank = NEW(struct fake_rank, 1);
+    for (int i = 0; i < FAKE_CALLS; i++)
+        rank->calls[i] = calls[i];
+    rank->clock = clock;
+    rank->thread = &rank->main;
+    rank->tables.rank = index;
+    rank->tables.first_clock = rank->tables.last_clock = fake_clocks(rank, 0);
+    accounting_start(&rank->accounting, &rank->tables, rank->thread, ranks, fake_ns(rank, 0),
+                     from_ns, to_ns);
+    rank->world = channels_open(
+        &rank->accounting.channels,
+        (struct communicator){.name = index_text(&rank->accounting.index, "MPI_COMM_WORLD"),
+                              .path = NONE,
+                              .rank = index,
+                              .ranks = ranks,
+                              .made_ns = fake_ns(rank, 0)});
+    rank->tables.started = true;
+    return rank;
+}
+
+static inline struct fake_rank *fake_start(int index, int ranks)
+{
+    return fake_start_with(index, ranks, (struct fake_clock){0, 0}, 0, NONE);
+}
+
+/* Enters a call, for the caller to say what it did, and then to leave it. */
+static inline struct event *fake_enter(struct fake_rank *rank, enum fake_call call, double from_us,
+                                       double to_us)
+{
+    struct table_index *index = &rank->accounting.index;
+    int32_t path = index_frame(index, (struct rank_frame){NONE, index_text(index, "app.c"), 0,
+                                                          rank->line ?: (int)call, 0});
+    rank->event = (struct event){rank->thread,           &rank->calls[call],
+                                 path,                   fake_ns(rank, from_us),
+                                 fake_ns(rank, from_us), fake_ns(rank, to_us),
+                                 .slept = rank->slept};
+    rank->line = 0;
+    accounting_enter(&rank->accounting, &rank->event);
+    return &rank->event;
+}
+
+static inline void fake_leave(struct fake_rank *rank)
+{
+    accounting_leave(&rank->accounting, &rank->event);
+}
+
+static inline struct transfer fake_to(struct fake_rank *rank, int peer, int64_t bytes)
+{
+    return (struct transfer){PATTERN_MESSAGES,       0,         rank->world, NONE,
+                             {peer, 0, bytes, NULL}, NO_MESSAGE};
+}
+
+static inline struct transfer fake_from(struct fake_rank *rank, int peer, int64_t bytes)
+{
+    return (struct transfer){PATTERN_MESSAGES, 0,         rank->world,
+                             NONE,             NO_MESSAGE, {peer, 0, bytes, NULL}};
+}
+
+static inline struct transfer fake_collective(struct fake_rank *rank, int role, int64_t bytes)
+{
+    return (struct transfer){PATTERN_COLLECTIVE, role, rank->world, bytes, NO_MESSAGE, NO_MESSAGE};
+}
+
+static inline void fake_block(struct fake_rank *rank, enum fake_call call, double from_us,
+                              double to_us, struct transfer transfer)
+{
+    accounting_block(&rank->accounting, fake_enter(rank, call, from_us, to_us), &transfer);
+    fake_leave(rank);
+}
+
+static inline void fake_allreduce(struct fake_rank *rank, double from_us, double to_us)
+{
+    fake_block(rank, ALLREDUCE, from_us, to_us, fake_collective(rank, ROLE_GIVES | ROLE_NEEDS, 8));
+}
+
+/* The post takes no time. */
+static inline void fake_post(struct fake_rank *rank, enum fake_call call, double at_us,
+                             uint64_t handle, struct transfer transfer)
+{
+    accounting_request(&rank->accounting, fake_enter(rank, call, at_us, at_us), handle, &transfer);
+    fake_leave(rank);
+}
+
+/* For the handles from 1 to `count`, of which none is a wildcard. */
+static inline void fake_wait(struct fake_rank *rank, enum fake_call call, double from_us,
+                             double to_us, int count)
+{
+    struct outcome *outcomes = NEW(struct outcome, count);
+    for (int i = 0; i < count; i++)
+        outcomes[i] = (struct outcome){(uint64_t)i + 1, false, NO_MESSAGE};
+    accounting_complete(&rank->accounting, fake_enter(rank, call, from_us, to_us), outcomes, count);
+    fake_leave(rank);
+    free(outcomes);
+}
+
+/* A test of handle 1, or a probe, that finds nothing. */
+static inline void fake_poll(struct fake_rank *rank, enum fake_call call, double from_us,
+                             double to_us)
+{
+    struct outcome first = {.handle = 1};
+    accounting_poll(&rank->accounting, fake_enter(rank, call, from_us, to_us),
+                    call == TEST ? &first : NULL, 1);
+    fake_leave(rank);
+}
+
+static inline void fake_finalize(struct fake_rank *rank, double from_us, double to_us)
+{
+    accounting_finalize(&rank->accounting, fake_enter(rank, FINALIZE, from_us, to_us), rank->world);
+    fake_leave(rank);
+    rank->tables.last_clock = fake_clocks(rank, to_us);
+}
+
+static inline void fake_release(struct fake_rank *rank)
+{
+    rank->world->references = 1;
+    channels_close(&rank->accounting.channels, rank->world);
+    free(rank->accounting.channels.made.at);
+    index_release(&rank->accounting.index);
+    free(rank);
+}
+
+/* Each rank has a host of its own. It ends at `end_us`, and is released. */
+static inline void fake_collect(struct merge *merge, struct fake_rank *rank, double end_us)
+{
+    char host[32];
+    struct node_part node;
+    snprintf(host, sizeof host, "node%d", rank->tables.rank);
+    node_part_start(&node, host, "/");
+    LIST_ADD(node.ranks)->tables = &rank->tables;
+    node_part_update(&node, fake_clocks(rank, end_us).wall_ns, true);
+    merge_add(merge, &node.profile);
+    node_part_release(&node);
+    fake_release(rank);
+}
+
+/* `ranks` ends with NULL. */
+static inline void fake_report(struct profile_report *report, struct fake_rank *const *ranks,
+                               double end_us)
+{
+    struct merge merge;
+    *report = (struct profile_report){0};
+    merge_start(&merge, &report->profile);
+    for (; *ranks; ranks++)
+        fake_collect(&merge, *ranks, end_us);
+    merge_release(&merge);
+    causes_find(&report->profile);
+    profile_report_build(report);
+}
+
+#define FAKE_REPORT(report, end_us, ...) \
+    fake_report(report, (struct fake_rank *const[]){__VA_ARGS__, NULL}, end_us)
+
+/* The most exposed row at that line, or an empty one. */
+static inline const struct site_result *fake_row(const struct profile_report *report, int line)
+{
+    static const struct site_result none = {.name = ""};
+    LIST_EACH (row, report->sites.rows)
+        if (row->site.path != NONE && report->profile.frames.at[row->site.path].line == line)
+            return row;
+    return &none;
+}
+
+/* The first finding on that topic, or "". */
+static inline const char *fake_finding(const struct profile_report *report, const char *topic)
+{
+    LIST_EACH (finding, report->findings.rows)
+        if (text_equal(finding->topic, topic))
+            return finding->text;
+    return "";
+}
+
+/* A row's causes, summed over its ranks, in microseconds. */
+#define CHECK_CAUSES(row, late, busy, transfer, unknown) \
+    do { \
+        const struct causes *got = &(row)->site.sums.causes; \
+        CHECK_NEAR((double)got->late_ns / 1e3, late, 0.01); \
+        CHECK_NEAR((double)got->busy_ns / 1e3, busy, 0.01); \
+        CHECK_NEAR((double)got->transfer_ns / 1e3, transfer, 0.01); \
+        CHECK_NEAR((double)got->unknown_ns / 1e3, unknown, 0.01); \
+    } while (0)
+
+#endif
