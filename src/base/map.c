@@ -8,6 +8,7 @@ static bool grow(struct map *map, size_t size)
 {
     size_t words = 1 + (size + 7) / 8;
     struct map larger = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 8};
+    larger.shift = 64 - __builtin_ctzll((uint64_t)larger.capacity);
     larger.at = calloc((size_t)larger.capacity * words, sizeof *larger.at);
     if (!larger.at)
         return false;

@@ -8,14 +8,21 @@
 struct map {
     uint64_t *at; /* each key is followed by its value */
     int64_t count, capacity;
+    int shift; /* leaves as many of a hash's bits as the capacity takes */
 };
+
+/* Fibonacci hashing, for a table of 2^(64 - shift) places. */
+static inline size_t map_hash(uint64_t key, int shift)
+{
+    return (size_t)(key * UINT64_C(0x9E3779B97F4A7C15) >> shift);
+}
 
 /* The slot that holds the key, or the empty one that it would take. */
 static inline uint64_t *map_slot(const struct map *map, uint64_t key, size_t size)
 {
     size_t words = 1 + (size + 7) / 8, mask = (size_t)map->capacity - 1;
     key |= UINT64_C(1) << 63;
-    for (size_t i = random_mix(key);; i++) {
+    for (size_t i = map_hash(key, map->shift);; i++) {
         uint64_t *slot = map->at + (i & mask) * words;
         if (*slot == key || !*slot)
             return slot;

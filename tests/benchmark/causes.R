@@ -7,10 +7,10 @@ known_causes <- read.table(header = TRUE, colClasses = "character", text = "
   'allreduce fixed 131072 200 1000'   1gbit   0      0
   'allreduce turns 131072 200 1000'   1gbit   0      0
   'allreduce random 131072 200 3000'  1gbit   0      0
-  'allreduce seldom 8 200000 20000'   ''      0      0
-  'exchange seldom 8 200000 20000'    ''      0      0
+  'allreduce seldom 32768 200000 90000' ''      0      0
+  'exchange seldom 32768 200000 90000' ''      0      0
   'allreduce turns 65536 100000 20'   ''      0      0
-  'exchange random 16384 100000 30'   ''      0      0
+  'exchange random 65536 100000 60' ''      0      0
   'iallreduce turns 8 150 4000 1000'  ''      0      0
   'sendrecv fixed 40000 100 5000'     100mbit 0      0
   'exchange fixed 80000 60 6000 3000' 100mbit 0      0

@@ -15,8 +15,9 @@ static void a_late_sender(void)
     CHECK(fake_row(&report, RECV)->site.partner.rank == 0);
     CHECK(fake_row(&report, SEND)->site.partner.rank == NONE);
     CHECK(report.profile.ranks.at[0].caused_ns == 600 * US);
-    CHECK_HAS(fake_finding(&report, "headline"),
-              "MPI_Recv at app.c:2 waited for rank 0, which was late with its send at app.c:1. Balance");
+    CHECK_HAS(
+        fake_finding(&report, "headline"),
+        "MPI_Recv at app.c:2 waited for rank 0, which was late with its send at app.c:1. Balance");
     profile_report_release(&report);
 }
 
@@ -127,7 +128,7 @@ static void a_cancelled_receive_takes_no_message(void)
     struct fake_rank *sender = fake_start(0, 2), *receiver = fake_start(1, 2);
     fake_post(receiver, IRECV, 0, 1, fake_from(receiver, 0, 8));
     accounting_complete(&receiver->accounting, fake_enter(receiver, WAIT, 0, 1),
-                        &(struct outcome){1, true, NO_MESSAGE}, 1);
+                        &(struct outcome){1, true, NULL}, 1);
     fake_leave(receiver);
     fake_block(receiver, RECV, 100, 510, fake_from(receiver, 0, 8));
     fake_block(sender, SEND, 500, 501, fake_to(sender, 1, 8));
@@ -140,7 +141,8 @@ static void only_the_wait_in_finalize_counts(void)
 {
     for (int off = 0; off < 2; off++) {
         struct fake_rank *first = fake_start(0, 2),
-                         *second = fake_start_with(1, 2, (struct fake_clock){-3e6 * off, 0}, 0, NONE);
+                         *second =
+                             fake_start_with(1, 2, (struct fake_clock){-3e6 * off, 0}, 0, NONE);
         fake_finalize(first, 100, 5000);
         fake_finalize(second, 1000, 5000);
         FAKE_REPORT(&report, 5000, first, second);
@@ -168,7 +170,8 @@ static double play(enum lateness lateness, bool messages, int steps, struct fake
     struct fake_rank *ranks[] = {fake_start(0, 2), fake_start_with(1, 2, clock, 0, NONE)};
     double now = 0, late = 0, all = 0;
     for (int step = 0; step < steps; step++) {
-        double posted[] = {now + 50 + late_us(lateness, 0, step), now + 50 + late_us(lateness, 1, step)};
+        double posted[] = {now + 50 + late_us(lateness, 0, step),
+                           now + 50 + late_us(lateness, 1, step)};
         now = fmax(posted[0], posted[1]) + 150;
         late += fabs(posted[0] - posted[1]);
         all += 2 * now - posted[0] - posted[1];
@@ -263,7 +266,8 @@ static void the_causes_always_add_up(void)
             const struct causes *causes = &site->sums.causes;
             CHECK(causes->late_ns + causes->busy_ns + causes->transfer_ns + causes->unknown_ns ==
                   profile_exposed_ns(&site->sums));
-            CHECK((causes->late_ns | causes->busy_ns | causes->transfer_ns | causes->unknown_ns) >= 0);
+            CHECK((causes->late_ns | causes->busy_ns | causes->transfer_ns | causes->unknown_ns) >=
+                  0);
         }
         profile_report_release(&report);
     }

@@ -59,6 +59,12 @@ static inline struct clock_pair fake_clocks(const struct fake_rank *rank, double
                                                       llround(1e3 * rank->clock.offset_us)};
 }
 
+/* A status is the message itself. */
+static inline struct message fake_status(const void *status)
+{
+    return *(const struct message *)status;
+}
+
 static inline struct fake_rank *fake_start_with(int index, int ranks, struct fake_clock clock,
                                                 int64_t from_ns, int64_t to_ns)
 {
@@ -81,6 +87,7 @@ static inline struct fake_rank *fake_start_with(int index, int ranks, struct fak
     struct fake_rank *rank = NEW(struct fake_rank, 1);
     for (int i = 0; i < FAKE_CALLS; i++)
         rank->calls[i] = calls[i];
+    rank->accounting.read_status = fake_status;
     rank->clock = clock;
     rank->thread = &rank->main;
     rank->tables.rank = index;
@@ -110,10 +117,10 @@ static inline struct event *fake_enter(struct fake_rank *rank, enum fake_call ca
     struct table_index *index = &rank->accounting.index;
     int32_t path = index_frame(index, (struct rank_frame){NONE, index_text(index, "app.c"), 0,
                                                           rank->line ?: (int)call, 0});
-    rank->event = (struct event){rank->thread,           &rank->calls[call],
-                                 path,                   fake_ns(rank, from_us),
-                                 fake_ns(rank, from_us), fake_ns(rank, to_us),
-                                 .slept = rank->slept};
+    rank->event =
+        (struct event){rank->thread,           &rank->calls[call],     path,
+                       fake_ns(rank, from_us), fake_ns(rank, from_us), fake_ns(rank, to_us),
+                       .slept = rank->slept};
     rank->line = 0;
     accounting_enter(&rank->accounting, &rank->event);
     return &rank->event;
@@ -132,8 +139,8 @@ static inline struct transfer fake_to(struct fake_rank *rank, int peer, int64_t 
 
 static inline struct transfer fake_from(struct fake_rank *rank, int peer, int64_t bytes)
 {
-    return (struct transfer){PATTERN_MESSAGES, 0,         rank->world,
-                             NONE,             NO_MESSAGE, {peer, 0, bytes, NULL}};
+    return (struct transfer){PATTERN_MESSAGES,      0, rank->world, NONE, NO_MESSAGE,
+                             {peer, 0, bytes, NULL}};
 }
 
 static inline struct transfer fake_collective(struct fake_rank *rank, int role, int64_t bytes)
@@ -167,7 +174,7 @@ static inline void fake_wait(struct fake_rank *rank, enum fake_call call, double
 {
     struct outcome *outcomes = NEW(struct outcome, count);
     for (int i = 0; i < count; i++)
-        outcomes[i] = (struct outcome){(uint64_t)i + 1, false, NO_MESSAGE};
+        outcomes[i] = (struct outcome){(uint64_t)i + 1, false, NULL};
     accounting_complete(&rank->accounting, fake_enter(rank, call, from_us, to_us), outcomes, count);
     fake_leave(rank);
     free(outcomes);

@@ -8,7 +8,7 @@
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few ways to end a request. */
 
-enum { STEPS = 20, WORDS = 100, THREAD_STEPS = 5000, COST_STEPS = 200000 };
+enum { STEPS = 20, WORDS = 100, THREAD_STEPS = 5000, COST_STEPS = 1000000 };
 
 static int rank;
 static int out[WORDS], in[WORDS];
@@ -97,8 +97,8 @@ static void to_self(int tag, int steps)
     for (int step = 0, word; step < steps; step++) {
         MPI_Request requests[2];
         MPI_Status statuses[2];
-        MPI_Irecv(&word, 1, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[0]); /* from self */
-        MPI_Isend(&step, 1, MPI_INT, 0, tag, MPI_COMM_SELF, &requests[1]); /* to self */
+        MPI_Irecv(&word, 1, MPI_INT, rank, tag, MPI_COMM_WORLD, &requests[0]); /* from self */
+        MPI_Isend(&step, 1, MPI_INT, rank, tag, MPI_COMM_WORLD, &requests[1]); /* to self */
         MPI_Waitall(2, requests, statuses);
     }
 }
@@ -117,11 +117,20 @@ static void two_threads(void)
     pthread_join(thread, NULL);
 }
 
-/* Prints the microseconds that one call takes. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void from_depth(int depth)
+{
+    if (depth > 0)
+        from_depth(depth - 1);
+    else
+        to_self(0, COST_STEPS);
+}
+
+/* Prints the microseconds that one call takes, on a path of 8 frames. */
 static void time_calls(void)
 {
     double start = MPI_Wtime();
-    to_self(0, COST_STEPS);
+    from_depth(4);
     if (rank == 0)
         printf("%f\n", (MPI_Wtime() - start) * 1e6 / (3 * COST_STEPS));
 }

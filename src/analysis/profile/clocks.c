@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Two clocks that NTP slews at its fastest, in opposite directions. */
 #define DRIFT 1e-3
@@ -21,11 +22,15 @@
 /* Another event's estimate replaces an event's own if it is so many times as sharp. */
 #define SHARPER 4
 
+/* A guide is set beside those of so many events before it, and as many after. */
+enum { NEIGHBOURS = 8 };
+
 /* A rank that waits returns at about the time that its partner does. */
 struct guide {
     double offset;
-    float width; /* of the offsets that would fit as well; infinite when there is no guide */
-    float doubt; /* how long the partner was outside MPI, and may have been done */
+    float below, above; /* from there to the quartiles of its neighbours' offsets */
+    float width;        /* of the offsets that would fit as well; infinite when there is no guide */
+    float doubt; /* how long a partner that did not wait was outside MPI, and may have been done */
 };
 
 struct clock_event {
@@ -56,9 +61,9 @@ static void add_guide(struct clock_event *event, const struct clock_end *first,
     const struct clock_end *waiter = second_waited ? second : first,
                            *partner = second_waited ? first : second;
     double flight = LATENCY_NS + NS_PER_BYTE * waiter->bytes + partner->done - partner->wait;
-    event->guide =
-        (struct guide){second->done - first->done,
-                       (float)(partner->done - partner->posted + flight), (float)partner->outside};
+    event->guide = (struct guide){
+        second->done - first->done, 0, 0, (float)(partner->done - partner->posted + flight),
+        partner->done - partner->wait < WAITED_MIN_NS ? (float)partner->outside : 0};
     if (waiter->done > partner->done + flight)
         event->objection = (float)(waiter->done - waiter->wait) * (second_waited ? 1.0F : -1.0F);
 }
@@ -76,7 +81,8 @@ void clocks_add(struct clocks *clocks, const struct clock_end *end, const struct
         .low = fmax(-INFINITY, first->needs && second->gives ? second->posted - first->done : NAN),
         .high = fmin(INFINITY, second->needs && first->gives ? second->done - first->posted : NAN),
         .guide.width = INFINITY,
-        .waited = (float)fmax(end->needed ? end->done - end->wait : 0, other->needed ? other->done - other->wait : 0),
+        .waited = (float)fmax(end->needed ? end->done - end->wait : 0,
+                              other->needed ? other->done - other->wait : 0),
         .flipped = flipped,
         .shift = shift,
     };
@@ -104,6 +110,25 @@ static bool wall_clocks_fit(const struct clock_event *events, int64_t count, con
            fabs(started[events->second] - started[events->first]) <= START_SKEW_NS;
 }
 
+static void find_quartiles(struct clock_event *events, int64_t count, int64_t place)
+{
+    struct guide *guide = &events[place].guide;
+    double offsets[2 * NEIGHBOURS + 1];
+    int found = 0;
+    for (int64_t i = MAX(0, place - NEIGHBOURS); i < MIN(count, place + NEIGHBOURS + 1); i++)
+        if (events[i].guide.width + DRIFT * fabs(events[i].time - events[place].time) <
+            SHARPER * guide->width) {
+            int at = found++;
+            for (; at > 0 && offsets[at - 1] > events[i].guide.offset; at--)
+                offsets[at] = offsets[at - 1];
+            offsets[at] = events[i].guide.offset;
+        }
+    if (found) {
+        guide->below = (float)(offsets[found / 4] - guide->offset);
+        guide->above = (float)(offsets[found - 1 - found / 4] - guide->offset);
+    }
+}
+
 /* What an event shows holds beside it too, less the drift. */
 static void pass_on(const struct clock_event *from, struct clock_event *to)
 {
@@ -116,19 +141,25 @@ static void pass_on(const struct clock_event *from, struct clock_event *to)
     }
 }
 
+/* Where the ranks are late by turns, both bounds are equally tight, and the guides scatter about
+ * their middle. Where one rank is always late, one bound is loose, and the guides agree. */
 static struct clock_shift offset_at(const struct clock_event *event)
 {
-    double room = fabs(event->high - event->low);
-    if (event->low > event->high)
-        return (struct clock_shift){event->high + room / 2, room / 2};
-    if (isfinite(event->guide.width))
-        return (struct clock_shift){fmax(event->low, fmin(event->guide.offset, event->high)),
-                                    fmin(event->guide.doubt, room)};
-    return (struct clock_shift){isfinite(room) ? event->low + room / 2 : 0, room / 2};
+    const struct guide *guide = &event->guide;
+    double room = fabs(event->high - event->low),
+           middle = isfinite(room) ? (event->low + event->high) / 2 : guide->offset;
+    if (event->low > event->high || !isfinite(guide->width))
+        return (struct clock_shift){middle, room / 2};
+    double offset = fmax(guide->offset + guide->below, fmin(middle, guide->offset + guide->above));
+    return (struct clock_shift){fmax(event->low, fmin(offset, event->high)),
+                                fmin(guide->doubt, room)};
 }
 
 static void solve_pair(struct clock_event *events, int64_t count)
 {
+    for (int64_t i = 0; i < count; i++)
+        if (isfinite(events[i].guide.width))
+            find_quartiles(events, count, i);
     for (int64_t i = 1; i < count; i++)
         pass_on(&events[i - 1], &events[i]);
     for (int64_t i = count - 1; i >= 0; i--) {

@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-/* A call that follows a failed test this soon is part of a loop that waits. */
+/* Calls that follow each other this soon have no compute between them. */
 #define SPIN_GAP_NS (2 * US)
 
 /* Sets a held message's handle apart from those of requests. */
@@ -77,7 +77,8 @@ void accounting_enter(struct accounting *accounting, struct event *event)
         event->waiting_ns = event->start_ns;
         thread->mpi_ns += event->start_ns - event->called_ns;
         group->outside_ns += event->called_ns - thread->left_ns;
-        if (accounting->threads_inside == 0 && event->called_ns > accounting->left_ns)
+        if (accounting->threads_inside == 0 &&
+            event->called_ns - accounting->left_ns >= SPIN_GAP_NS)
             stretches_add(&accounting->sampling.pauses,
                           (struct stretch){accounting->left_ns, event->called_ns, 0});
     }
@@ -104,8 +105,8 @@ void accounting_leave(struct accounting *accounting, const struct event *event)
 }
 
 /* The count of the channel that the message will certainly take, or NULL. */
-static int64_t *count_of(struct accounting *accounting, const struct transfer *transfer,
-                         bool received)
+static inline int64_t *count_of(struct accounting *accounting, const struct transfer *transfer,
+                                bool received)
 {
     const struct message *message = received ? &transfer->in : &transfer->out;
     return transfer->communicator && message->peer >= 0 && message->tag != TAG_ANY
@@ -114,16 +115,22 @@ static int64_t *count_of(struct accounting *accounting, const struct transfer *t
                : NULL;
 }
 
+static inline int64_t next_number(struct accounting *accounting, const struct transfer *transfer,
+                                  bool received)
+{
+    int64_t *so_far = count_of(accounting, transfer, received);
+    return so_far ? (*so_far)++ : NONE;
+}
+
 static void number(struct accounting *accounting, struct request *request)
 {
-    struct transfer *transfer = &request->transfer;
-    request->numbers[0] = request->numbers[1] = NONE;
-    if (transfer->pattern == PATTERN_COLLECTIVE && transfer->communicator)
-        request->numbers[0] = transfer->communicator->collectives++;
-    for (int received = 0; transfer->pattern <= PATTERN_PARTITIONED && received < 2; received++) {
-        int64_t *so_far = count_of(accounting, transfer, received);
-        request->numbers[received] = so_far ? (*so_far)++ : NONE;
-    }
+    const struct transfer *transfer = &request->transfer;
+    bool messages = transfer->pattern <= PATTERN_PARTITIONED;
+    request->numbers[0] = messages ? next_number(accounting, transfer, false)
+                          : transfer->pattern == PATTERN_COLLECTIVE && transfer->communicator
+                              ? transfer->communicator->collectives++
+                              : NONE;
+    request->numbers[1] = messages ? next_number(accounting, transfer, true) : NONE;
 }
 
 static void post(struct accounting *accounting, struct request *request, const struct event *event)
@@ -275,8 +282,9 @@ static void take_outcome(struct accounting *accounting, struct request *request,
     if (transfer->pattern != PATTERN_MESSAGES)
         return;
     if (!outcome->failed) {
-        if (outcome->received.peer != PEER_NONE)
-            transfer->in = outcome->received;
+        /* MPICH leaves the status of MPI_Isendrecv empty. */
+        if (outcome->status && request->source != PEER_NONE && transfer->out.peer == PEER_NONE)
+            transfer->in = accounting->read_status(outcome->status);
         return;
     }
     /* The next message takes its number. */
@@ -363,14 +371,6 @@ void accounting_receive_held(struct accounting *accounting, const struct event *
         completion_count(accounting, event, message, false);
         forget(accounting, message);
     }
-}
-
-bool accounting_receives(struct accounting *accounting, uint64_t handle)
-{
-    const struct request *request = find_active(accounting, handle);
-    /* MPICH leaves the status of MPI_Isendrecv empty. */
-    return request && request->transfer.pattern == PATTERN_MESSAGES &&
-           request->source != PEER_NONE && request->transfer.out.peer == PEER_NONE;
 }
 
 void accounting_finalize(struct accounting *accounting, const struct event *event,

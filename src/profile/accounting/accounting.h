@@ -11,10 +11,12 @@
 
 /* Starts zeroed. */
 struct accounting {
+    struct message (*read_status)(const void *status); /* of a receive; the caller sets it */
     struct table_index index;
     struct channels channels;
     int threads_inside;
-    int64_t left_ns; /* when the last of them left MPI */
+    int64_t left_ns;            /* when the last of them left MPI */
+    struct site_sums uncounted; /* takes what lies outside the window */
     struct sampling sampling;
     struct requests requests;
 };
@@ -60,9 +62,6 @@ void accounting_hold(struct accounting *accounting, const struct event *event, u
 /* That later call. `request` is 0 if it blocks. */
 void accounting_receive_held(struct accounting *accounting, const struct event *event,
                              uint64_t held, uint64_t request);
-
-/* Whether the outcome of that request must say what was received. */
-bool accounting_receives(struct accounting *accounting, uint64_t handle);
 
 /* MPI_Finalize, at whose start the run ends. How much of that call is waiting shows only when the
  * ranks are merged. */

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-/* A program may give every step a new tag, so tags that are this far apart share a count. A prime,
- * since programs space their tags by round numbers. */
-#define TAGS 1021
-
 struct communicator *channels_open(struct channels *channels, struct communicator model)
 {
     int64_t *made = MAP_ADD(int64_t, &channels->made, model.id);
@@ -16,6 +12,7 @@ struct communicator *channels_open(struct channels *channels, struct communicato
     communicator->id = map_key(model.id, (uint64_t)(*made)++);
     communicator->label = random_mix(
         map_key(map_key((uint64_t)model.name, (uint64_t)model.path), (uint64_t)model.ranks));
+    communicator->collective.paces->done_ns = model.made_ns;
     communicator->references = 1;
     return communicator;
 }
@@ -26,6 +23,10 @@ void channels_close(struct channels *channels, struct communicator *communicator
         return;
     channels->numbers -= communicator->numbers.count;
     channels->links -= communicator->links.count;
+    for (struct link *link = communicator->collective.next, *next; link; link = next) {
+        next = link->next;
+        free(link);
+    }
     free(communicator->numbers.at);
     free(communicator->links.at);
     free(communicator->sources.at);
@@ -35,25 +36,31 @@ void channels_close(struct channels *channels, struct communicator *communicator
     free(communicator);
 }
 
-static inline void *entry(struct map *map, uint64_t key, size_t size, int64_t *used, int64_t most)
+struct link *channels_add_link(struct channels *channels, struct communicator *communicator,
+                               int peer)
 {
-    void *value = map_find(map, key, size);
-    if (!value && *used < most && (value = map_add(map, key, size)))
-        ++*used;
-    return value;
+    struct link *link = channels->links < CHANNELS_PEERS_MAX ? malloc(sizeof *link) : NULL,
+                **entry =
+                    link ? MAP_ADD(struct link *, &communicator->links, (uint64_t)peer) : NULL;
+    if (!entry) {
+        free(link);
+        return NULL;
+    }
+    struct pace pace = {.done_ns = communicator->made_ns};
+    *link = (struct link){{pace, pace}, {TAG_ANY, TAG_ANY}, .next = communicator->collective.next};
+    channels->links++;
+    return *entry = communicator->collective.next = link;
 }
 
-int64_t *channels_count(struct channels *channels, struct communicator *communicator, int peer,
-                        int tag, bool received)
+int64_t *channels_other_count(struct channels *channels, struct communicator *communicator,
+                              int peer, int tag, bool received)
 {
-    uint64_t key = (uint64_t)peer << 32 | (uint64_t)(uint16_t)(tag % TAGS) << 1 | received;
-    return entry(&communicator->numbers, key, sizeof(int64_t), &channels->numbers, CHANNELS_MAX);
-}
-
-struct link *channels_link(struct channels *channels, struct communicator *communicator, int peer)
-{
-    return entry(&communicator->links, (uint64_t)peer, sizeof(struct link), &channels->links,
-                 CHANNELS_PEERS_MAX);
+    uint64_t key = (uint64_t)peer << 32 | (uint64_t)(uint16_t)tag << 1 | received;
+    int64_t *count = MAP_FIND(int64_t, &communicator->numbers, key);
+    if (!count && channels->numbers < CHANNELS_MAX &&
+        (count = MAP_ADD(int64_t, &communicator->numbers, key)))
+        channels->numbers++;
+    return count;
 }
 
 uint64_t channels_key(const struct communicator *communicator, int peer, int tag, bool received)

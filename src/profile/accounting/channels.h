@@ -10,6 +10,10 @@
 /* Of all of a rank's communicators together. */
 enum { CHANNELS_MAX = 24000, CHANNELS_PEERS_MAX = 12000 };
 
+/* A program may give every step a new tag, so tags that are this far apart share a count. A prime,
+ * since programs space their tags by round numbers. */
+enum { CHANNELS_TAGS = 1021 };
+
 /* How recently something completed, and how long things have lately been apart. */
 struct pace {
     int64_t done_ns, weight_ns;
@@ -19,7 +23,10 @@ struct pace {
 /* The traffic with one peer, or a communicator's collectives. */
 struct link {
     struct pace paces[2]; /* sent, and received */
-    int64_t exchange;     /* the last that needed this peer */
+    int tags[2];          /* the first in each direction, whose messages are counted here */
+    int64_t counts[2];
+    struct link *next; /* of the communicator */
+    int64_t exchange;  /* the last that needed this peer */
 };
 
 /* A window and an open file are one too. */
@@ -33,7 +40,8 @@ struct communicator {
     struct peers origins, targets;      /* of a window's epochs */
     int64_t made_ns, collectives;
     struct link collective;
-    struct map numbers, links;
+    struct map numbers; /* the counts of the other tags */
+    struct map links;   /* to each peer's, which never moves */
     int references;
 };
 
@@ -50,12 +58,33 @@ struct communicator *channels_open(struct channels *channels, struct communicato
 /* Drops one reference. Takes NULL too. */
 void channels_close(struct channels *channels, struct communicator *communicator);
 
-/* The count of that channel's messages so far, for the caller to raise. NULL past the limit. */
-int64_t *channels_count(struct channels *channels, struct communicator *communicator, int peer,
-                        int tag, bool received);
+struct link *channels_add_link(struct channels *channels, struct communicator *communicator,
+                               int peer);
+int64_t *channels_other_count(struct channels *channels, struct communicator *communicator,
+                              int peer, int tag, bool received);
 
 /* NULL past the limit. */
-struct link *channels_link(struct channels *channels, struct communicator *communicator, int peer);
+static inline struct link *channels_link(struct channels *channels,
+                                         struct communicator *communicator, int peer)
+{
+    struct link **known = MAP_FIND(struct link *, &communicator->links, (uint64_t)peer);
+    return known ? *known : channels_add_link(channels, communicator, peer);
+}
+
+/* The count of that channel's messages so far, for the caller to raise. NULL past the limit. */
+static inline int64_t *channels_count(struct channels *channels, struct communicator *communicator,
+                                      int peer, int tag, bool received)
+{
+    struct link *link = channels_link(channels, communicator, peer);
+    if (!link)
+        return NULL;
+    tag %= CHANNELS_TAGS;
+    if (link->tags[received] == TAG_ANY)
+        link->tags[received] = tag;
+    return link->tags[received] == tag
+               ? &link->counts[received]
+               : channels_other_count(channels, communicator, peer, tag, received);
+}
 
 /* The same at both ends of a channel. */
 uint64_t channels_key(const struct communicator *communicator, int peer, int tag, bool received);

@@ -27,48 +27,39 @@ static int64_t bytes_of(const struct transfer *transfer)
                                               : transfer->bytes;
 }
 
-/* Requests that complete together share the wait by their sizes. */
-static double weight_of(const struct request *request)
-{
-    return communicates(&request->transfer)
-               ? (double)(bytes_of(&request->transfer) + 1 + ENVELOPE_BYTES)
-               : 0;
-}
-
-static bool add_message_ends(struct accounting *accounting, struct end *end,
-                             const struct event *event)
+/* False past a limit. */
+static inline bool add_message_ends(struct accounting *accounting, struct end *end,
+                                    const struct event *event, bool received)
 {
     const struct transfer *transfer = &end->request->transfer;
-    const struct message *message = end->received ? &transfer->in : &transfer->out;
+    const struct message *message = received ? &transfer->in : &transfer->out;
     int count = message->several ? message->several->count : message->peer != PEER_NONE;
     bool added = true;
     for (int i = 0; i < count; i++) {
-        end->peer = message->several ? message->several->at[i] : message->peer;
-        end->number = end->request->numbers[end->received];
-        if (end->number == NONE && end->peer >= 0) {
-            int64_t *so_far = channels_count(&accounting->channels, transfer->communicator,
-                                             end->peer, message->tag, end->received);
-            end->number = !so_far                              ? NONE
-                          : transfer->pattern == PATTERN_PROBE ? *so_far
-                                                               : (*so_far)++;
-        }
-        added &= end->number != NONE &&
-                 sampling_add(&accounting->sampling, &accounting->channels, end, event);
+        int peer = message->several ? message->several->at[i] : message->peer;
+        int64_t number = end->request->numbers[received], *so_far;
+        if (number == NONE && peer >= 0 &&
+            (so_far = channels_count(&accounting->channels, transfer->communicator, peer,
+                                     message->tag, received)))
+            number = transfer->pattern == PATTERN_PROBE ? *so_far : (*so_far)++;
+        struct link *link =
+            number == NONE ? NULL
+                           : channels_link(&accounting->channels, transfer->communicator, peer);
+        added &=
+            link && sampling_add(&accounting->sampling, end, link, peer, received, number, event);
     }
     return added;
 }
 
-/* False past a limit. */
-static bool add_ends(struct accounting *accounting, struct end *end, const struct event *event)
+static inline bool add_ends(struct accounting *accounting, struct end *end,
+                            const struct event *event)
 {
-    if (end->request->transfer.pattern == PATTERN_COLLECTIVE) {
-        end->peer = PEER_NONE;
-        end->number = end->request->numbers[0];
-        return sampling_add(&accounting->sampling, &accounting->channels, end, event);
-    }
-    bool added = add_message_ends(accounting, end, event);
-    end->received = true;
-    return add_message_ends(accounting, end, event) && added;
+    const struct request *request = end->request;
+    if (request->transfer.pattern == PATTERN_COLLECTIVE)
+        return sampling_add(&accounting->sampling, end, &request->transfer.communicator->collective,
+                            PEER_NONE, false, request->numbers[0], event);
+    bool sent = add_message_ends(accounting, end, event, false);
+    return add_message_ends(accounting, end, event, true) && sent;
 }
 
 /* For an exchange of which some ends are past a limit. The others still serve their partners. */
@@ -97,7 +88,7 @@ struct wait {
     const struct event *event;
     bool counts, freed;
     int64_t exposed_ns;
-    double weight;     /* of all its requests */
+    double per_weight; /* 1 over that of all its requests */
     int64_t hiding_ns; /* up to where in the thread's compute it could be hidden */
     double largest_share;
     int32_t largest; /* the site that has it */
@@ -119,10 +110,11 @@ static void count_window(struct site_sums *sums, const struct request *request, 
     sums->window_ns += window_ns;
     if (share == 0)
         return;
-    double hidden_ns = MAX(0, MIN((double)wait->exposed_ns + (double)request->polled_ns / share,
-                                  (double)(compute_ns - from_ns)));
-    sums->hideable_ns += (int64_t)(hidden_ns * share);
-    wait->hiding_ns = MIN(wait->hiding_ns, from_ns + (int64_t)hidden_ns);
+    int64_t exposed_ns = wait->exposed_ns +
+                         (request->polled_ns ? (int64_t)((double)request->polled_ns / share) : 0),
+            hidden_ns = MAX(0, MIN(exposed_ns, compute_ns - from_ns));
+    sums->hideable_ns += (int64_t)((double)hidden_ns * share + 0.5);
+    wait->hiding_ns = MIN(wait->hiding_ns, from_ns + hidden_ns);
 }
 
 /* Returns its site, or 0 if it does not count. */
@@ -132,10 +124,13 @@ static int32_t count_request(struct accounting *accounting, const struct request
     struct rank_tables *tables = accounting->index.tables;
     const struct transfer *transfer = &request->transfer;
     int64_t bytes = bytes_of(transfer);
-    double weight = weight_of(request), share = weight ? weight / wait->weight : 0;
-    struct end end = {request, .first = true,
-                      .share_ns = (int64_t)(share * (double)wait->exposed_ns)};
-    struct site_sums uncounted = {0}, *sums = &uncounted;
+    double share = (double)request->weight * wait->per_weight;
+    struct end end;
+    end.request = request;
+    end.site = 0;
+    end.first = true;
+    end.share_ns = (int64_t)(share * (double)wait->exposed_ns + 0.5);
+    struct site_sums *sums = &accounting->uncounted;
     if (wait->counts || request->posting_ns || request->polled_ns) {
         struct rank_site *site =
             index_site(&accounting->index, request->call, request->path, transfer->communicator,
@@ -146,7 +141,7 @@ static int32_t count_request(struct accounting *accounting, const struct request
     count_call(sums, bytes);
     if (request->call->kind != KIND_BLOCKING && request->call->kind != KIND_TEST && !wait->freed)
         count_window(sums, request, wait, share);
-    if (!weight)
+    if (!request->weight)
         return end.site;
     if (share > wait->largest_share) {
         wait->largest_share = share;
@@ -167,20 +162,30 @@ static int32_t count_request(struct accounting *accounting, const struct request
 }
 
 void completion_count(struct accounting *accounting, const struct event *event,
-                      const struct request *first, bool freed)
+                      struct request *first, bool freed)
 {
     struct rank_tables *tables = accounting->index.tables;
     struct thread *thread = event->thread;
     int64_t exposed_ns = tables_counted_ns(tables, event->waiting_ns, event->end_ns);
-    struct wait wait = {
-        event, tables_counted_ns(tables, event->waiting_ns, event->end_ns + 1) > 0, freed, freed ? 0 : exposed_ns, .hiding_ns = INT64_MAX, .told = true};
-    for (const struct request *request = first; request; request = request->together)
-        wait.weight += weight_of(request);
+    struct wait wait = {event,
+                        tables_counted_ns(tables, event->waiting_ns, event->end_ns + 1) > 0,
+                        freed,
+                        freed ? 0 : exposed_ns,
+                        .hiding_ns = INT64_MAX,
+                        .told = true};
+    int64_t weight = 0;
+    /* Requests that complete together share the wait by their sizes. */
+    for (struct request *request = first; request; request = request->together)
+        weight += request->weight = communicates(&request->transfer)
+                                        ? bytes_of(&request->transfer) + 1 + ENVELOPE_BYTES
+                                        : 0;
+    wait.per_weight = weight ? 1 / (double)weight : 0;
     /* A loop over MPI_Waitany, or over MPI_Wait, is one exchange too. */
     int32_t site = thread->completed.path == event->path ? thread->completed.site : 0;
     for (const struct request *request = first; request; request = request->together) {
         int32_t next = count_request(accounting, request, &wait);
-        index_join_exchanges(&accounting->index, site, next);
+        if (tables->sites[site].exchange != tables->sites[next].exchange)
+            index_join_exchanges(&accounting->index, site, next);
         site = next ?: site;
     }
     if (event->call->kind >= KIND_WAIT && first->call->kind != KIND_TEST) {
@@ -193,9 +198,8 @@ void completion_count(struct accounting *accounting, const struct event *event,
         give_up(tables, &accounting->sampling.ends[i]);
     if (!wait.counts)
         accounting->sampling.count = 0;
-    sampling_finish(&accounting->sampling, &accounting->channels, tables, event->waiting_ns,
-                    freed ? NONE : event->end_ns);
-    if (wait.weight > 0)
+    sampling_finish(&accounting->sampling, tables, event->waiting_ns, freed ? NONE : event->end_ns);
+    if (weight)
         stretches_add(&accounting->sampling.waits,
                       (struct stretch){event->waiting_ns, event->end_ns, wait.largest});
 }

@@ -79,8 +79,8 @@ struct transfer {
 /* How a request ended. */
 struct outcome {
     uint64_t handle;
-    bool failed;             /* or was cancelled: no message came */
-    struct message received; /* for a receive */
+    bool failed;        /* or was cancelled: no message came */
+    const void *status; /* NULL if a receive got just what it was posted for */
 };
 
 #endif

@@ -87,13 +87,15 @@ static int32_t size_class(int64_t bytes)
     return bytes == NONE ? NONE : (63 - __builtin_clzll((uint64_t)bytes | 16)) / 2 - 2;
 }
 
+_Static_assert(TABLES_THREAD_GROUPS <= 64 && TABLES_TEXT_BYTES <= 1 << 25, "a site's key");
+
 struct rank_site *index_site(struct table_index *index, struct call *call, int32_t path,
                              const struct communicator *communicator, int64_t bytes,
                              int32_t thread_group)
 {
     struct rank_tables *tables = index->tables;
     int32_t name = index_call(index, call), class = size_class(bytes);
-    uint64_t key = map_key(pair(name, path), pair(class, thread_group)) +
+    uint64_t key = pair(name << 6 | thread_group, path * 64 + class + 1) +
                    (communicator ? communicator->label : 0);
     const int32_t *known = MAP_FIND(int32_t, &index->sites, key);
     if (known)
@@ -126,7 +128,7 @@ static int32_t first_of_exchange(const struct rank_site *sites, int32_t site)
 void index_join_exchanges(struct table_index *index, int32_t site, int32_t other)
 {
     struct rank_site *sites = index->tables->sites;
-    if (site == 0 || other == 0 || sites[site].exchange == sites[other].exchange)
+    if (site == 0 || other == 0)
         return;
     int32_t a = first_of_exchange(sites, site), b = first_of_exchange(sites, other);
     sites[a].exchange = sites[b].exchange = sites[site].exchange = sites[other].exchange =

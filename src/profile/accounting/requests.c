@@ -1,8 +1,8 @@
 #include "profile/accounting/requests.h"
 
-#include "base/random.h"
+#include "base/map.h"
 
-#define BUCKET(handle) (&requests->buckets[random_mix(handle) % REQUESTS_BUCKETS])
+#define BUCKET(handle) (&requests->buckets[map_hash(handle, 64 - REQUESTS_BUCKET_BITS)])
 
 struct request *requests_new(struct requests *requests)
 {

@@ -8,7 +8,7 @@
 
 #include "profile/accounting/events.h"
 
-enum { REQUESTS_MAX = 20480, REQUESTS_BUCKETS = 1 << 13 };
+enum { REQUESTS_MAX = 20480, REQUESTS_BUCKET_BITS = 13 };
 
 struct request {
     uint64_t handle;
@@ -25,6 +25,7 @@ struct request {
     /* Up to then: the thread's compute, and the rank's time outside MPI and in waits. */
     int64_t posted_compute_ns, posted_outside_ns, posted_waited_ns;
     int64_t posting_ns, polled_ns; /* exposed in the post, and in tests that did not complete it */
+    int64_t weight;                /* in the wait that it shares with those below */
     struct request *together;      /* the next that the same call completed */
     uint16_t earlier, later;       /* in its bucket, counted from 1 */
 };
@@ -33,7 +34,7 @@ struct request {
 struct requests {
     struct {
         uint16_t first, last;
-    } buckets[REQUESTS_BUCKETS];
+    } buckets[1 << REQUESTS_BUCKET_BITS];
     uint16_t used, unused;
     struct request pool[1 + REQUESTS_MAX];
 };

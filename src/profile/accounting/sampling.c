@@ -9,53 +9,23 @@ int sampling_capacity(int job_ranks)
     return MAX(RANK_SAMPLES_MIN, MIN(TABLES_SAMPLES, JOB_SAMPLES / job_ranks));
 }
 
-static struct link *link_of(struct channels *channels, const struct end *end)
-{
-    struct communicator *communicator = end->request->transfer.communicator;
-    return end->peer == PEER_NONE ? &communicator->collective
-                                  : channels_link(channels, communicator, end->peer);
-}
-
-bool sampling_add(struct sampling *sampling, struct channels *channels, struct end *end,
-                  const struct event *event)
-{
-    struct link *link = link_of(channels, end);
-    if (!link)
-        return false;
-    const struct transfer *transfer = &end->request->transfer;
-    struct pace *pace = &link->paces[end->received];
-    end->weight_ns = MAX(0, event->end_ns - MAX(pace->done_ns, transfer->communicator->made_ns)) +
-                     pace->weight_ns - pace->weight_ns / 8;
-    end->before = *pace;
-    if (transfer->pattern != PATTERN_PROBE)
-        *pace = (struct pace){event->end_ns, end->weight_ns,
-                              sampling->waits.total_ns + event->end_ns - event->waiting_ns};
-    if (sampling->count == SAMPLING_ENDS_MAX)
-        return false;
-    sampling->ends[sampling->count++] = *end;
-    end->first = false;
-    return true;
-}
-
 /* By the number alone, and not by the channel. In most programs each channel carries a message a
  * step, and then all those of one exchange are kept together. */
-static double priority_of(int64_t weight_ns, int64_t number)
+static inline double draw_of(int64_t number)
 {
-    uint32_t draw = (uint32_t)random_mix(map_key(0, (uint64_t)number)) >> 8;
-    return (double)(weight_ns + 1) * (1 << 24) / (draw + 1);
+    return (double)(1 + (int32_t)(random_mix((uint64_t)number + 1) >> 40)) / (1 << 24);
 }
 
 /* A peer's messages arrive in order, so its last one tells when it was ready. What is sent to it
  * matters only if nothing comes from it. */
-static void mark_needed(struct sampling *sampling, struct channels *channels)
+static void mark_needed(struct sampling *sampling)
 {
     for (int received = 1; received >= 0; received--)
         for (struct end *end = sampling->ends + sampling->count; end-- > sampling->ends;) {
             if (end->received != received)
                 continue;
-            struct link *link = link_of(channels, end);
-            end->needed = link->exchange != sampling->exchanges;
-            link->exchange = sampling->exchanges;
+            end->needed = end->link->exchange != sampling->exchanges;
+            end->link->exchange = sampling->exchanges;
         }
 }
 
@@ -118,8 +88,8 @@ static struct call_sample sample_of(const struct sampling *sampling, const struc
         .posting_ns = end->first ? request->posting_ns : 0,
         .polled_ns = end->first ? request->polled_ns : 0,
         .share_ns = end->first ? end->share_ns : 0,
-        .held_up_ns = MAX(0, request->posted_waited_ns - end->before.waited_ns),
-        .held_up_site = stretches_longest_since(&sampling->waits, end->before.done_ns).site,
+        .held_up_ns = MAX(0, request->posted_waited_ns - end->last_waited_ns),
+        .held_up_site = stretches_longest_since(&sampling->waits, end->last_done_ns).site,
         .posted_ns = posted_ns,
         .pause_from_ns = pause.from_ns - posted_ns,
         .pause_to_ns = pause.to_ns - posted_ns,
@@ -129,35 +99,47 @@ static struct call_sample sample_of(const struct sampling *sampling, const struc
     };
 }
 
-void sampling_finish(struct sampling *sampling, struct channels *channels,
-                     struct rank_tables *tables, int64_t wait_ns, int64_t done_ns)
+static void keep(struct sampling *sampling, struct rank_tables *tables, struct kept_sample kept)
 {
-    struct end *const ends = sampling->ends, *const past = ends + sampling->count, *last = ends;
-    if (ends == past)
-        return;
-    /* The exchange as a whole goes by its last receive, and by its least weight. */
-    int64_t weight_ns = INT64_MAX;
-    for (struct end *end = ends; end < past; end++) {
-        last = end->received >= last->received ? end : last;
-        weight_ns = MIN(weight_ns, end->weight_ns);
-    }
-    double shared_ns = priority_of(weight_ns, last->number);
-    sampling->exchanges++;
-    if (shared_ns > (double)tables->threshold_ns)
-        mark_needed(sampling, channels);
-    for (const struct end *end = ends; end < past; end++) {
-        double priority_ns = MAX(shared_ns, priority_of(end->weight_ns, end->number));
-        if (priority_ns > (double)tables->threshold_ns &&
-            tables->sample_count == sampling->capacity)
-            thin(tables, sampling->capacity);
-        if (priority_ns <= (double)tables->threshold_ns)
-            continue;
-        struct kept_sample *kept = &tables->samples[tables->sample_count];
-        *kept = (struct kept_sample){sample_of(sampling, end, wait_ns, done_ns), priority_ns};
-        kept->sample.exchange = sampling->exchanges;
-        kept->sample.weight_ns = weight_ns + 1;
-        kept->sample.priority_ns = (int64_t)MIN(shared_ns, 1e18);
+    if (tables->sample_count == sampling->capacity)
+        thin(tables, sampling->capacity);
+    if (kept.priority_ns > (double)tables->threshold_ns) {
+        tables->samples[tables->sample_count] = kept;
         tables->sample_count++;
     }
+}
+
+/* The exchange as a whole goes by its last receive, and by its least weight. */
+__attribute__((noinline)) static void
+keep_chosen(struct sampling *sampling, struct rank_tables *tables, int64_t wait_ns, int64_t done_ns)
+{
+    const struct end *const past = sampling->ends + sampling->count, *last = sampling->ends;
+    int64_t weight_ns = INT64_MAX;
+    for (const struct end *end = sampling->ends; end < past; end++) {
+        last = end->received >= last->received ? end : last;
+        weight_ns = MIN(weight_ns, MAX(1, end->weight_ns));
+    }
+    double shared_ns = (double)weight_ns / draw_of(last->number);
+    sampling->exchanges++;
+    mark_needed(sampling);
+    for (const struct end *end = sampling->ends; end < past; end++) {
+        struct kept_sample kept = {sample_of(sampling, end, wait_ns, done_ns),
+                                   MAX(shared_ns, (double)end->weight_ns / draw_of(end->number))};
+        kept.sample.exchange = sampling->exchanges;
+        kept.sample.weight_ns = weight_ns;
+        kept.sample.priority_ns = (int64_t)MIN(shared_ns, 1e18);
+        if (kept.priority_ns > (double)tables->threshold_ns)
+            keep(sampling, tables, kept);
+    }
+}
+
+void sampling_finish(struct sampling *sampling, struct rank_tables *tables, int64_t wait_ns,
+                     int64_t done_ns)
+{
+    for (const struct end *end = sampling->ends; end < sampling->ends + sampling->count; end++)
+        if ((double)end->weight_ns >= draw_of(end->number) * (double)tables->threshold_ns) {
+            keep_chosen(sampling, tables, wait_ns, done_ns);
+            break;
+        }
     sampling->count = 0;
 }

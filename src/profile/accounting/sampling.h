@@ -20,12 +20,13 @@ enum { SAMPLING_ENDS_MAX = 4096 };
 /* One end of a message or a collective. */
 struct end {
     const struct request *request;
+    struct link *link;
     int32_t site;
     int peer; /* PEER_NONE in a collective */
     bool received, needed;
     bool first; /* of its request, whose time it bears */
     int64_t number, share_ns, weight_ns;
-    struct pace before; /* of its link */
+    int64_t last_done_ns, last_waited_ns; /* from its link's pace before it */
 };
 
 /* Starts zeroed, but for the capacity. */
@@ -41,14 +42,28 @@ struct sampling {
 /* How many samples each rank keeps. Fewer in a larger job, as all must be merged. */
 int sampling_capacity(int job_ranks);
 
-/* Adds a copy of the end to the exchange, after which it is no longer its request's first. False
- * past a limit. */
-bool sampling_add(struct sampling *sampling, struct channels *channels, struct end *end,
-                  const struct event *event);
+/* Adds one end of a request to the exchange. `of` has the request, its site and its share, and is
+ * then no longer the first. False past the limit. */
+static inline bool sampling_add(struct sampling *sampling, struct end *of, struct link *link,
+                                int peer, bool received, int64_t number, const struct event *event)
+{
+    struct pace *pace = &link->paces[received], before = *pace;
+    int64_t weight_ns = event->end_ns - before.done_ns + before.weight_ns - before.weight_ns / 8;
+    if (of->request->transfer.pattern != PATTERN_PROBE)
+        *pace = (struct pace){event->end_ns, weight_ns,
+                              sampling->waits.total_ns + event->end_ns - event->waiting_ns};
+    if (sampling->count == SAMPLING_ENDS_MAX)
+        return false;
+    sampling->ends[sampling->count++] = (struct end){
+        of->request, link,   of->site,     peer,      received,       false,
+        of->first,   number, of->share_ns, weight_ns, before.done_ns, before.waited_ns};
+    of->first = false;
+    return true;
+}
 
 /* Keeps those ends that are chosen, and starts a new exchange. `done_ns` is NONE for a request that
  * was freed. */
-void sampling_finish(struct sampling *sampling, struct channels *channels,
-                     struct rank_tables *tables, int64_t wait_ns, int64_t done_ns);
+void sampling_finish(struct sampling *sampling, struct rank_tables *tables, int64_t wait_ns,
+                     int64_t done_ns);
 
 #endif

@@ -50,11 +50,8 @@ static struct outcome outcome_of(uint64_t handle, const MPI_Status *status, int 
     int cancelled = 0;
     if (has_cancelled && handle)
         PMPI_Test_cancelled(status, &cancelled);
-    bool failed = cancelled || !transfers_arrived(result);
-    return (struct outcome){handle, failed,
-                            !failed && accounting_receives(&recorder, handle)
-                                ? transfers_received(status)
-                                : NO_MESSAGE};
+    return (struct outcome){
+        handle, cancelled || (result != MPI_SUCCESS && !transfers_arrived(result)), status};
 }
 
 /* `done` of the requests are complete: those at `indices`, or without any, the first. */

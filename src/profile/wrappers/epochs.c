@@ -41,7 +41,7 @@ static struct transfer start_of(MPI_Win win, MPI_Group group)
 
 static void end_exposure(const struct event *event, MPI_Win win, bool done)
 {
-    struct outcome outcome = {epoch_of(win), false, NO_MESSAGE};
+    struct outcome outcome = {epoch_of(win), false, NULL};
     (done ? accounting_complete : accounting_poll)(&recorder, event, &outcome, 1);
 }
 

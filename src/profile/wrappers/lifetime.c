@@ -95,6 +95,7 @@ static int after_init(int result)
     PMPI_Query_thread(&level);
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
     PMPI_Comm_rank(MPI_COMM_WORLD, &tables->rank);
+    recorder.read_status = transfers_received;
     recorder_start(tables, ranks, level == MPI_THREAD_MULTIPLE);
     tables->library = index_text(&recorder.index, text_first_clause(&pool, library));
     tables->program = index_text(&recorder.index, program ?: "");

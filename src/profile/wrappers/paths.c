@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-enum { DEPTH_MAX = 48, STACKS_MAX = 8192, SLOTS_MAX = 1 << 16, BUCKETS = 1 << 12 };
+enum { DEPTH_MAX = 48, STACKS_MAX = 8192, SLOTS_MAX = 1 << 16, BUCKET_BITS = 12 };
 
 struct slot {
     void **at, *address;
@@ -25,7 +25,7 @@ struct stack {
 
 /* Emptied when it is full. */
 static struct {
-    struct stack *buckets[BUCKETS];
+    struct stack *buckets[1 << BUCKET_BITS];
     int stack_count, slot_count;
 } cache;
 static struct stack stacks[STACKS_MAX];
@@ -129,14 +129,15 @@ static struct path path_of(struct table_index *index, struct walk *walk)
         end -= end - first > 2 && is_in(&places[end - 2], starters);
         while (end - first > 1 && is_in(&places[end - 1], starters))
             end--;
+        walk->count = end;
     }
     while (end > first)
         path.frame = add_frame(index, path.frame, &places[--end]);
     return path;
 }
 
-static struct path unwind(struct table_index *index, void *return_address, void **frame,
-                          struct stack **bucket)
+__attribute__((noinline)) static struct path unwind(struct table_index *index, void *return_address,
+                                                    void **frame, struct stack **bucket)
 {
     struct walk walk = {.first = return_address, .below = frame};
     _Unwind_Backtrace(add_slot, &walk);
@@ -168,8 +169,8 @@ __attribute__((no_sanitize("address"))) static bool is_current(const struct stac
 
 struct path paths_find(struct table_index *index, void *return_address, void **frame)
 {
-    struct stack **bucket =
-        &cache.buckets[random_mix((uintptr_t)return_address ^ (uintptr_t)frame << 20) % BUCKETS];
+    struct stack **bucket = &cache.buckets[map_hash(
+        (uintptr_t)return_address ^ (uintptr_t)frame << 20, 64 - BUCKET_BITS)];
     for (const struct stack *stack = *bucket; stack; stack = stack->next)
         if (stack->frame == frame && is_current(stack))
             return stack->path;

@@ -2,8 +2,9 @@
 
 #include "profile/wrappers/recorder.h"
 
-struct message transfers_received(const MPI_Status *status)
+struct message transfers_received(const void *mpi_status)
 {
+    const MPI_Status *status = mpi_status;
     int few = 0;
     PMPI_Get_count(status, MPI_BYTE, &few);
     MPI_Count bytes = few;

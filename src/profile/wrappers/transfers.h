@@ -14,7 +14,7 @@ static inline struct message transfers_message(int peer, int tag, int64_t bytes)
 }
 
 /* The message that was really received, or found. */
-struct message transfers_received(const MPI_Status *status);
+struct message transfers_received(const void *mpi_status);
 
 static inline struct transfer transfers_messages(MPI_Comm comm, struct message out,
                                                  struct message in)
