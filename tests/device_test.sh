@@ -92,6 +92,15 @@ the_host_never_touches_the_buffers() {
   lacks out 'GPU-aware'
 }
 
+the_progress_thread_selects_the_device() {
+  exits 0 on_gpu GPU_AWARE=1 -C iallreduce -m 4K --progress thread
+}
+
+threads_that_mark_partitions_select_the_device() {
+  HWLOC_SYNTHETIC='core:8 pu:1' exits 0 on_gpu 'GPU_AWARE=1 GPU_GUARDED=0' -C partitioned -m 4K --threads 2
+  has out 'with 2 threads each'
+}
+
 an_unaware_library_is_refused() {
   exits 1 on_gpu GPU_AWARE=0 -C iallreduce -m 4K
   says_once 'takes no buffers on NVIDIA GPUs.*--memory host'
@@ -158,12 +167,12 @@ check "in the wait" gives wait serialized wait
 check "on the core that runs the device" gives steal serialized compute
 check "in a loop" gives offload overlapped none --loop 2
 if has_partitions; then
-  check_each partitions
+  check_each partitions threads_that_mark_partitions_select_the_device
 fi
 check_each the_host_polls_while_the_device_computes with_one_core_it_polls_between_launches \
   the_adviser_finds_polling every_payload_is_checked wrong_data_is_caught \
   the_calibration_covers_the_devices steps_below_a_launch_are_unreachable \
-  the_host_never_touches_the_buffers an_unaware_library_is_refused \
+  the_host_never_touches_the_buffers the_progress_thread_selects_the_device an_unaware_library_is_refused \
   a_crash_is_explained_beforehand_and_loses_nothing the_budget_covers_the_device \
   ranks_take_devices_in_turn ranks_that_share_a_device_are_contended \
   the_host_never_stands_in_silently work_is_replayed_only_where_it_ran

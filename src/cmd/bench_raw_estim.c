@@ -51,6 +51,7 @@ static bool measure(struct job *job, const struct topology *topology)
                          "hwloc describes another machine, so no thread can be pinned. Unset "
                          "HWLOC_XMLFILE and HWLOC_SYNTHETIC, or set HWLOC_THISSYSTEM=1.");
     struct team_plan plan = {.topology = topology,
+                             .device = NONE,
                              .placement = &job->placement,
                              .busy = placement_cpus(&job->placement)};
     team_run(&plan, lead_team, job);

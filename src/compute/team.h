@@ -17,8 +17,12 @@ struct team_plan {
         busy;          /* every worker's CPU on the node, which decides each one's share of cache */
     bool yield;        /* cores are shared: give way while waiting */
     bool leader_polls; /* and does no work: one more thread, on the spare core, runs the device */
-    int device;
+    int device;        /* the rank's, or NONE */
 };
+
+/* Every thread that may launch work or call MPI does this first. A driver keeps the current device
+ * for each thread, and MPI copies device buffers with that of the thread that calls it. */
+void team_select_device(const struct team_plan *plan);
 
 /* Runs `lead` on the calling thread, as thread 0 of the team. All calls below are made from it. */
 void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void *context),

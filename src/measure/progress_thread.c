@@ -36,6 +36,7 @@ static bool pin(struct progress_thread *progress)
 static void *drive(void *context)
 {
     struct progress_thread *progress = context;
+    team_select_device(progress->plan);
     progress->pinned = pin(progress);
     for (;;) {
         sem_post(&progress->returned);

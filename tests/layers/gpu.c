@@ -35,10 +35,28 @@ int omp_get_num_devices(void)
     return environment_integer("GPU_DEVICES", 4, 0);
 }
 
+/* As in a driver, each thread has its own current device. */
+static _Thread_local int thread_device = -1;
+static int first_device = -1;
+
+void omp_set_default_device(int device)
+{
+    thread_device = device;
+    if (first_device < 0)
+        first_device = device;
+    ((void (*)(int))dlsym(RTLD_NEXT, "omp_set_default_device"))(device);
+}
+
+static void need_device(const char *call)
+{
+    if (thread_device != first_device)
+        layer_fail("%s from a thread that has not selected device %d", call, first_device);
+}
+
 void *omp_target_alloc(size_t bytes, int device)
 {
     (void)device;
-    if (bytes < GUARDED_BYTES)
+    if (bytes < GUARDED_BYTES || !environment_integer("GPU_GUARDED", 1, 0))
         return malloc(bytes);
     struct block *vacant = NULL;
     size_t taken = bytes = (bytes + 4095) / 4096 * 4096;
@@ -94,3 +112,17 @@ int MPI_Iallreduce(const void *sbuf, void *rbuf, int count, MPI_Datatype type, M
 {
     return PMPI_Iallreduce(data_at(sbuf), data_at(rbuf), count, type, op, comm, request);
 }
+
+int MPI_Testsome(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
+{
+    need_device("MPI_Testsome");
+    return PMPI_Testsome(count, requests, done, indices, statuses);
+}
+
+#if MPI_VERSION >= 4
+int MPI_Pready(int partition, MPI_Request request)
+{
+    need_device("MPI_Pready");
+    return PMPI_Pready(partition, request);
+}
+#endif
