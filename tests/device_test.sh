@@ -102,9 +102,12 @@ threads_that_mark_partitions_select_the_device() {
 }
 
 an_unaware_library_is_refused() {
-  exits 1 on_gpu GPU_AWARE=0 -C iallreduce -m 4K
-  says_once 'takes no buffers on NVIDIA GPUs.*--memory host'
-  [[ ! -e out_raw.dat ]]
+  local name
+  for name in mpich openmpi; do
+    exits 1 on_gpu "GPU_AWARE=0 GPU_MPI=$name" -C iallreduce -m 4K
+    says_once 'takes no buffers on NVIDIA GPUs.*--memory host'
+    [[ ! -e out_raw.dat ]]
+  done
 }
 
 a_crash_is_explained_beforehand_and_loses_nothing() {

@@ -59,9 +59,9 @@ bool device_open(int device, int64_t *launch_ns, struct error *error)
 const struct device_maker *device_maker(void)
 {
     static const struct device_maker makers[] = {
-        {"NVIDIA", "libcuda.so.1", {"MPIX_Query_cuda_support"}},
-        {"AMD", "libhsa-runtime64.so.1", {"MPIX_Query_rocm_support", "MPIX_Query_hip_support"}},
-        {"Intel", "libze_loader.so.1", {"MPIX_Query_ze_support"}},
+        {"NVIDIA", "libcuda.so.1", 0, {"MPIX_Query_cuda_support"}},
+        {"AMD", "libhsa-runtime64.so.1", 2, {"MPIX_Query_rocm_support", "MPIX_Query_hip_support"}},
+        {"Intel", "libze_loader.so.1", 1, {"MPIX_Query_ze_support"}},
     };
     for (size_t i = 0; i < COUNT_OF(makers); i++)
         if (dlopen(makers[i].runtime, RTLD_LAZY | RTLD_NOLOAD))

@@ -17,7 +17,8 @@ bool device_open(int device, int64_t *launch_ns, struct error *error);
 struct device_maker {
     const char *name;
     const char *runtime;    /* the library through which all compilers drive its GPUs */
-    const char *queries[3]; /* the calls by which MPI libraries say that they support them */
+    int mpich_type;         /* its number in MPICH's MPIX_GPU_query_support */
+    const char *queries[3]; /* the calls by which other libraries say that they support them */
 };
 
 /* After device_count. NULL for another maker, and for devices that are the host's own CPU. */

@@ -1,13 +1,19 @@
 #include "mpi/gpu_support.h"
 
 #include "compute/device.h"
-#include "mpi/world.h"
+#include "mpi/world_mpi.h"
 
 #include <dlfcn.h>
 
 /* 1 or 0, or NONE when the library has no call to ask with. */
 static int ask(const struct device_maker *maker)
 {
+    /* This one first: MPIX_Query_cuda_support can fail an assertion in MPICH 3.4. */
+    int (*query_type)(int, int *) =
+        (int (*)(int, int *))dlsym(RTLD_DEFAULT, "MPIX_GPU_query_support");
+    int supported;
+    if (query_type && query_type(maker->mpich_type, &supported) == MPI_SUCCESS)
+        return supported != 0;
     for (const char *const *name = maker->queries; *name; name++) {
         int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, *name);
         if (query)
@@ -24,7 +30,8 @@ bool gpu_support_check(struct run *run, struct error *error)
         return error_set(error,
                          "%s says that it takes no buffers on %s GPUs, and would crash on them. "
                          "Use --memory host, or load a GPU-aware MPI. Some need that switched on, "
-                         "as with MPICH_GPU_SUPPORT_ENABLED=1 in Cray MPICH.",
+                         "as with MPICH_GPU_SUPPORT_ENABLED=1 in Cray MPICH, I_MPI_OFFLOAD=1 in "
+                         "Intel MPI, or OMPI_MCA_opal_cuda_support=1 in Open MPI.",
                          world_library(&run->pool), maker->name);
     run_add_note(run, (struct note){NONE, NOTE_DEVICE_BUFFERS, .figures = {answer == 1}});
     return true;

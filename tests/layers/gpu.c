@@ -1,6 +1,7 @@
 /* Stands in for a GPU's driver and memory, over clang's host devices. README.md describes it. */
 #include <dlfcn.h>
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -95,10 +96,32 @@ int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t to_offset
     return 0;
 }
 
+static bool is_open_mpi(void)
+{
+    return environment_choice("GPU_MPI", (const char *const[]){"mpich", "openmpi", NULL}) == 1;
+}
+
+int MPI_Get_library_version(char *text, int *length)
+{
+    *length = sprintf(text, "%s stand-in", is_open_mpi() ? "Open MPI" : "MPICH");
+    return MPI_SUCCESS;
+}
+
+/* Open MPI lacks this call. An error is the nearest that a preloaded library can come to that. */
+int MPIX_GPU_query_support(int type, int *supported)
+{
+    enum { CUDA = 0 };
+    if (is_open_mpi())
+        return MPI_ERR_OTHER;
+    *supported = type == CUDA && environment_integer("GPU_AWARE", 0, 0);
+    return MPI_SUCCESS;
+}
+
 int MPIX_Query_cuda_support(void)
 {
-    return environment_integer("GPU_AWARE", 0, 0) ||
-           ((int (*)(void))dlsym(RTLD_NEXT, "MPIX_Query_cuda_support"))();
+    if (!is_open_mpi())
+        layer_fail("MPIX_Query_cuda_support fails an assertion, as in MPICH 3.4");
+    return environment_integer("GPU_AWARE", 0, 0);
 }
 
 int MPI_Allreduce(const void *sbuf, void *rbuf, int count, MPI_Datatype type, MPI_Op op,
