@@ -110,6 +110,28 @@ an_unaware_library_is_refused() {
   done
 }
 
+what_open_mpi_rules_out_is_refused() {
+  local open_mpi='GPU_AWARE=1 GPU_MPI=openmpi'
+  exits 2 on_gpu "$open_mpi" -C iallreduce -m 4K
+  says_once "iallreduce: Open MPI's own non-blocking reductions take no buffers on a GPU.*coll_ucc_enable 1"
+  exits 2 on_gpu "$open_mpi" -C rget -m 4K
+  says_once 'rget: .*MPI_Rget take no buffers on a GPU'
+  exits 2 on_gpu "$open_mpi OMPI_MCA_coll_ucc_enable=1" -C iscan -m 4K
+  says_once 'iscan: .*scans take no buffers on a GPU'
+  exits 0 on_gpu "$open_mpi OMPI_MCA_coll_ucc_enable=1" -C iallreduce -m 4K
+  exits 0 on_gpu "$open_mpi" -C iallreduce -m 4K --memory host
+}
+
+what_open_mpi_rules_out_is_skipped_in_all() {
+  exits 0 on_gpu 'GPU_AWARE=1 GPU_MPI=openmpi GPU_GUARDED=0' -C all -m 4K
+  has out 'Skipped ireduce, iallreduce, ireduce_scatter, ireduce_scatter_block: Open MPI'
+  has out 'Skipped iscan, iexscan: Open MPI'
+  has out 'Skipped rput, rget: Open MPI'
+  values collective out_raw.dat >measured
+  has measured 'ialltoall .*halo'
+  lacks measured 'reduce|scan|rput|rget'
+}
+
 a_crash_is_explained_beforehand_and_loses_nothing() {
   exits nonzero on_gpu GPU_AWARE=1 -C iallreduce,iallgather -m 4K
   has out 'If the job crashes, the operation that was named last'
@@ -176,6 +198,7 @@ check_each the_host_polls_while_the_device_computes with_one_core_it_polls_betwe
   the_adviser_finds_polling every_payload_is_checked wrong_data_is_caught \
   the_calibration_covers_the_devices steps_below_a_launch_are_unreachable \
   the_host_never_touches_the_buffers the_progress_thread_selects_the_device an_unaware_library_is_refused \
+  what_open_mpi_rules_out_is_refused what_open_mpi_rules_out_is_skipped_in_all \
   a_crash_is_explained_beforehand_and_loses_nothing the_budget_covers_the_device \
   ranks_take_devices_in_turn ranks_that_share_a_device_are_contended \
   the_host_never_stands_in_silently work_is_replayed_only_where_it_ran

@@ -22,6 +22,11 @@ struct named_cells {
     int count;
 };
 
+/* The operations in which a GPU-aware library takes no buffers on a GPU. */
+struct device_limits {
+    bool no_reductions, no_scans, no_one_sided;
+};
+
 enum { GRID_DIMENSIONS_MAX = 6 };
 
 struct settings {
@@ -32,6 +37,7 @@ struct settings {
     struct compute_steps compute;
     struct named_cells cells;
     bool no_window, no_partition_tests; /* not options: the job has found that these fail */
+    struct device_limits device_limits; /* nor are these */
     double precision;
     int64_t time_limit_ns, watchdog_ns, max_memory_bytes; /* 0 when not given, as is `threads` */
     int64_t threads, seed, grid_dimensions;

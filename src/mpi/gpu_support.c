@@ -4,6 +4,7 @@
 #include "mpi/world_mpi.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 /* 1 or 0, or NONE when the library has no call to ask with. */
 static int ask(const struct device_maker *maker)
@@ -35,4 +36,18 @@ bool gpu_support_check(struct run *run, struct error *error)
                          world_library(&run->pool), maker->name);
     run_add_note(run, (struct note){NONE, NOTE_DEVICE_BUFFERS, .figures = {answer == 1}});
     return true;
+}
+
+/* Open MPI's own non-blocking reductions compute on the host, straight from the buffers. UCC takes
+ * over all of them but the scans. */
+struct device_limits gpu_support_limits(const struct world *world, struct pool *pool)
+{
+    const struct device_maker *maker = offload_devices() > 0 ? device_maker() : NULL;
+    const char *ucc = getenv("OMPI_MCA_coll_ucc_enable");
+    bool limited = maker && text_starts(world_library(pool), "Open MPI") && ask(maker) != 0;
+    int64_t on_any_rank[] = {limited, limited && !(ucc && text_equal(ucc, "1"))};
+    world_max(world, on_any_rank, 2);
+    return (struct device_limits){.no_reductions = on_any_rank[1],
+                                  .no_scans = on_any_rank[0],
+                                  .no_one_sided = on_any_rank[0]};
 }

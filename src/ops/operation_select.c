@@ -1,5 +1,6 @@
 #include "ops/operation_select.h"
 
+#include "mpi/gpu_support.h"
 #include "ops/one_sided.h"
 #include "ops/operation.h"
 #include "ops/partitioned.h"
@@ -29,6 +30,7 @@ bool operation_has_persistent(void)
 static enum objection objection(const struct operation_type *type, const struct settings *settings)
 {
     const struct parameters *params = &settings->params;
+    const struct device_limits *limits = &settings->device_limits;
     unsigned traits = type->traits;
     enum datatype datatype = operation_datatype(type, params);
     bool bitwise = params->reduction >= REDUCTION_BAND;
@@ -46,6 +48,9 @@ static enum objection objection(const struct operation_type *type, const struct 
         [OBJECTION_NO_PARTITIONS] = !type->functions,
         [OBJECTION_NO_WINDOW] = traits & ONE_SIDED && settings->no_window,
         [OBJECTION_NO_PARTITION_TESTS] = traits & PARTITIONED && settings->no_partition_tests,
+        [OBJECTION_DEVICE_SCAN] = traits & PREFIX && limits->no_scans,
+        [OBJECTION_DEVICE_REDUCTION] = traits & REDUCES && limits->no_reductions,
+        [OBJECTION_DEVICE_ONE_SIDED] = traits & ONE_SIDED && limits->no_one_sided,
     };
     for (enum objection first = 0; first < OBJECTIONS; first++)
         if (holds[first])
@@ -171,6 +176,14 @@ static bool has_trait(const struct run *run, enum trait trait)
     return false;
 }
 
+static bool has_objection(const struct settings *settings, const struct run *run)
+{
+    LIST_EACH (series, run->series)
+        if (objection(operation_find(series->collective), settings))
+            return true;
+    return false;
+}
+
 enum threading operation_threading(const struct settings *settings, const struct run *run)
 {
     return settings->params.progress == PROGRESS_THREAD ? THREADING_MULTIPLE
@@ -185,7 +198,9 @@ bool operation_select_for(const struct world *world, struct settings *settings, 
     /* Asked even with no --progress, since that is also every rank's first partitioned call. */
     bool ends_early = has_trait(run, PARTITIONED) && !partitioned_can_be_tested(world);
     settings->no_partition_tests = ends_early && settings->params.progress;
-    if (!settings->no_window && !settings->no_partition_tests)
+    if (settings->params.memory == ON_DEVICE)
+        settings->device_limits = gpu_support_limits(world, &run->pool);
+    if (!has_objection(settings, run))
         return true;
     run->series.count = 0;
     int64_t kept = 0;

@@ -26,6 +26,10 @@ const char *notes_objection(enum objection objection)
          "try OMPI_MCA_osc=pt2pt"),
         ("this MPI library ends a partitioned send before its partitions are ready, if it is "
          "tested. Leave out --progress"),
+        "Open MPI's non-blocking scans take no buffers on a GPU. Use --memory host",
+        ("Open MPI's own non-blocking reductions take no buffers on a GPU. Use --memory host, or, "
+         "if it has UCC, --mca coll_ucc_enable 1 --mca coll_ucc_priority 100"),
+        "Open MPI's MPI_Rput and MPI_Rget take no buffers on a GPU. Use --memory host",
     };
     return texts[objection];
 }
