@@ -92,10 +92,44 @@ the_host_never_touches_the_buffers() {
   lacks out 'GPU-aware'
 }
 
+the_progress_thread_selects_the_device() {
+  exits 0 on_gpu GPU_AWARE=1 -C iallreduce -m 4K --progress thread
+}
+
+threads_that_mark_partitions_select_the_device() {
+  HWLOC_SYNTHETIC='core:8 pu:1' exits 0 on_gpu 'GPU_AWARE=1 GPU_GUARDED=0' -C partitioned -m 4K --threads 2
+  has out 'with 2 threads each'
+}
+
 an_unaware_library_is_refused() {
-  exits 1 on_gpu GPU_AWARE=0 -C iallreduce -m 4K
-  says_once 'takes no buffers on NVIDIA GPUs.*--memory host'
-  [[ ! -e out_raw.dat ]]
+  local name
+  for name in mpich openmpi; do
+    exits 1 on_gpu "GPU_AWARE=0 GPU_MPI=$name" -C iallreduce -m 4K
+    says_once 'takes no buffers on NVIDIA GPUs.*--memory host'
+    [[ ! -e out_raw.dat ]]
+  done
+}
+
+what_open_mpi_rules_out_is_refused() {
+  local open_mpi='GPU_AWARE=1 GPU_MPI=openmpi'
+  exits 2 on_gpu "$open_mpi" -C iallreduce -m 4K
+  says_once "iallreduce: Open MPI's own non-blocking reductions take no buffers on a GPU.*coll_ucc_enable 1"
+  exits 2 on_gpu "$open_mpi" -C rget -m 4K
+  says_once 'rget: .*MPI_Rget take no buffers on a GPU'
+  exits 2 on_gpu "$open_mpi OMPI_MCA_coll_ucc_enable=1" -C iscan -m 4K
+  says_once 'iscan: .*scans take no buffers on a GPU'
+  exits 0 on_gpu "$open_mpi OMPI_MCA_coll_ucc_enable=1" -C iallreduce -m 4K
+  exits 0 on_gpu "$open_mpi" -C iallreduce -m 4K --memory host
+}
+
+what_open_mpi_rules_out_is_skipped_in_all() {
+  exits 0 on_gpu 'GPU_AWARE=1 GPU_MPI=openmpi GPU_GUARDED=0' -C all -m 4K
+  has out 'Skipped ireduce, iallreduce, ireduce_scatter, ireduce_scatter_block: Open MPI'
+  has out 'Skipped iscan, iexscan: Open MPI'
+  has out 'Skipped rput, rget: Open MPI'
+  values collective out_raw.dat >measured
+  has measured 'ialltoall .*halo'
+  lacks measured 'reduce|scan|rput|rget'
 }
 
 a_crash_is_explained_beforehand_and_loses_nothing() {
@@ -158,12 +192,13 @@ check "in the wait" gives wait serialized wait
 check "on the core that runs the device" gives steal serialized compute
 check "in a loop" gives offload overlapped none --loop 2
 if has_partitions; then
-  check_each partitions
+  check_each partitions threads_that_mark_partitions_select_the_device
 fi
 check_each the_host_polls_while_the_device_computes with_one_core_it_polls_between_launches \
   the_adviser_finds_polling every_payload_is_checked wrong_data_is_caught \
   the_calibration_covers_the_devices steps_below_a_launch_are_unreachable \
-  the_host_never_touches_the_buffers an_unaware_library_is_refused \
+  the_host_never_touches_the_buffers the_progress_thread_selects_the_device an_unaware_library_is_refused \
+  what_open_mpi_rules_out_is_refused what_open_mpi_rules_out_is_skipped_in_all \
   a_crash_is_explained_beforehand_and_loses_nothing the_budget_covers_the_device \
   ranks_take_devices_in_turn ranks_that_share_a_device_are_contended \
   the_host_never_stands_in_silently work_is_replayed_only_where_it_ran

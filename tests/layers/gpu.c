@@ -1,6 +1,7 @@
 /* Stands in for a GPU's driver and memory, over clang's host devices. README.md describes it. */
 #include <dlfcn.h>
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,10 +36,28 @@ int omp_get_num_devices(void)
     return environment_integer("GPU_DEVICES", 4, 0);
 }
 
+/* As in a driver, each thread has its own current device. */
+static _Thread_local int thread_device = -1;
+static int first_device = -1;
+
+void omp_set_default_device(int device)
+{
+    thread_device = device;
+    if (first_device < 0)
+        first_device = device;
+    ((void (*)(int))dlsym(RTLD_NEXT, "omp_set_default_device"))(device);
+}
+
+static void need_device(const char *call)
+{
+    if (thread_device != first_device)
+        layer_fail("%s from a thread that has not selected device %d", call, first_device);
+}
+
 void *omp_target_alloc(size_t bytes, int device)
 {
     (void)device;
-    if (bytes < GUARDED_BYTES)
+    if (bytes < GUARDED_BYTES || !environment_integer("GPU_GUARDED", 1, 0))
         return malloc(bytes);
     struct block *vacant = NULL;
     size_t taken = bytes = (bytes + 4095) / 4096 * 4096;
@@ -77,10 +96,32 @@ int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t to_offset
     return 0;
 }
 
+static bool is_open_mpi(void)
+{
+    return environment_choice("GPU_MPI", (const char *const[]){"mpich", "openmpi", NULL}) == 1;
+}
+
+int MPI_Get_library_version(char *text, int *length)
+{
+    *length = sprintf(text, "%s stand-in", is_open_mpi() ? "Open MPI" : "MPICH");
+    return MPI_SUCCESS;
+}
+
+/* Open MPI lacks this call. An error is the nearest that a preloaded library can come to that. */
+int MPIX_GPU_query_support(int type, int *supported)
+{
+    enum { CUDA = 0 };
+    if (is_open_mpi())
+        return MPI_ERR_OTHER;
+    *supported = type == CUDA && environment_integer("GPU_AWARE", 0, 0);
+    return MPI_SUCCESS;
+}
+
 int MPIX_Query_cuda_support(void)
 {
-    return environment_integer("GPU_AWARE", 0, 0) ||
-           ((int (*)(void))dlsym(RTLD_NEXT, "MPIX_Query_cuda_support"))();
+    if (!is_open_mpi())
+        layer_fail("MPIX_Query_cuda_support fails an assertion, as in MPICH 3.4");
+    return environment_integer("GPU_AWARE", 0, 0);
 }
 
 int MPI_Allreduce(const void *sbuf, void *rbuf, int count, MPI_Datatype type, MPI_Op op,
@@ -94,3 +135,17 @@ int MPI_Iallreduce(const void *sbuf, void *rbuf, int count, MPI_Datatype type, M
 {
     return PMPI_Iallreduce(data_at(sbuf), data_at(rbuf), count, type, op, comm, request);
 }
+
+int MPI_Testsome(int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
+{
+    need_device("MPI_Testsome");
+    return PMPI_Testsome(count, requests, done, indices, statuses);
+}
+
+#if MPI_VERSION >= 4
+int MPI_Pready(int partition, MPI_Request request)
+{
+    need_device("MPI_Pready");
+    return PMPI_Pready(partition, request);
+}
+#endif
