@@ -36,12 +36,13 @@ libanalysis_a_SOURCES = \
   src/analysis/step_time.h src/analysis/verdict.c src/analysis/verdict.h \
   src/analysis/profile/causes.c src/analysis/profile/causes.h src/analysis/profile/clocks.c \
   src/analysis/profile/clocks.h src/analysis/profile/exchange_causes.c \
-  src/analysis/profile/exchange_causes.h src/analysis/profile/exchanges.c \
-  src/analysis/profile/exchanges.h src/analysis/profile/matching.c src/analysis/profile/matching.h \
-  src/analysis/profile/merge.c src/analysis/profile/merge.h src/analysis/profile/partners.c \
-  src/analysis/profile/partners.h src/analysis/profile/places.c src/analysis/profile/places.h \
-  src/analysis/profile/site_cells.c src/analysis/profile/site_cells.h src/analysis/profile/sites.c \
-  src/analysis/profile/sites.h src/analysis/profile/wait_cause.h
+  src/analysis/profile/exchange_causes.h src/analysis/profile/matching.c \
+  src/analysis/profile/matching.h src/analysis/profile/merge.c src/analysis/profile/merge.h \
+  src/analysis/profile/partners.c src/analysis/profile/partners.h src/analysis/profile/places.c \
+  src/analysis/profile/places.h src/analysis/profile/site_cells.c \
+  src/analysis/profile/site_cells.h src/analysis/profile/site_groups.c \
+  src/analysis/profile/site_groups.h src/analysis/profile/sites.c src/analysis/profile/sites.h \
+  src/analysis/profile/wait_cause.h
 libreport_a_SOURCES = \
   src/report/advice_report.c src/report/advice_report.h src/report/compare_report.c \
   src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/hints.c \

@@ -52,7 +52,7 @@ static void an_exchange_shares_its_wait_by_size(void)
     CHECK_NEAR(fake_row(&report, 102)->exposed_s, 100e-6, 2e-9);
     CHECK(fake_row(&report, 103)->calls == 1 && fake_row(&report, 103)->exposed_s == 0);
     CHECK(fake_row(&report, 101)->exchange == 1 && fake_row(&report, 102)->exchange == 1);
-    CHECK(fake_row(&report, ALLREDUCE)->exchange == 2 && report.exchanges.top == 2);
+    CHECK(fake_row(&report, ALLREDUCE)->exchange == 2 && report.groups.top == 2);
     profile_report_release(&report);
 }
 

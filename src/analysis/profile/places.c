@@ -140,7 +140,7 @@ const char *places_describe(struct pool *pool, const struct profile *profile, in
 {
     int64_t own = places_own_frame(profile, path), caller = NONE;
     if (own == NONE)
-        return "other sites";
+        return "an unknown place";
     const struct frame *frames = profile->frames.at;
     EACH_FRAME(at, frames[own].caller)
     if (caller == NONE && (with_caller ? worth(profile, at) >= worth(profile, own)

@@ -2,6 +2,7 @@
 
 #include "analysis/profile/places.h"
 #include "analysis/profile/site_cells.h"
+#include "analysis/profile/site_groups.h"
 #include "base/map.h"
 #include "data/profile_sums.h"
 
@@ -17,7 +18,7 @@
 static int by_exposure(const void *left, const void *right)
 {
     const struct site_result *a = left, *b = right;
-    return ORDER(b->exposed_percent, a->exposed_percent) ?: strcmp(a->path, b->path) ?: strcmp(a->site.call, b->site.call) ?: ORDER(a->exchange, b->exchange);
+    return ORDER(b->exposed_percent, a->exposed_percent) ?: strcmp(a->path, b->path) ?: strcmp(a->site.call, b->site.call) ?: ORDER(a->first_site, b->first_site);
 }
 
 static void work_out(struct site_result *row, const struct profile_total *total)
@@ -89,8 +90,7 @@ static void fold(struct site *site, const struct site *same)
     site->passed_on_ns = profile_plus(site->passed_on_ns, same->passed_on_ns);
 }
 
-/* Until the rows are numbered, a row's exchange is its first site. Returns, for each site, the
- * first of its row. */
+/* Returns, for each site, the first of its row. */
 static int64_t *add_rows(struct profile *profile, struct site_results *results)
 {
     int64_t *firsts = NEW(int64_t, profile->sites.count);
@@ -102,7 +102,7 @@ static int64_t *add_rows(struct profile *profile, struct site_results *results)
             continue;
         struct site_result row = {*site, .path = places_path(&results->pool, profile, site->path),
                                   .communicator = communicator_of(profile, site, &results->pool),
-                                  .exchange = i};
+                                  .first_site = i};
         const struct frame *frame = site->path == NONE ? NULL : &profile->frames.at[site->path];
         uint64_t key = map_key(text_hash(row.path), text_hash(site->call));
         key =
@@ -114,7 +114,7 @@ static int64_t *add_rows(struct profile *profile, struct site_results *results)
         int64_t *after = list_or_exit(MAP_ADD(int64_t, &known, key));
         if (*after) {
             fold(&results->rows.at[*after - 1].site, site);
-            firsts[i] = results->rows.at[*after - 1].exchange;
+            firsts[i] = results->rows.at[*after - 1].first_site;
             profile_join_exchanges(profile, i, firsts[i]);
         } else {
             *LIST_ADD(results->rows) = row;
@@ -141,49 +141,25 @@ static void name_rows(const struct profile *profile, struct site_results *result
                 list_or_exit(MAP_ADD(struct callers, &places, text_hash(plain)));
             callers->first = callers->first ?: text_hash(full);
             callers->several |= callers->first != text_hash(full);
-            row->name = callers->several ? full : plain;
+            row->name = !text_starts(row->site.call, "MPI_") ? "other sites"
+                        : callers->several                   ? full
+                                                             : plain;
         }
     free(places.at);
 }
 
-struct exchange_total {
-    double percent;
-    int64_t first, number;
-};
-
-static int by_total(const void *left, const void *right)
-{
-    const struct exchange_total *a = *(void *const *)left, *b = *(void *const *)right;
-    return ORDER(b->percent, a->percent) ?: ORDER(a->first, b->first);
-}
-
 /* The rows are in their last order. */
-static void link_rows(struct profile *profile, const int64_t *firsts, struct site_results *results)
+static void link_rows(const struct profile *profile, const int64_t *firsts,
+                      struct site_results *results)
 {
     const struct site_result **rows = NEW(const struct site_result *, profile->sites.count);
-    struct exchange_total *totals = NEW(struct exchange_total, profile->sites.count);
-    LIST(void *) order = {0};
-    LIST_EACH (row, results->rows) {
-        rows[row->exchange] = row;
-        struct exchange_total *total = &totals[profile_exchange_of(profile, row->exchange)];
-        if (!total->first) {
-            *LIST_ADD(order) = total;
-            total->first = order.count;
-        }
-        total->percent += row->exposed_percent;
-    }
-    if (order.at)
-        qsort(order.at, (size_t)order.count, sizeof *order.at, by_total);
-    for (int64_t i = 0; i < order.count; i++)
-        ((struct exchange_total *)order.at[i])->number = i + 1;
+    LIST_EACH (row, results->rows)
+        rows[row->first_site] = row;
     LIST_EACH (row, results->rows) {
         const struct site *site = &row->site;
-        row->exchange = totals[profile_exchange_of(profile, row->exchange)].number;
         row->partner = site->partner.site == NONE ? NULL : rows[firsts[site->partner.site]];
         row->source = site->inherited_site == NONE ? NULL : rows[firsts[site->inherited_site]];
     }
-    free(order.at);
-    free(totals);
     free(rows);
 }
 
@@ -207,6 +183,7 @@ void sites_build(struct profile *profile, struct site_results *results)
     if (results->rows.at)
         qsort(results->rows.at, (size_t)results->rows.count, sizeof *results->rows.at, by_exposure);
     link_rows(profile, firsts, results);
+    site_groups_number(profile, results);
     free(firsts);
     LIST_EACH (row, results->rows)
         results->top += sites_is_top(results->top, row->exposed_percent, results->exposed_percent);

@@ -20,7 +20,8 @@ struct site_result {
     struct site site;
     const char *name; /* "halo.c:78 in exchange", starting in the user's own code */
     const char *path, *communicator;
-    int64_t exchange; /* from 1, for the most exposed */
+    int64_t first_site;      /* of those in the profile that it adds up */
+    int64_t exchange, group; /* from 1, for the most exposed */
     double calls, bytes, window_us;
     double post_s, completion_s, exposed_s, hideable_s;
     double cause_s[WAIT_CAUSES];

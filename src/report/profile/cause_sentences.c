@@ -28,27 +28,27 @@ static const char *call_at(struct profile_report *report, const struct site_resu
     return SAY("%s at %s", site->site.call, site->name);
 }
 
-static const char *exchange_at(struct profile_report *report,
-                               const struct exchange_result *exchange)
+static const char *group_at(struct profile_report *report, const struct site_group *group)
 {
-    const struct site_result *largest = exchange->largest;
-    return exchange->second ? SAY("the exchange of %s and %s at %s", largest->site.call,
-                                  exchange->second->site.call, largest->name)
-                            : call_at(report, largest);
+    const struct site_result *largest = group->largest;
+    return group->second ? SAY("the exchange of %s and %s at %s", largest->site.call,
+                               group->second->site.call, largest->name)
+                         : call_at(report, largest);
 }
 
-/* "its send at solve.c:78" */
-static const char *partners_call(struct profile_report *report, const struct site_result *site)
+/* "its send at solve.c:78". `named` is a place that the sentence has named already, or NULL. */
+static const char *partners_call(struct profile_report *report, const struct site_result *site,
+                                 const char *named)
 {
     const struct site_result *partner = site->partner;
     if (!partner)
         return "its part";
-    return SAY("its %s at %s",
+    return SAY("its %s %s",
                is_call(partner, "*sendrecv*") ? partner->site.call
                : is_call(partner, "*send*")   ? "send"
                : is_call(partner, "*recv*")   ? "receive"
                                               : partner->site.call,
-               partner->name);
+               named && text_equal(partner->name, named) ? "there" : SAY("at %s", partner->name));
 }
 
 static const char *who(struct profile_report *report, const struct site_result *site)
@@ -65,25 +65,25 @@ static const char *late_story(struct profile_report *report, const struct site_r
     if (site->partner == site)
         return SAY("%s was late for %s", who(report, site), call_at(report, site));
     return SAY("%s waited for %s, which was late with %s", call_at(report, site), who(report, site),
-               partners_call(report, site));
+               partners_call(report, site, site->name));
 }
 
-static const char *story(struct profile_report *report, const struct exchange_result *exchange,
+static const char *story(struct profile_report *report, const struct site_group *group,
                          enum wait_cause cause)
 {
-    const struct site_result *site = exchange->most[cause];
+    const struct site_result *site = group->most[cause];
     switch (cause) {
     case WAIT_LATE:
         return late_story(report, site);
     case WAIT_BUSY:
         return SAY("%s had posted %s and was computing, while %s waited", who(report, site),
-                   partners_call(report, site),
+                   partners_call(report, site, NULL),
                    site->partner == site ? "the others" : call_at(report, site));
     case WAIT_TRANSFER:
-        return SAY("%s waited for the transfer itself%s", exchange_at(report, exchange),
+        return SAY("%s waited for the transfer itself%s", group_at(report, group),
                    site->bytes > 0 ? SAY(", of %s", units_size(site->bytes).text) : "");
     default:
-        return SAY("%s waited for a cause that is unknown", exchange_at(report, exchange));
+        return SAY("%s waited for a cause that is unknown", group_at(report, group));
     }
 }
 
@@ -104,11 +104,10 @@ static const char *transfer_remedy(struct profile_report *report, const struct s
                                           : "move compute between its post and its wait");
 }
 
-static const char *late_remedy(struct profile_report *report,
-                               const struct exchange_result *exchange)
+static const char *late_remedy(struct profile_report *report, const struct site_group *group)
 {
-    const struct site_result *site = exchange->most[WAIT_LATE];
-    if (site->source && 2 * exchange->inherited_percent > exchange->percent[WAIT_LATE])
+    const struct site_result *site = group->most[WAIT_LATE];
+    if (site->source && 2 * group->inherited_percent > group->percent[WAIT_LATE])
         return SAY("The late rank had itself been waiting, in %s. Shorten that wait first.",
                    call_at(report, site->source));
     if (profile_warnings_share_cores(&report->profile))
@@ -142,19 +141,19 @@ static const char *unknown_remedy(const struct profile *profile, const struct si
                  "open.";
 }
 
-static const char *remedy(struct profile_report *report, const struct exchange_result *exchange,
+static const char *remedy(struct profile_report *report, const struct site_group *group,
                           enum wait_cause cause)
 {
     switch (cause) {
     case WAIT_LATE:
-        return late_remedy(report, exchange);
+        return late_remedy(report, group);
     case WAIT_BUSY:
         return "The library moves this data only inside MPI calls. Try a higher eager limit, "
                "polling or a progress thread.";
     case WAIT_TRANSFER:
-        return transfer_remedy(report, exchange->most[cause]);
+        return transfer_remedy(report, group->most[cause]);
     default:
-        return unknown_remedy(&report->profile, exchange->most[cause]);
+        return unknown_remedy(&report->profile, group->most[cause]);
     }
 }
 
@@ -196,8 +195,8 @@ static const char *without_communication(const struct profile *profile)
 
 static const char *main_cause(struct profile_report *report)
 {
-    const struct exchange_results *all = &report->exchanges;
-    const struct exchange_result *main = all->main;
+    const struct site_groups *all = &report->groups;
+    const struct site_group *main = all->main;
     double waiting = report->sites.exposed_percent;
     double share = fmin(1, main->root_percent[all->cause] / waiting),
            passed_on = main->root_percent[all->cause] - main->percent[all->cause];
@@ -208,11 +207,11 @@ static const char *main_cause(struct profile_report *report)
                remedy(report, main, all->cause));
 }
 
-static void say_exchange(struct profile_report *report, const struct exchange_result *exchange)
+static void say_group(struct profile_report *report, const struct site_group *group)
 {
-    const struct site_result *largest = exchange->largest;
-    enum wait_cause cause = wait_cause_largest(exchange->percent);
-    const struct site_result *site = exchange->most[cause];
+    const struct site_result *largest = group->largest;
+    enum wait_cause cause = wait_cause_largest(group->percent);
+    const struct site_result *site = group->most[cause];
     const char *command = cause == WAIT_LATE
                               ? ""
                               : profile_tables_command(&report->findings.pool, largest,
@@ -226,8 +225,8 @@ static void say_exchange(struct profile_report *report, const struct exchange_re
                                     site->site.partner.rank,
                                     site->partner == site || !site->partner
                                         ? ""
-                                        : SAY(", and %s", partners_call(report, site)));
-    char *name = SAY("%s", exchange_at(report, exchange));
+                                        : SAY(", and %s", partners_call(report, site, site->name)));
+    char *name = SAY("%s", group_at(report, group));
     *name = *name == 't' ? 'T' : *name;
     FINDING(&report->findings, "verdict", NONE, profile_tables_kind(largest),
             "%s%s takes %.*f%% of the run, for %s.%s %s%s%s", name,
@@ -236,8 +235,8 @@ static void say_exchange(struct profile_report *report, const struct exchange_re
                 ? ""
                 : SAY(", among the %" PRId64 " ranks of %s,", largest->site.communicator_ranks,
                       largest->communicator),
-            exchange->exposed_percent < 1, exchange->exposed_percent,
-            causes_in_words(report, exchange->percent), partner, remedy(report, exchange, cause),
+            group->exposed_percent < 1, group->exposed_percent,
+            causes_in_words(report, group->percent), partner, remedy(report, group, cause),
             *command ? " To measure it:  " : "", command);
 }
 
@@ -250,6 +249,6 @@ void cause_sentences_add(struct profile_report *report)
     else if (!*text)
         text = SAY("%.1f%% of the run is waiting, so there is next to nothing to win.", waiting);
     FINDING(&report->findings, "verdict", NONE, "headline", "%s", text);
-    for (int64_t i = 0; i < report->exchanges.top && waiting >= LITTLE_PERCENT; i++)
-        say_exchange(report, &report->exchanges.rows.at[i]);
+    for (int64_t i = 0; i < report->groups.top && waiting >= LITTLE_PERCENT; i++)
+        say_group(report, &report->groups.rows.at[i]);
 }

@@ -5,7 +5,7 @@
 
 #include "report/profile/profile_report.h"
 
-/* The headline, and then a paragraph for each top exchange. */
+/* The headline, and then a paragraph for each top group of sites. */
 void cause_sentences_add(struct profile_report *report);
 
 #endif

@@ -46,7 +46,7 @@ static void say_setup(struct profile_report *report)
 void profile_report_build(struct profile_report *report)
 {
     sites_build(&report->profile, &report->sites);
-    exchanges_build(&report->sites, &report->exchanges);
+    site_groups_build(&report->sites, &report->groups);
     cause_sentences_add(report);
     profile_warnings_add(report);
     say_setup(report);
@@ -70,7 +70,7 @@ bool profile_report_read(const char *const *paths, int64_t count, struct profile
 void profile_report_release(struct profile_report *report)
 {
     findings_release(&report->findings);
-    free(report->exchanges.rows.at);
+    free(report->groups.rows.at);
     sites_release(&report->sites);
     profile_release(&report->profile);
 }

@@ -2,13 +2,13 @@
 #ifndef NBC_REPORT_PROFILE_PROFILE_REPORT_H
 #define NBC_REPORT_PROFILE_PROFILE_REPORT_H
 
-#include "analysis/profile/exchanges.h"
+#include "analysis/profile/site_groups.h"
 #include "report/findings.h"
 
 struct profile_report {
     struct profile profile;
     struct site_results sites;
-    struct exchange_results exchanges;
+    struct site_groups groups;
     struct findings findings; /* the first is the headline */
 };
 

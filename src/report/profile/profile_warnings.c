@@ -97,7 +97,7 @@ static void say_limits(struct profile_report *report)
                 "%.1f%% of the run the causes are estimated from a sample, and for %.1f%% they are "
                 "unknown.",
                 percent_of_run(report, (double)report->profile.totals.at->estimated_ns),
-                report->exchanges.percent[WAIT_UNKNOWN]);
+                report->groups.percent[WAIT_UNKNOWN]);
 }
 
 static void say_threads(struct profile_report *report)
