@@ -282,7 +282,7 @@ a_profile() {
   exits 0 "$graphs" -d . "$profile"
   equal "$(cat out)" v1_profile.pdf
   text v1_profile.pdf 1
-  has text 'of the run is exposed.*Exposed time.*could be hidden'
+  has text 'of the run is waiting.*version 1.*Waiting at each call site.*unknown'
   plant 0.5 | sed 's/iallreduce/sendrecv/' >out_raw.dat
   exits 0 "$graphs" -d . out_raw.dat "$profile"
   text v1_profile.pdf "$(pages v1_profile.pdf)"
@@ -291,6 +291,15 @@ a_profile() {
   refuses 1 'measured none' "$graphs" -d . "$profile" other_raw.dat
 }
 check "a profile gives its top sites, and places them on a run's map" a_profile
+
+causes_by_site_and_rank() {
+  exits 0 "$graphs" -d . "$srcdir/tests/data/samples/v2_profile.dat"
+  text v2_profile.pdf 1
+  has text 'Waiting at each call site.*1 +MPI_Recv_init of 78.1 KiB at ex2.c:180.*partner late'
+  text v2_profile.pdf "$(pages v2_profile.pdf)"
+  has text 'Waiting by rank.*How long each rank waited.*How long other ranks waited for it'
+}
+check "a profile gives the causes, by site and by rank" causes_by_site_and_rank
 
 old_r() {
   exits 1 Rscript -e 'getRversion <- function() numeric_version("3.6.3")' \

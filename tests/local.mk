@@ -82,6 +82,9 @@ tests/wrong_clock.so: tests/layers/wrong_clock.c
 tests/known_causes: tests/programs/known_causes.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -g -O1 -o $@ $(srcdir)/tests/programs/known_causes.c
 
+tests/profile_limits: tests/programs/profile_limits.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -O0 -o $@ $(srcdir)/tests/programs/profile_limits.c
+
 tests/free_running: tests/beds/free_running.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -O2 -o $@ $(srcdir)/tests/beds/free_running.c
 
@@ -113,7 +116,7 @@ tests/benchmark/profile_scale: tests/benchmark/profile_scale.c tests/profile/fak
 	  $(srcdir)/tests/benchmark/profile_scale.c libprofile.a $(CORE_ARCHIVES) -lm
 
 # make benchmark [SECTIONS='error osu'] [PEERS=FOLDER] [MPICH_BUILD=FOLDER] [LAUNCHES=20]
-benchmark: all $(TEST_HELPERS) tests/benchmark/profile_scale
+benchmark: all $(TEST_HELPERS) tests/profile_limits tests/benchmark/profile_scale
 	-$(MAKE) $(AM_MAKEFLAGS) -k tests/benchmark/kernel_ratios smpi/bench_nbc
 	MPIEXEC='$(MPIEXEC)' Rscript --vanilla $(srcdir)/tests/benchmark/run.R $(srcdir) . $(SECTIONS)
 
@@ -125,7 +128,8 @@ clean-local:
 	rm -rf smpi benchmark doc/html
 
 .PHONY: benchmark
-CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios tests/benchmark/profile_scale
+CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios tests/benchmark/profile_scale \
+  tests/profile_limits
 EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/device_test.sh tests/installcheck.sh tests/check.h tests/fixture.h \
   tests/plan/fake_machine.h tests/profile/fake_job.h tests/profile.sh \

@@ -18,9 +18,20 @@ version_1_opens_whole() {
   has out 'use poll'
 }
 
+# The second sample is a part: its causes are found from its samples as it is read.
+a_profile_of_version_2_opens() {
+  exits 0 "$report" "$samples/v2_profile.dat"
+  has out '^[0-9]+% of the run is waiting. In most of it, the exchange of .* at ex2.c:180 in main \(through KSPSolve'
+  exits 0 "$report" "$samples/v2_part_profile.dat"
+  has out 'rank 1 had posted its send at .* and was computing.*incomplete'
+  every '(late_s + busy_s + transfer_s + unknown_s - exposed_s) ^ 2 < 1e-10' --table ranks "$samples/v2_part_profile.dat"
+}
+
 a_profile_opens_as_users_save_it_and_never_in_part() {
   exits 0 "$report" "$samples/v1_profile.dat"
-  has out '^[0-9]+% of the run is exposed.*libpetsc.*, from ex2.c:135'
+  has out '^22% of the run is waiting.*ex2.c:135 in main.*version 1, which has no causes'
+  "$report" --format json "$samples/v1_profile.dat" >sites
+  has sites '^\[ ?\{[^}]*"exposed_s": 0.54[0-9]*,[^}]*"transfer_s": 0, "unknown_s": 0.54[0-9]*, "late_rank": null'
   { printf '\xef\xbb\xbf\r\n'; sed 's/$/\r/' "$samples/v1_profile.dat"; } >saved_profile.dat
   "$report" saved_profile.dat | diff - out
   equal "$("$report" --format csv saved_profile.dat | head -n 1 | cut -d, -f1-7)" \
@@ -267,7 +278,8 @@ many_ranks() {
   equal "$(values host --table ranks wide_raw.dat | sort -u | wc -l)" 1024
 }
 
-check_each version_1_opens_whole a_profile_opens_as_users_save_it_and_never_in_part \
+check_each version_1_opens_whole a_profile_of_version_2_opens \
+  a_profile_opens_as_users_save_it_and_never_in_part \
   advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \

@@ -51,5 +51,15 @@ without_an_mpi_plugin() {
   is_open_mpi || eval "exits 0 timeout 60 $(hint err 'each is alone') --show-placement"
 }
 
-check_each under_srun the_hints_run mpiexec_inside_salloc the_documented_batch_script without_an_mpi_plugin
+# As at a time limit, Slurm signals every process of the step.
+a_cancelled_job_leaves_its_profile() {
+  srun -n 2 --job-name hangs "$builddir/bench_nbc_profile" "$builddir/tests/known_waits" hang >log 2>&1 &
+  timeout 60 sh -c 'until "$0" out_profile.dat >/dev/null 2>&1; do sleep 0.2; done' "$builddir/bench_nbc_report"
+  scancel --name hangs
+  wait || true
+  every 'finalized == 0' --table ranks out_profile.dat
+  equal "$(values rank --table ranks out_profile.dat | xargs)" '0 1'
+}
+
+check_each a_cancelled_job_leaves_its_profile under_srun the_hints_run mpiexec_inside_salloc the_documented_batch_script without_an_mpi_plugin
 finish

@@ -66,7 +66,15 @@ pairs_cross_the_hosts() {
   every 'comm_us > 10000' out_raw.dat
 }
 
-check_each pairs_cross_the_hosts clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
+# Rank 1 is 50 ms late in each step, and its wall clock is 7 s behind.
+a_profile_finds_the_late_host() {
+  exits 0 "${bed[@]}" -- env "$(preload wrong_clock)" WRONG_CLOCK_S=-7 WRONG_CLOCK_PPM=300 \
+    "$builddir/bench_nbc_profile" "$builddir/tests/known_causes" allreduce fixed 8 10 50000
+  equal "$(grep -c 'wrote .*out_profile.dat$' err) $(ls -d out_profile*)" '1 out_profile.dat'
+  every 'host == "node0" ? late_s > exposed_s / 2 : caused_s > 0.2' --table ranks out_profile.dat
+}
+
+check_each a_profile_finds_the_late_host pairs_cross_the_hosts clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
   the_hint_for_two_nodes_runs a_run_that_measures_nothing_fails \
   a_loop_gains_what_a_free_running_program_does
 is_open_mpi && check_each overlap_ends_at_the_eager_limit advice_reaches_remote_ranks

@@ -5,7 +5,7 @@ ink <- c(text = "#1A1A1A", soft = "#595959", rule = "#B3B3B3", grid = "#E6E6E6",
          range = "#D4D4D4", heading = "#1A1A1A", warning = "#A50F26")
 # What time is spent on. The wait is the transfer, as much of it as was not hidden.
 hue <- c(transfer = "#7B3294", blocking = "#009E73", step = "#000000", compute = "#BDBDBD",
-         call = "#CC79A7", poll = "#8C6D31")
+         call = "#CC79A7", poll = "#8C6D31", late = "#00332B", busy = "#5FC4B0")
 # The runs of a comparison, where no time is told by its colour.
 run_colours <- c("#000000", "#1B9E77", "#E7298A", "#7570B3", "#A6761D", "#66A61E", "#666666")
 ramp <- c(best = "#2C69B0", good = "#92C5DE", middle = "#FCF0A8", bad = "#F5A04C",

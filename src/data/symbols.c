@@ -161,8 +161,11 @@ static void name_module(struct namer *namer, struct address *first, struct addre
     if (*module->path != '/' || stat(module->path, &status) != 0 || !S_ISREG(status.st_mode) ||
         status.st_size != module->bytes || status.st_mtime != module->modified_s)
         return;
+    int64_t names = namer->names.count;
     for (struct address *from = first; from < end; from += MIN(BATCH, end - from))
         module->named = ask_for_lines(namer, module->path, from, from + MIN(BATCH, end - from));
+    /* The user may yet install the debug information. */
+    module->named &= !module->own || namer->names.count > names;
     ask_for_symbols(namer, module->path, "--defined-only", first, end);
     ask_for_symbols(namer, module->path, "--dynamic", first, end);
 }

@@ -23,8 +23,9 @@ static void functions_read_as_in_the_source(void)
     };
     struct pool pool = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        CHECK_TEXT(places_function(&pool, &(struct frame){.function = names[i][0], .file = names[i][1]}),
-                   names[i][2]);
+        CHECK_TEXT(
+            places_function(&pool, &(struct frame){.function = names[i][0], .file = names[i][1]}),
+            names[i][2]);
     text_release(&pool);
 }
 
@@ -48,7 +49,7 @@ static void the_users_own_code_comes_first(void)
                "libsolver.so+0x5a < scatter.c:30 in Scatter < Solve < algo.h:70 in std::for_each < "
                "app.c:5 in step < app.c:9 in main");
     CHECK_TEXT(places_describe(&pool, &profile, 5, false),
-               "app.c:5 in step, through std::for_each to Scatter");
+               "app.c:5 in step (through std::for_each to Scatter)");
     CHECK_TEXT(places_describe(&pool, &profile, 1, true), "app.c:5 in step, from app.c:9 in main");
     /* A program without symbols. */
     CHECK_TEXT(places_describe(&pool, &profile, 8, false), "Solve");

@@ -26,6 +26,13 @@ sections$profiler <- function() {
     as.numeric(run(c(launcher, built("tests/known_profile"), "cost")))
   })
   target("added to a call", sprintf("%.3f us", diff(call_us)), "0.25 us", diff(call_us) <= 0.25)
+  added_mib <- diff(least_times(1, function(launcher) {
+    as.numeric(run(c(launcher, built("tests/profile_limits")))) / 1024
+  }))
+  target("added to a rank's memory, with every table full", sprintf("%.1f MiB", added_mib),
+         "16 MiB", added_mib <= 16)
+  figure("limits that were reached", sum(table_of("out_profile.dat", "findings")$topic %in%
+                                           c("limit", "samples")))
   if (is.null(lammps())) {
     return(unmeasured("cost to LAMMPS", "lmp"))
   }
@@ -45,7 +52,7 @@ advise_program <- function(command, launcher) {
   words <- c(built("bench_nbc_advise"), "--program", paste(command, collapse = " "), "--", launcher)
   output <- run(words, 1000)
   figure("advice took", sprintf("%.0f s", attr(output, "seconds")))
-  structure(table_of("out_advice.dat", "gains"), text = paste(output, collapse = " "))
+  table_of("out_advice.dat", "gains")
 }
 
 sections$petsc <- function() {
@@ -72,7 +79,9 @@ sections$lammps <- function() {
     return(unmeasured("advice for LAMMPS", "lmp, root and namespaces"))
   }
   gains <- advise_program(lammps(), replace(two_hosts(), 3, "1gbit"))
-  said <- grepl("next to nothing", attr(gains, "text"))
-  target("next to nothing can be hidden in LAMMPS", if (said) "said" else "not said", "said", said)
+  sites <- table_of("out_advice/first_profile.dat", "sites")
+  percent <- sum(sites$exposed_percent * sites$hideable_s / sites$exposed_s, na.rm = TRUE)
+  target("LAMMPS' compute could hide", sprintf("%.1f%% of the run", percent), "under 1%",
+         percent < 1)
   target("settings advised", sum(gains$chosen), "none", !any(gains$chosen == 1))
 }

@@ -131,8 +131,8 @@ static const char *way_in(struct pool *pool, const struct profile *profile, int6
         last = last ?: first;
     }
     return !first                    ? ""
-           : text_equal(first, last) ? text_format(pool, ", through %s", first)
-                                     : text_format(pool, ", through %s to %s", first, last);
+           : text_equal(first, last) ? text_format(pool, " (through %s)", first)
+                                     : text_format(pool, " (through %s to %s)", first, last);
 }
 
 const char *places_describe(struct pool *pool, const struct profile *profile, int64_t path,

@@ -18,7 +18,7 @@ const char *places_path(struct pool *pool, const struct profile *profile, int64_
  * that is in the program or has a name. NONE for an empty path. */
 int64_t places_own_frame(const struct profile *profile, int64_t path);
 
-/* That frame's name, and how it leads into a library: "ex2.c:135 in main, through KSPSolve". With
+/* That frame's name, and how it leads into a library: "ex2.c:135 in main (through KSPSolve)". With
  * `with_caller`, or if it is in a library of the user's, its caller follows. */
 const char *places_describe(struct pool *pool, const struct profile *profile, int64_t path,
                             bool with_caller);

@@ -2,6 +2,7 @@
 
 #include "analysis/profile/causes.h"
 #include "data/output_file.h"
+#include "data/symbols.h"
 #include "report/profile/load.h"
 
 #include <errno.h>
@@ -60,6 +61,8 @@ static const char *merge_all(struct job_files *files, const struct words *nodes)
     struct error error;
     bool ok = load_nodes(nodes, &profile, &error);
     struct profile_total *total = profile.totals.at;
+    if (ok)
+        symbols_name_frames(&profile);
     if (ok && total->ranks >= total->job_ranks)
         causes_find(&profile);
     ok = ok && publish(files->path, &profile, &error);

@@ -4,7 +4,6 @@
 #include "analysis/profile/merge.h"
 #include "data/profile_parts.h"
 #include "data/profile_sums.h"
-#include "data/symbols.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -62,7 +61,6 @@ static bool finish_merging(struct profile *profile, struct error *error)
                              "once, and remove any part that an earlier job has left.",
                              ranks[i].index);
     profile_count_ranks(profile);
-    symbols_name_frames(profile);
     return true;
 }
 
@@ -127,10 +125,8 @@ bool load_profile(const char *const *paths, int64_t count, struct profile *profi
             return false;
         profile_release(profile);
     }
-    if (!is_in_state(profile, PROFILE_PART)) {
-        symbols_name_frames(profile);
+    if (!is_in_state(profile, PROFILE_PART))
         return true;
-    }
     if (!finish_merging(profile, error))
         return false;
     causes_find(profile);

@@ -5,7 +5,7 @@
 #include "base/options.h"
 #include "data/profile_file.h"
 
-/* Merges the parts of these nodes (data/profile_parts.h) into one, with its frames named. Release
+/* Merges the parts of these nodes (data/profile_parts.h) into one. Release
  * it even after a failure. */
 bool load_nodes(const struct words *nodes, struct profile *profile, struct error *error);
 

@@ -1,6 +1,7 @@
 #include "report/profile/profile_report.h"
 
 #include "base/units.h"
+#include "data/symbols.h"
 #include "report/profile/cause_sentences.h"
 #include "report/profile/load.h"
 #include "report/profile/profile_warnings.h"
@@ -63,6 +64,7 @@ bool profile_report_read(const char *const *paths, int64_t count, struct profile
                          "%s covers no time: the run ended before its --window began, or "
                          "MPI_Pcontrol had turned the profile off. Give an earlier window.",
                          paths[0]);
+    symbols_name_frames(&report->profile);
     profile_report_build(report);
     return true;
 }

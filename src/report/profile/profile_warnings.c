@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* Two ranks on one core have 50 each. The system's own work stays well under this. */
 #define QUEUED_PERCENT_MAX 25
@@ -121,6 +122,22 @@ static void say_threads(struct profile_report *report)
                 "Several threads were in MPI at once, and their times add up.");
 }
 
+static void say_addresses(struct profile_report *report)
+{
+    const struct profile *profile = &report->profile;
+    const struct site_group *main = report->groups.main;
+    int64_t place = main ? places_own_frame(profile, main->largest->site.path) : NONE;
+    if (place == NONE || profile->frames.at[place].line != NONE)
+        return;
+    const struct frame *frame = &profile->frames.at[place];
+    const char *path = profile->modules.at[frame->module].path;
+    FINDING(&report->findings, "note", NONE, "symbols",
+            "No source lines were found for %s. Build it with -g, and leave it unstripped. Or "
+            "install its debug information, and ask for the main site's line:  addr2line -f -e %s "
+            "0x%" PRIx64,
+            basename(path), text_shell_word(&report->findings.pool, path), frame->offset);
+}
+
 void profile_warnings_add(struct profile_report *report)
 {
     const struct profile_rank *queued = most_queued(&report->profile);
@@ -132,4 +149,5 @@ void profile_warnings_add(struct profile_report *report)
                 queued->index, queued->queued_percent);
     say_limits(report);
     say_threads(report);
+    say_addresses(report);
 }
