@@ -122,12 +122,12 @@ libprofile_a_SOURCES = \
   src/profile/accounting/channels.c src/profile/accounting/channels.h \
   src/profile/accounting/completion.c src/profile/accounting/completion.h \
   src/profile/accounting/events.h src/profile/accounting/index.c src/profile/accounting/index.h \
-  src/profile/accounting/requests.c src/profile/accounting/requests.h \
-  src/profile/accounting/sampling.c src/profile/accounting/sampling.h \
-  src/profile/accounting/stretches.h src/profile/accounting/tables.h \
-  src/profile/collector/collector.c src/profile/collector/collector.h \
-  src/profile/collector/job_files.c src/profile/collector/job_files.h \
-  src/profile/collector/node_part.c src/profile/collector/node_part.h
+  src/profile/accounting/requests.h src/profile/accounting/sampling.c \
+  src/profile/accounting/sampling.h src/profile/accounting/stretches.h \
+  src/profile/accounting/tables.h src/profile/collector/collector.c \
+  src/profile/collector/collector.h src/profile/collector/job_files.c \
+  src/profile/collector/job_files.h src/profile/collector/node_part.c \
+  src/profile/collector/node_part.h
 libwrappers_a_SOURCES = \
   src/profile/wrappers/calls.h src/profile/wrappers/communicator_calls.h \
   src/profile/wrappers/communicators.c src/profile/wrappers/communicators.h \

@@ -60,9 +60,9 @@ sections$causes <- function() {
   }
 }
 
-# Every rank has 1024 places for samples, as in any job of 256 ranks or more.
+# From 512 ranks on, every rank has as many places for samples.
 sections$merging <- function() {
-  ranks <- c(256, 1024, 4096, 10000)
+  ranks <- c(512, 2048, 10000)
   seconds <- sapply(ranks, function(count) {
     unlink("parts", recursive = TRUE)
     made <- scan(text = run(c(built("tests/benchmark/profile_scale"), count), 900), quiet = TRUE)
@@ -77,6 +77,6 @@ sections$merging <- function() {
   })
   unlink("parts", recursive = TRUE)
   growth <- (seconds / (ranks * log(ranks)))[length(ranks)] / (seconds / (ranks * log(ranks)))[1]
-  target("time over ranks x log(ranks), at 10000 against 256", sprintf("%.2f", growth), "1",
+  target("time over ranks x log(ranks), at 10000 against 512", sprintf("%.2f", growth), "1",
          growth <= 1)
 }

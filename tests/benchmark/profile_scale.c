@@ -6,7 +6,7 @@
 
 #include <sys/param.h>
 
-enum { NODE_RANKS = 128, STEPS = 1000, SAMPLES = 1024 };
+enum { NODE_RANKS = 128, STEPS = 1000 };
 
 #define STEP_US 2000.0
 #define TRANSFER_US 100.0
@@ -16,16 +16,17 @@ static double posted_us(int rank, int ranks, int step)
 {
     rank = (rank + ranks) % ranks;
     return STEP_US * step +
-           (rank == ranks - 1 ? 500 : (double)(random_mix(map_key((uint64_t)rank, (uint64_t)step)) % 500));
+           (rank == ranks - 1
+                ? 500
+                : (double)(random_mix(map_key((uint64_t)rank, (uint64_t)step)) % 500));
 }
 
 static struct fake_rank *play(int index, int ranks, double *late_us, double *all_us)
 {
     /* Each node's clock is off by its own amount, and drifts. */
     int node = index / NODE_RANKS;
-    struct fake_rank *rank =
-        fake_start_with(index, ranks, (struct fake_clock){3000.0 * node, 1e-6 * (node % 20)}, 0, NONE);
-    rank->accounting.sampling.capacity = SAMPLES;
+    struct fake_rank *rank = fake_start_with(
+        index, ranks, (struct fake_clock){3000.0 * node, 1e-6 * (node % 20)}, 0, NONE);
     for (int step = 0; step < STEPS; step++) {
         double own = posted_us(index, ranks, step),
                ready = MAX(own, posted_us(index - 1, ranks, step)), last = STEP_US * step + 1500;
@@ -52,7 +53,8 @@ int main(int argc, char **argv)
         snprintf(host, sizeof host, "node%d", first / NODE_RANKS);
         node_part_start(&node, host, "/");
         for (int i = 0; i < MIN(NODE_RANKS, ranks - first); i++)
-            LIST_ADD(node.ranks)->tables = &(played[i] = play(first + i, ranks, &late_us, &all_us))->tables;
+            LIST_ADD(node.ranks)->tables =
+                &(played[i] = play(first + i, ranks, &late_us, &all_us))->tables;
         node_part_update(&node, 0, true);
         samples += (double)node.profile.samples.count;
         if (!profile_parts_write("parts", host, PART_DONE, &node.profile, &error))

@@ -79,7 +79,7 @@ static void lateness_is_traced_to_the_wait_that_made_it(void)
     fake_allreduce(receiver, 850, 851);
     FAKE_REPORT(&report, 851, sender, receiver);
     CHECK_CAUSES(fake_row(&report, ALLREDUCE), 449, 0, 2, 0);
-    CHECK(fake_row(&report, ALLREDUCE)->site.inherited_ns == 400 * US);
+    CHECK(fake_row(&report, ALLREDUCE)->site.inherited_ns == 401 * US);
     CHECK_HAS(fake_finding(&report, "headline"),
               "50% of the run is waiting. In most of it, rank 0 had posted its send at app.c:3 and "
               "was computing");
@@ -192,11 +192,14 @@ static double play(enum lateness lateness, bool messages, int steps, struct fake
     return late / all;
 }
 
-static void check_play(int steps, struct fake_clock clock, double margin)
+static void check_play(int steps, struct fake_clock clock, double usual_margin)
 {
     for (int kind = 0; kind < 2 * LATENESSES; kind++) {
         double late = play(kind / 2, kind % 2, steps, clock);
         const struct site_result *row = fake_row(&report, 100);
+        /* Where one rank is always late, a wrong clock is found only to a latency: 25 of 600 us. */
+        double margin =
+            kind / 2 == FIXED && (clock.offset_us || clock.drift) ? 0.045 : usual_margin;
         CHECK_NEAR(row->cause_s[WAIT_LATE] / row->exposed_s, late, margin);
         CHECK_NEAR(row->cause_s[WAIT_TRANSFER] / row->exposed_s, 1 - late, margin);
         CHECK((report.profile.totals.at->threshold_ns > 0) == (steps > TABLES_SAMPLES));

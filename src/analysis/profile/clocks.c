@@ -28,7 +28,7 @@ enum { NEIGHBOURS = 8 };
 /* A rank that waits returns at about the time that its partner does. */
 struct guide {
     double offset;
-    float below, above; /* from there to the quartiles of its neighbours' offsets */
+    float below, above; /* from there to its neighbours' quartiles, and a latency beyond */
     float width;        /* of the offsets that would fit as well; infinite when there is no guide */
     float doubt; /* how long a partner that did not wait was outside MPI, and may have been done */
 };
@@ -61,9 +61,11 @@ static void add_guide(struct clock_event *event, const struct clock_end *first,
     const struct clock_end *waiter = second_waited ? second : first,
                            *partner = second_waited ? first : second;
     double flight = LATENCY_NS + NS_PER_BYTE * waiter->bytes + partner->done - partner->wait;
-    event->guide = (struct guide){
-        second->done - first->done, 0, 0, (float)(partner->done - partner->posted + flight),
-        partner->done - partner->wait < WAITED_MIN_NS ? (float)partner->outside : 0};
+    float latency = (float)fmin(LATENCY_NS, partner->done - partner->wait);
+    event->guide =
+        (struct guide){second->done - first->done, -latency, latency,
+                       (float)(partner->done - partner->posted + flight),
+                       partner->done - partner->wait < WAITED_MIN_NS ? (float)partner->outside : 0};
     if (waiter->done > partner->done + flight)
         event->objection = (float)(waiter->done - waiter->wait) * (second_waited ? 1.0F : -1.0F);
 }
@@ -124,8 +126,8 @@ static void find_quartiles(struct clock_event *events, int64_t count, int64_t pl
             offsets[at] = events[i].guide.offset;
         }
     if (found) {
-        guide->below = (float)(offsets[found / 4] - guide->offset);
-        guide->above = (float)(offsets[found - 1 - found / 4] - guide->offset);
+        guide->below += (float)(offsets[found / 4] - guide->offset);
+        guide->above += (float)(offsets[found - 1 - found / 4] - guide->offset);
     }
 }
 

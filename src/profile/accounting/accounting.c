@@ -1,12 +1,8 @@
 #include "profile/accounting/accounting.h"
 
-#include "base/clock.h"
 #include "profile/accounting/completion.h"
 
 #include <sys/param.h>
-
-/* Calls that follow each other this soon have no compute between them. */
-#define SPIN_GAP_NS (2 * US)
 
 /* Sets a held message's handle apart from those of requests. */
 #define HELD (UINT64_C(1) << 62)
@@ -39,7 +35,8 @@ static struct request *find_active(struct accounting *accounting, uint64_t handl
 }
 
 /* The thread has gone back to its compute with nothing found. */
-static void end_polling(struct accounting *accounting, struct thread *thread)
+__attribute__((noinline)) static void end_polling(struct accounting *accounting,
+                                                  struct thread *thread)
 {
     struct request *request = find_active(accounting, thread->polling.handle);
     struct event polls = {thread, thread->polling.call, thread->polling.path,
@@ -55,7 +52,7 @@ static bool goes_on_polling(const struct event *event)
 {
     const struct thread *thread = event->thread;
     return thread->polling.call && event->call->kind >= KIND_WAIT &&
-           (event->called_ns - thread->left_ns < SPIN_GAP_NS ||
+           (event->called_ns - thread->left_ns < STRETCH_MIN_NS ||
             (event->slept && event->call->kind == KIND_TEST));
 }
 
@@ -78,7 +75,7 @@ void accounting_enter(struct accounting *accounting, struct event *event)
         thread->mpi_ns += event->start_ns - event->called_ns;
         group->outside_ns += event->called_ns - thread->left_ns;
         if (accounting->threads_inside == 0 &&
-            event->called_ns - accounting->left_ns >= SPIN_GAP_NS)
+            event->called_ns - accounting->left_ns >= STRETCH_MIN_NS)
             stretches_add(&accounting->sampling.pauses,
                           (struct stretch){accounting->left_ns, event->called_ns, 0});
     }
@@ -104,38 +101,42 @@ void accounting_leave(struct accounting *accounting, const struct event *event)
     accounting->threads_inside--;
 }
 
-/* The count of the channel that the message will certainly take, or NULL. */
-static inline int64_t *count_of(struct accounting *accounting, const struct transfer *transfer,
-                                bool received)
-{
-    const struct message *message = received ? &transfer->in : &transfer->out;
-    return transfer->communicator && message->peer >= 0 && message->tag != TAG_ANY
-               ? channels_count(&accounting->channels, transfer->communicator, message->peer,
-                                message->tag, received)
-               : NULL;
-}
-
-static inline int64_t next_number(struct accounting *accounting, const struct transfer *transfer,
+/* Numbers a message whose channel is certain. */
+static inline void number_message(struct accounting *accounting, struct request *request,
                                   bool received)
 {
-    int64_t *so_far = count_of(accounting, transfer, received);
-    return so_far ? (*so_far)++ : NONE;
+    struct communicator *communicator = request->transfer.communicator;
+    const struct message *message = received ? &request->transfer.in : &request->transfer.out;
+    struct link *link = message->peer >= 0 && message->tag != TAG_ANY
+                            ? channels_link(&accounting->channels, communicator, message->peer)
+                            : NULL;
+    int64_t *so_far = link ? channels_count(&accounting->channels, communicator, link,
+                                            message->peer, message->tag, received)
+                           : NULL;
+    if (so_far) {
+        request->links[received] = link;
+        request->numbers[received] = (*so_far)++;
+    }
 }
 
-static void number(struct accounting *accounting, struct request *request)
+static inline void number(struct accounting *accounting, struct request *request)
 {
-    const struct transfer *transfer = &request->transfer;
-    bool messages = transfer->pattern <= PATTERN_PARTITIONED;
-    request->numbers[0] = messages ? next_number(accounting, transfer, false)
-                          : transfer->pattern == PATTERN_COLLECTIVE && transfer->communicator
-                              ? transfer->communicator->collectives++
-                              : NONE;
-    request->numbers[1] = messages ? next_number(accounting, transfer, true) : NONE;
+    struct communicator *communicator = request->transfer.communicator;
+    request->links[0] = request->links[1] = NULL;
+    if (communicator && request->transfer.pattern <= PATTERN_PARTITIONED) {
+        number_message(accounting, request, false);
+        number_message(accounting, request, true);
+    } else if (communicator && request->transfer.pattern == PATTERN_COLLECTIVE) {
+        request->links[0] = &communicator->collective;
+        request->numbers[0] = communicator->collectives++;
+    }
 }
 
-static void post(struct accounting *accounting, struct request *request, const struct event *event)
+static inline void post(struct accounting *accounting, struct request *request,
+                        const struct event *event)
 {
     request->active = true;
+    request->failed = false;
     request->path = event->path;
     request->thread = event->thread;
     request->posted_ns = event->waiting_ns;
@@ -151,7 +152,8 @@ static int64_t counted_ns(const struct accounting *accounting, const struct even
     return tables_counted_ns(accounting->index.tables, event->start_ns, event->end_ns);
 }
 
-static void describe(struct request *request, struct call *call, const struct transfer *transfer)
+static inline void describe(struct request *request, struct call *call,
+                            const struct transfer *transfer)
 {
     request->call = call;
     request->transfer = *transfer;
@@ -173,8 +175,8 @@ void accounting_block(struct accounting *accounting, const struct event *event,
 
 /* Puts it in the table. One from the stack stands for a request past the limit, whose end will not
  * be seen. */
-static void follow(struct accounting *accounting, const struct event *event,
-                   struct request *request, uint64_t handle, bool fits)
+static inline void follow(struct accounting *accounting, const struct event *event,
+                          struct request *request, uint64_t handle, bool fits)
 {
     if (fits) {
         request->handle = handle;
@@ -189,7 +191,7 @@ static void follow(struct accounting *accounting, const struct event *event,
 }
 
 /* For a request that has been removed. */
-static void forget(struct accounting *accounting, struct request *request)
+static inline void forget(struct accounting *accounting, struct request *request)
 {
     channels_close(&accounting->channels, request->transfer.communicator);
     requests_delete(&accounting->requests, request);
@@ -203,6 +205,7 @@ static void match_once(struct accounting *accounting, struct request *request)
     if (transfer->pattern == PATTERN_PARTITIONED) /* they never meet a plain message */
         transfer->out.tag = transfer->in.tag = request->tag =
             TAG_ACCESSED - 1 - MAX(transfer->out.tag, transfer->in.tag) % 1000;
+    request->numbers[0] = request->numbers[1] = NONE;
     number(accounting, request);
     request->matched = 2 + MAX(request->numbers[0], request->numbers[1]);
     request->numbers[0] = request->numbers[1] = NONE;
@@ -289,15 +292,12 @@ static void take_outcome(struct accounting *accounting, struct request *request,
     }
     /* The next message takes its number. */
     for (int received = 0; received < 2; received++) {
-        int64_t *so_far = count_of(accounting, transfer, received);
-        if (so_far && request->numbers[received] != NONE)
-            --*so_far;
+        const struct message *message = received ? &transfer->in : &transfer->out;
+        if (request->links[received])
+            --*channels_count(&accounting->channels, transfer->communicator,
+                              request->links[received], message->peer, message->tag, received);
     }
-    if (request->call->kind == KIND_PERSISTENT)
-        transfer->in.peer = PEER_ANY;
-    else
-        transfer->pattern = PATTERN_UNKNOWN;
-    request->numbers[1] = NONE;
+    request->failed = true;
 }
 
 void accounting_complete(struct accounting *accounting, const struct event *event,

@@ -17,10 +17,8 @@ struct communicator *channels_open(struct channels *channels, struct communicato
     return communicator;
 }
 
-void channels_close(struct channels *channels, struct communicator *communicator)
+void channels_free(struct channels *channels, struct communicator *communicator)
 {
-    if (!communicator || --communicator->references > 0)
-        return;
     channels->numbers -= communicator->numbers.count;
     channels->links -= communicator->links.count;
     for (struct link *link = communicator->collective.next, *next; link; link = next) {

@@ -55,8 +55,14 @@ struct channels {
  * make their communicators in the same order. NULL when memory runs out. */
 struct communicator *channels_open(struct channels *channels, struct communicator model);
 
+void channels_free(struct channels *channels, struct communicator *communicator);
+
 /* Drops one reference. Takes NULL too. */
-void channels_close(struct channels *channels, struct communicator *communicator);
+static inline void channels_close(struct channels *channels, struct communicator *communicator)
+{
+    if (communicator && --communicator->references == 0)
+        channels_free(channels, communicator);
+}
 
 struct link *channels_add_link(struct channels *channels, struct communicator *communicator,
                                int peer);
@@ -73,12 +79,9 @@ static inline struct link *channels_link(struct channels *channels,
 
 /* The count of that channel's messages so far, for the caller to raise. NULL past the limit. */
 static inline int64_t *channels_count(struct channels *channels, struct communicator *communicator,
-                                      int peer, int tag, bool received)
+                                      struct link *link, int peer, int tag, bool received)
 {
-    struct link *link = channels_link(channels, communicator, peer);
-    if (!link)
-        return NULL;
-    tag %= CHANNELS_TAGS;
+    tag = tag < CHANNELS_TAGS ? tag : tag % CHANNELS_TAGS;
     if (link->tags[received] == TAG_ANY)
         link->tags[received] = tag;
     return link->tags[received] == tag

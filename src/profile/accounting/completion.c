@@ -27,39 +27,39 @@ static int64_t bytes_of(const struct transfer *transfer)
                                               : transfer->bytes;
 }
 
-/* False past a limit. */
-static inline bool add_message_ends(struct accounting *accounting, struct end *end,
-                                    const struct event *event, bool received)
+/* The ends that are numbered only now: a wildcard, a probe, or one for each of several peers. False
+ * past a limit. */
+__attribute__((noinline)) static bool add_late_ends(struct accounting *accounting, struct end *end,
+                                                    const struct event *event, bool received)
 {
     const struct transfer *transfer = &end->request->transfer;
     const struct message *message = received ? &transfer->in : &transfer->out;
-    int count = message->several ? message->several->count : message->peer != PEER_NONE;
     bool added = true;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < (message->several ? message->several->count : 1); i++) {
         int peer = message->several ? message->several->at[i] : message->peer;
-        int64_t number = end->request->numbers[received], *so_far;
-        if (number == NONE && peer >= 0 &&
-            (so_far = channels_count(&accounting->channels, transfer->communicator, peer,
-                                     message->tag, received)))
-            number = transfer->pattern == PATTERN_PROBE ? *so_far : (*so_far)++;
         struct link *link =
-            number == NONE ? NULL
-                           : channels_link(&accounting->channels, transfer->communicator, peer);
-        added &=
-            link && sampling_add(&accounting->sampling, end, link, peer, received, number, event);
+            peer < 0 || message->tag == TAG_ANY || end->request->matched
+                ? NULL
+                : channels_link(&accounting->channels, transfer->communicator, peer);
+        int64_t *so_far = link ? channels_count(&accounting->channels, transfer->communicator, link,
+                                                peer, message->tag, received)
+                               : NULL;
+        added &= so_far &&
+                 sampling_add(&accounting->sampling, end, link, peer, received,
+                              transfer->pattern == PATTERN_PROBE ? *so_far : (*so_far)++, event);
     }
     return added;
 }
 
 static inline bool add_ends(struct accounting *accounting, struct end *end,
-                            const struct event *event)
+                            const struct event *event, bool received)
 {
     const struct request *request = end->request;
-    if (request->transfer.pattern == PATTERN_COLLECTIVE)
-        return sampling_add(&accounting->sampling, end, &request->transfer.communicator->collective,
-                            PEER_NONE, false, request->numbers[0], event);
-    bool sent = add_message_ends(accounting, end, event, false);
-    return add_message_ends(accounting, end, event, true) && sent;
+    const struct message *message = received ? &request->transfer.in : &request->transfer.out;
+    return request->links[received]
+               ? sampling_add(&accounting->sampling, end, request->links[received], message->peer,
+                              received, request->numbers[received], event)
+               : !is_sent(message) || add_late_ends(accounting, end, event, received);
 }
 
 /* For an exchange of which some ends are past a limit. The others still serve their partners. */
@@ -123,7 +123,7 @@ static int32_t count_request(struct accounting *accounting, const struct request
 {
     struct rank_tables *tables = accounting->index.tables;
     const struct transfer *transfer = &request->transfer;
-    int64_t bytes = bytes_of(transfer);
+    int64_t bytes = request->bytes;
     double share = (double)request->weight * wait->per_weight;
     struct end end;
     end.request = request;
@@ -152,9 +152,10 @@ static int32_t count_request(struct accounting *accounting, const struct request
     sums->completion_ns += request->polled_ns + end.share_ns;
     if (transfer->pattern == PATTERN_NO_PARTNER) {
         sums->causes.transfer_ns += exposed_ns;
-    } else if (transfer->pattern == PATTERN_UNKNOWN || !transfer->communicator) {
+    } else if (transfer->pattern == PATTERN_UNKNOWN || !transfer->communicator || request->failed) {
         sums->causes.unknown_ns += exposed_ns;
-    } else if (!add_ends(accounting, &end, wait->event)) {
+    } else if (!(add_ends(accounting, &end, wait->event, false) &
+                 (int)add_ends(accounting, &end, wait->event, true))) {
         give_up(tables, &end);
         wait->told = false;
     }
@@ -168,23 +169,26 @@ void completion_count(struct accounting *accounting, const struct event *event,
     struct thread *thread = event->thread;
     int64_t exposed_ns = tables_counted_ns(tables, event->waiting_ns, event->end_ns);
     struct wait wait = {event,
-                        tables_counted_ns(tables, event->waiting_ns, event->end_ns + 1) > 0,
+                        exposed_ns > 0 ||
+                            tables_counted_ns(tables, event->end_ns, event->end_ns + 1),
                         freed,
                         freed ? 0 : exposed_ns,
                         .hiding_ns = INT64_MAX,
                         .told = true};
     int64_t weight = 0;
     /* Requests that complete together share the wait by their sizes. */
-    for (struct request *request = first; request; request = request->together)
-        weight += request->weight = communicates(&request->transfer)
-                                        ? bytes_of(&request->transfer) + 1 + ENVELOPE_BYTES
-                                        : 0;
+    for (struct request *request = first; request; request = request->together) {
+        request->bytes = request->failed ? NONE : bytes_of(&request->transfer);
+        request->weight =
+            communicates(&request->transfer) ? request->bytes + 1 + ENVELOPE_BYTES : 0;
+        weight += request->weight;
+    }
     wait.per_weight = weight ? 1 / (double)weight : 0;
     /* A loop over MPI_Waitany, or over MPI_Wait, is one exchange too. */
     int32_t site = thread->completed.path == event->path ? thread->completed.site : 0;
     for (const struct request *request = first; request; request = request->together) {
         int32_t next = count_request(accounting, request, &wait);
-        if (tables->sites[site].exchange != tables->sites[next].exchange)
+        if (site && tables->sites[site].exchange != tables->sites[next].exchange)
             index_join_exchanges(&accounting->index, site, next);
         site = next ?: site;
     }
@@ -199,7 +203,7 @@ void completion_count(struct accounting *accounting, const struct event *event,
     if (!wait.counts)
         accounting->sampling.count = 0;
     sampling_finish(&accounting->sampling, tables, event->waiting_ns, freed ? NONE : event->end_ns);
-    if (weight)
+    if (weight && event->end_ns - event->waiting_ns >= STRETCH_MIN_NS)
         stretches_add(&accounting->sampling.waits,
                       (struct stretch){event->waiting_ns, event->end_ns, wait.largest});
 }

@@ -1,7 +1,5 @@
 #include "profile/accounting/index.h"
 
-#include "profile/accounting/channels.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -80,31 +78,16 @@ int32_t index_thread_group(struct table_index *index, int32_t path)
                : 0;
 }
 
-/* Under 64 bytes, and then each up to four times as large. So the usual eager limits, from 4 KiB to
- * 256 KiB, lie between classes. */
-static int32_t size_class(int64_t bytes)
-{
-    return bytes == NONE ? NONE : (63 - __builtin_clzll((uint64_t)bytes | 16)) / 2 - 2;
-}
-
-_Static_assert(TABLES_THREAD_GROUPS <= 64 && TABLES_TEXT_BYTES <= 1 << 25, "a site's key");
-
-struct rank_site *index_site(struct table_index *index, struct call *call, int32_t path,
-                             const struct communicator *communicator, int64_t bytes,
-                             int32_t thread_group)
+struct rank_site *index_add_site(struct table_index *index, uint64_t key, const struct call *call,
+                                 int32_t path, const struct communicator *communicator,
+                                 int32_t class, int32_t thread_group)
 {
     struct rank_tables *tables = index->tables;
-    int32_t name = index_call(index, call), class = size_class(bytes);
-    uint64_t key = pair(name << 6 | thread_group, path * 64 + class + 1) +
-                   (communicator ? communicator->label : 0);
-    const int32_t *known = MAP_FIND(int32_t, &index->sites, key);
-    if (known)
-        return &tables->sites[*known];
     int32_t place = tables->site_count;
     if (!remember(&index->sites, key, place, path != PATH_LOST && place < TABLES_SITES))
         return tables->sites;
     tables->sites[place] = (struct rank_site){
-        .call = name,
+        .call = call->text,
         .kind = (int32_t)call->kind,
         .path = path,
         .communicator = communicator ? communicator->name : 0,

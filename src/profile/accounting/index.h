@@ -2,8 +2,7 @@
 #ifndef NBC_PROFILE_ACCOUNTING_INDEX_H
 #define NBC_PROFILE_ACCOUNTING_INDEX_H
 
-#include "base/map.h"
-#include "profile/accounting/events.h"
+#include "profile/accounting/channels.h"
 
 /* The path of a call when the table of frames is full. */
 enum { PATH_LOST = -2 };
@@ -26,15 +25,37 @@ int32_t index_frame(struct table_index *index, struct rank_frame frame);
 /* The group of a thread whose first call has that path. */
 int32_t index_thread_group(struct table_index *index, int32_t path);
 
-/* `communicator` may be NULL, and `bytes` NONE. */
-struct rank_site *index_site(struct table_index *index, struct call *call, int32_t path,
-                             const struct communicator *communicator, int64_t bytes,
-                             int32_t thread_group);
-
 /* The place of the call's name. */
 static inline int32_t index_call(struct table_index *index, struct call *call)
 {
     return call->text ?: (call->text = index_text(index, call->name));
+}
+
+struct rank_site *index_add_site(struct table_index *index, uint64_t key, const struct call *call,
+                                 int32_t path, const struct communicator *communicator,
+                                 int32_t class, int32_t thread_group);
+
+/* Under 64 bytes, and then each up to four times as large. So the usual eager limits, from 4 KiB to
+ * 256 KiB, lie between classes. */
+static inline int32_t index_size_class(int64_t bytes)
+{
+    return bytes == NONE ? NONE : (63 - __builtin_clzll((uint64_t)bytes | 16)) / 2 - 2;
+}
+
+_Static_assert(TABLES_THREAD_GROUPS <= 64 && TABLES_TEXT_BYTES <= 1 << 25, "a site's key");
+
+/* The call has been entered. `communicator` may be NULL, and `bytes` NONE. */
+static inline struct rank_site *index_site(struct table_index *index, const struct call *call,
+                                           int32_t path, const struct communicator *communicator,
+                                           int64_t bytes, int32_t thread_group)
+{
+    int32_t class = index_size_class(bytes);
+    uint64_t key =
+        ((uint64_t)(call->text << 6 | thread_group) << 32 | (uint32_t)(path * 64 + class + 1)) +
+        (communicator ? communicator->label : 0);
+    const int32_t *known = MAP_FIND(int32_t, &index->sites, key);
+    return known ? &index->tables->sites[*known]
+                 : index_add_site(index, key, call, path, communicator, class, thread_group);
 }
 
 void index_join_exchanges(struct table_index *index, int32_t site, int32_t other);

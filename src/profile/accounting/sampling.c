@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-enum { JOB_SAMPLES = 1 << 18, RANK_SAMPLES_MIN = 1 << 10 };
+enum { JOB_SAMPLES = 1 << 18, RANK_SAMPLES_MIN = 1 << 9 };
 
 int sampling_capacity(int job_ranks)
 {

@@ -7,6 +7,9 @@
 
 enum { STRETCHES_MAX = 64 };
 
+/* A shorter time between calls is no compute, and a shorter call holds nobody up. */
+enum { STRETCH_MIN_NS = 2000 };
+
 struct stretch {
     int64_t from_ns, to_ns;
     int32_t site;

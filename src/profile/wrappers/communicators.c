@@ -11,18 +11,19 @@
 enum { MEMBERS_ASKED = 16 };
 
 static struct map objects[OBJECT_FILE + 1];
+static struct communicator *world;
 
 static uint64_t identify(MPI_Group group, int *size)
 {
     int own[MEMBERS_ASKED], in_world[MEMBERS_ASKED];
-    MPI_Group world;
+    MPI_Group all;
     PMPI_Group_size(group, size);
     int count = MIN(*size, MEMBERS_ASKED);
     for (int i = 0; i < count; i++)
         own[i] = (int)((int64_t)i * (*size - 1) / MAX(1, count - 1));
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_translate_ranks(group, count, own, world, in_world);
-    PMPI_Group_free(&world);
+    PMPI_Comm_group(MPI_COMM_WORLD, &all);
+    PMPI_Group_translate_ranks(group, count, own, all, in_world);
+    PMPI_Group_free(&all);
     PMPI_Group_free(&group);
     uint64_t id = (uint64_t)*size;
     for (int i = 0; i < count; i++)
@@ -65,7 +66,8 @@ static struct communicator *add(enum object_kind kind, uint64_t handle, MPI_Comm
 
 void communicators_start(void)
 {
-    add(OBJECT_COMMUNICATOR, HANDLE(MPI_COMM_WORLD), MPI_COMM_WORLD, "MPI_COMM_WORLD", NONE);
+    world =
+        add(OBJECT_COMMUNICATOR, HANDLE(MPI_COMM_WORLD), MPI_COMM_WORLD, "MPI_COMM_WORLD", NONE);
     add(OBJECT_COMMUNICATOR, HANDLE(MPI_COMM_SELF), MPI_COMM_SELF, "MPI_COMM_SELF", NONE);
 }
 
@@ -83,7 +85,7 @@ struct communicator *communicators_find(enum object_kind kind, uint64_t handle)
 
 struct communicator *communicators_of(MPI_Comm comm)
 {
-    return communicators_find(OBJECT_COMMUNICATOR, HANDLE(comm))
+    return (comm == MPI_COMM_WORLD ? world : communicators_find(OBJECT_COMMUNICATOR, HANDLE(comm)))
                ?: add(OBJECT_COMMUNICATOR, HANDLE(comm), comm, "another", NONE);
 }
 

@@ -114,8 +114,7 @@ __attribute__((destructor)) static void on_exiting(void)
 
 static void finalize(const struct event *event)
 {
-    accounting_finalize(&recorder, event,
-                        communicators_find(OBJECT_COMMUNICATOR, HANDLE(MPI_COMM_WORLD)));
+    accounting_finalize(&recorder, event, communicators_of(MPI_COMM_WORLD));
     recorder_stop();
     launch_leave(true);
 }

@@ -17,9 +17,8 @@ struct slot {
 
 struct stack {
     void **frame;
-    struct stack *next; /* in its bucket */
-    const struct slot *slots;
-    int count;
+    struct stack *next;              /* in its bucket */
+    const struct slot *slots, *last; /* the last never matches, and so ends the check */
     struct path path;
 };
 
@@ -36,7 +35,7 @@ struct walk {
     void **below; /* the last slot, or the wrapper's frame */
     int count;
     bool ended;
-    struct slot at[DEPTH_MAX];
+    struct slot at[DEPTH_MAX + 1];
 };
 
 static _Unwind_Reason_Code add_slot(struct _Unwind_Context *context, void *data)
@@ -147,10 +146,13 @@ __attribute__((noinline)) static struct path unwind(struct table_index *index, v
     for (int i = 0; i < walk.count; i++)
         if (!walk.at[i].at)
             return path;
+    static void *const never = NULL;
+    walk.at[walk.count++] = (struct slot){(void **)&never, &cache};
     if (cache.stack_count == STACKS_MAX || cache.slot_count + walk.count > SLOTS_MAX)
         memset(&cache, 0, sizeof cache);
     struct stack *stack = &stacks[cache.stack_count++];
-    *stack = (struct stack){frame, *bucket, slots + cache.slot_count, walk.count,
+    *stack = (struct stack){frame, *bucket, slots + cache.slot_count,
+                            slots + cache.slot_count + walk.count - 1,
                             (struct path){path.frame, path.kind, false}};
     memcpy(slots + cache.slot_count, walk.at, (size_t)walk.count * sizeof *slots);
     cache.slot_count += walk.count;
@@ -161,10 +163,10 @@ __attribute__((noinline)) static struct path unwind(struct table_index *index, v
 /* Innermost first: each frame that is still the same shows that the next slot can be read. */
 __attribute__((no_sanitize("address"))) static bool is_current(const struct stack *stack)
 {
-    for (const struct slot *slot = stack->slots; slot < stack->slots + stack->count; slot++)
-        if (*slot->at != slot->address)
-            return false;
-    return true;
+    const struct slot *slot = stack->slots;
+    while (*slot->at == slot->address)
+        slot++;
+    return slot == stack->last;
 }
 
 struct path paths_find(struct table_index *index, void *return_address, void **frame)

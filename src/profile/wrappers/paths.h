@@ -12,8 +12,8 @@ enum path_kind {
 
 struct path {
     int32_t frame;
-    enum path_kind kind;
-    bool unwound; /* which takes microseconds */
+    uint16_t kind;    /* so that the whole is returned in one register */
+    uint16_t unwound; /* which takes microseconds */
 };
 
 /* The callers of the wrapper that has this return address and frame, without those in MPI's own
