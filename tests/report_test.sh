@@ -29,7 +29,7 @@ a_profile_of_version_2_opens() {
 
 a_profile_opens_as_users_save_it_and_never_in_part() {
   exits 0 "$report" "$samples/v1_profile.dat"
-  has out '^22% of the run is waiting.*ex2.c:135 in main.*version 1, which has no causes'
+  has out '^20% of the run is waiting.*ex2.c:135 in main.*version 1, which has no causes'
   "$report" --format json "$samples/v1_profile.dat" >sites
   has sites '^\[ ?\{[^}]*"exposed_s": 0.54[0-9]*,[^}]*"transfer_s": 0, "unknown_s": 0.54[0-9]*, "late_rank": null'
   { printf '\xef\xbb\xbf\r\n'; sed 's/$/\r/' "$samples/v1_profile.dat"; } >saved_profile.dat

@@ -135,11 +135,12 @@ static void nothing_counts_while_it_is_off(void)
     profile_report_release(&report);
 }
 
-static double percent_with_thread(double computes_us)
+static double percent_with_thread(double computes_us, int64_t main_sleeps_ns)
 {
     struct fake_rank *rank = fake_start(0, 2);
     struct thread other = {0};
     rank->thread = &other;
+    rank->tables.asleep_ns = main_sleeps_ns;
     fake_block(rank, RECV, 0, 400, fake_from(rank, 1, 8));
     fake_block(rank, RECV, 400 + computes_us, 800 + computes_us, fake_from(rank, 1, 8));
     FAKE_REPORT(&report, 1000, rank);
@@ -151,8 +152,9 @@ static double percent_with_thread(double computes_us)
 
 static void a_thread_that_only_listens_is_left_out(void)
 {
-    CHECK(percent_with_thread(5) == 0);
-    CHECK_NEAR(percent_with_thread(100), 80, 1e-9);
+    CHECK(percent_with_thread(5, 0) == 0);
+    CHECK_NEAR(percent_with_thread(0, 990 * US), 80, 1e-9);
+    CHECK_NEAR(percent_with_thread(100, 0), 80, 1e-9);
 }
 
 static void a_wait_that_never_ends_is_seen(void)

@@ -63,7 +63,7 @@ struct rank_tables {
     _Atomic bool started;      /* the rank has left MPI_Init */
     int32_t rank, job_ranks, library, program;
     struct clock_pair first_clock, last_clock;
-    int64_t queued_percent;
+    int64_t queued_percent, asleep_ns; /* of the first thread, up to the last clock */
 
     int64_t from_ns, to_ns; /* only this stretch counts */
     int64_t on_since_ns;    /* NONE after MPI_Pcontrol(0), and in MPI_Finalize */

@@ -5,7 +5,6 @@
 #include "data/symbols.h"
 #include "report/profile/load.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,10 +45,10 @@ void job_files_start(struct job_files *files, const char *path, const char *job,
     profile_add_fact(part, "job", job);
     profile_add_fact(part, "parts", text_format(&files->pool, "%s.parts-%s", basename(path), job));
     files->folder = profile_parts_folder(&files->pool, path, part);
-    files->first = mkdir(files->folder, 0777) == 0 || errno != EEXIST;
+    bool first = mkdir(files->folder, 0777) == 0;
     profile_parts_write(files->folder, files->node, PART_RUNNING, part, &unused);
     part->totals.at->state = PROFILE_RUNNING;
-    if (files->first)
+    if (first)
         publish(path, part, &unused);
     part->totals.at->state = PROFILE_PART;
 }
@@ -86,9 +85,8 @@ const char *job_files_finish(struct job_files *files, const struct profile *part
     struct error error;
     if (!profile_parts_write(files->folder, files->node, PART_DONE, part, &error)) {
         rmdir(files->folder);
-        return files->first ? text_format(&files->pool, "cannot write %s: %s", files->path,
-                                          strstr(error.message, ": ") + 2)
-                            : "";
+        return text_format(&files->pool, "cannot write %s: %s", files->path,
+                           (strstr(error.message, ": ") ?: ": ") + 2);
     }
     struct words nodes = {0};
     const char *message = profile_parts_list(files->folder, &files->pool, &nodes) &&

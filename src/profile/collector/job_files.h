@@ -8,7 +8,6 @@ struct job_files {
     const char *path; /* NAME_profile.dat */
     const char *node; /* unique in the job */
     const char *folder;
-    bool first; /* this node made the folder */
     struct pool pool;
 };
 

@@ -122,7 +122,8 @@ static int64_t wall_ns(const struct snapshot *snapshot, int64_t own_ns)
            llround(snapshot->rate * (double)(own_ns - snapshot->first.own_ns));
 }
 
-/* A thread that only listens while another computes does not hold the rank up. */
+/* A thread that only listens while another computes does not hold the rank up. A first thread that
+ * sleeps, as in pthread_join, does not compute. */
 static void find_listeners(struct snapshot *snapshot)
 {
     int64_t computed_ns = 0;
@@ -132,12 +133,14 @@ static void find_listeners(struct snapshot *snapshot)
             group->inside_ns += snapshot->now_ns - group->open_ns;
         else if (i == 0)
             group->outside_ns += snapshot->now_ns - group->left_ns;
-        computed_ns = MAX(computed_ns, group->outside_ns);
+        computed_ns =
+            MAX(computed_ns, group->outside_ns - (i ? 0 : snapshot->rank->tables->asleep_ns));
     }
     for (int i = 0; i < TABLES_THREAD_GROUPS; i++) {
         const struct thread_group *group = &snapshot->groups[i];
         snapshot->listens[i] = LISTENING * group->outside_ns < group->inside_ns &&
-                               LISTENING * group->outside_ns < computed_ns;
+                               LISTENING * group->outside_ns < computed_ns &&
+                               group->inside_ns < LISTENING * computed_ns;
     }
 }
 

@@ -82,6 +82,8 @@ WRAP(Imrecv, KIND_NONBLOCKING, (IN, MPI_Message *message, MPI_Request *request),
      (uint64_t held = message ? HANDLE(*message) : 0),
      UNLESS_FAILED(accounting_receive_held(&recorder, &event, held, HANDLE(*request))))
 
+BLOCKING(Buffer_detach, (void *buffer, COUNT *size), (buffer, size), transfers_unmatched(PATTERN_UNKNOWN, NULL, NONE))
+
 #ifndef LARGE_COUNTS
 FORMS(Barrier, barrier, PERSISTENT_COLLECTIVE, (MPI_Comm comm), (comm),
       transfers_collective(communicators_of(comm), ALL, 0))

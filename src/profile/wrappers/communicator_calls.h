@@ -19,6 +19,9 @@
                        accounting_request(&recorder, &event, HANDLE(*request), &transfer); \
                        communicators_add(&event, OBJECT_COMMUNICATOR, HANDLE(*made), comm)))
 
+#define WITH_ANOTHER_JOB(Name, parameters, arguments) \
+    BLOCKING(Name, parameters, arguments, transfers_unmatched(PATTERN_UNKNOWN, NULL, NONE))
+
 /* clang-format off */
 MAKES(Comm_dup, comm, (MPI_Comm comm), (comm))
 FROM_PARENT(Comm_dup_with_info, (MPI_Info info), (info))
@@ -45,6 +48,14 @@ COPIES_LATER(Comm_idup, (MPI_Comm comm), (comm))
 #ifdef HAVE_MPI_ISENDRECV /* which came with it, in MPI 4 */
 COPIES_LATER(Comm_idup_with_info, (MPI_Comm comm, MPI_Info info), (comm, info))
 #endif
+WITH_ANOTHER_JOB(Comm_accept, (const char *port, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *made),
+               (port, info, root, comm, made))
+WITH_ANOTHER_JOB(Comm_connect, (const char *port, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *made),
+               (port, info, root, comm, made))
+WITH_ANOTHER_JOB(Comm_spawn,
+               (const char *command, char *words[], int ranks, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *made,
+                int codes[]),
+               (command, words, ranks, info, root, comm, made, codes))
 FREES(Comm_free, MPI_Comm, OBJECT_COMMUNICATOR)
 FREES(Comm_disconnect, MPI_Comm, OBJECT_COMMUNICATOR)
 /* clang-format on */

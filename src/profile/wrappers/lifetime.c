@@ -55,10 +55,19 @@ static bool meets_another_mpi(const char *consequence)
     return other != NULL;
 }
 
+/* A program may exit without MPI_Finalize. Unlike a destructor, this comes after every library's,
+ * one of which may still call that. */
+static void on_exiting(int status, void *unused)
+{
+    (void)status, (void)unused;
+    launch_leave(false);
+}
+
 __attribute__((constructor)) static void on_loading(int argc, char **argv)
 {
     (void)argc;
     launch_read_variables();
+    on_exit(on_exiting, NULL);
     launch_tell_watcher(STAGE_LOADED);
     const char *preload = getenv(HANDOVER_PRELOAD);
     if (!preload || !meets_another_mpi("It runs without a profile."))
@@ -104,12 +113,6 @@ static int after_init(int result)
     text_release(&pool);
     free(program);
     return result;
-}
-
-/* A program may exit without MPI_Finalize. Its launcher then ends the other ranks. */
-__attribute__((destructor)) static void on_exiting(void)
-{
-    launch_leave(false);
 }
 
 static void finalize(const struct event *event)

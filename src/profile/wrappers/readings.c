@@ -7,7 +7,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-static int64_t first_queued_ns;
+static struct scheduled {
+    int64_t running_ns, queued_ns;
+} first;
 
 /* The closest of three tries, since an interrupt may come between the two clocks. */
 static struct clock_pair read_clocks(void)
@@ -25,25 +27,29 @@ static struct clock_pair read_clocks(void)
     return best;
 }
 
-/* The first thread's time on a run queue; 0 from a kernel that does not count it. */
-static int64_t read_queued_ns(void)
+/* The first thread's times; both 0 from a kernel that does not count them. */
+static struct scheduled read_scheduled(void)
 {
-    char text[80] = "", *rest;
+    char text[80] = "", *rest = text;
     int file = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
-    bool known = read(file, text, sizeof text - 1) > 0;
+    int64_t running_ns = read(file, text, sizeof text - 1) > 0 ? strtoll(text, &rest, 10) : 0;
     close(file);
-    return known && strtoll(text, &rest, 10) >= 0 ? strtoll(rest, NULL, 10) : 0;
+    return (struct scheduled){running_ns, strtoll(rest, NULL, 10)};
 }
 
 void readings_start(struct rank_tables *tables)
 {
-    first_queued_ns = read_queued_ns();
+    first = read_scheduled();
     tables->first_clock = tables->last_clock = read_clocks();
 }
 
 void readings_update(struct rank_tables *tables)
 {
+    struct scheduled now = read_scheduled();
     tables->last_clock = read_clocks();
-    tables->queued_percent = 100 * MAX(0, read_queued_ns() - first_queued_ns) /
-                             MAX(1, tables->last_clock.own_ns - tables->first_clock.own_ns);
+    int64_t all_ns = MAX(1, tables->last_clock.own_ns - tables->first_clock.own_ns),
+            queued_ns = MAX(0, now.queued_ns - first.queued_ns);
+    tables->queued_percent = 100 * queued_ns / all_ns;
+    tables->asleep_ns =
+        now.running_ns ? all_ns - queued_ns - (now.running_ns - first.running_ns) : 0;
 }

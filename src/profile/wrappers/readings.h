@@ -1,5 +1,5 @@
 /* What a rank reads of the system now and then: the wall clock beside its own, and how long it has
- * been without a core. */
+ * been without a core, or asleep. */
 #ifndef NBC_PROFILE_WRAPPERS_READINGS_H
 #define NBC_PROFILE_WRAPPERS_READINGS_H
 

@@ -104,9 +104,10 @@ void recorder_leave(struct event *event)
     struct rank_tables *tables = recorder.index.tables;
     if (event->end_ns - tables->last_clock.own_ns > READINGS_EVERY_NS)
         readings_update(tables);
+    /* Left out of the call, the reading would look like compute between two polls. */
+    if (own.thread.polling.call && sleep_watch(&own.sleep, event->end_ns))
+        event->end_ns = own.sleep.read_ns = clock_now_ns();
     accounting_leave(&recorder, event);
     own.frame = NULL;
     recorder_unlock();
-    if (own.thread.polling.call)
-        sleep_watch(&own.sleep, event->end_ns);
 }

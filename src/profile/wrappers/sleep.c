@@ -18,10 +18,12 @@ static void read_now(struct sleep_watch *watch, int64_t now_ns)
     *watch = (struct sleep_watch){now_ns, clock_read_ns(CLOCK_THREAD_CPUTIME_ID), usage.ru_nvcsw};
 }
 
-void sleep_watch(struct sleep_watch *watch, int64_t now_ns)
+bool sleep_watch(struct sleep_watch *watch, int64_t now_ns)
 {
-    if (now_ns - watch->read_ns >= SLEEP_MIN_NS)
+    bool due = now_ns - watch->read_ns >= SLEEP_MIN_NS;
+    if (due)
         read_now(watch, now_ns);
+    return due;
 }
 
 /* A thread that loses its core in mid-compute is off the CPU too, but not of its own accord. */

@@ -10,8 +10,8 @@ struct sleep_watch {
     int64_t read_ns, cpu_ns, switches;
 };
 
-/* After a poll that found nothing. */
-void sleep_watch(struct sleep_watch *watch, int64_t now_ns);
+/* After a poll that found nothing. Returns whether it took a reading. */
+bool sleep_watch(struct sleep_watch *watch, int64_t now_ns);
 
 /* Before the next poll. */
 bool sleep_since(struct sleep_watch *watch, int64_t left_ns, int64_t now_ns);

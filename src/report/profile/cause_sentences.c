@@ -57,13 +57,14 @@ static const char *who(struct profile_report *report, const struct site_result *
                                                  : "one rank or another";
 }
 
-static const char *late_story(struct profile_report *report, const struct site_result *site)
+static const char *late_story(struct profile_report *report, const struct site_group *group)
 {
+    const struct site_result *site = group->most[WAIT_LATE];
     if (is_call(site, "MPI_Finalize"))
         return SAY("ranks that were done waited for %s, in %s", who(report, site),
                    call_at(report, site));
-    if (site->partner == site)
-        return SAY("%s was late for %s", who(report, site), call_at(report, site));
+    if (site->partner && site->partner->exchange == site->exchange)
+        return SAY("%s was late for %s", who(report, site), group_at(report, group));
     return SAY("%s waited for %s, which was late with %s", call_at(report, site), who(report, site),
                partners_call(report, site, site->name));
 }
@@ -74,7 +75,7 @@ static const char *story(struct profile_report *report, const struct site_group 
     const struct site_result *site = group->most[cause];
     switch (cause) {
     case WAIT_LATE:
-        return late_story(report, site);
+        return late_story(report, group);
     case WAIT_BUSY:
         return SAY("%s had posted %s and was computing, while %s waited", who(report, site),
                    partners_call(report, site, NULL),
