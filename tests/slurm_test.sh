@@ -54,6 +54,7 @@ without_an_mpi_plugin() {
 # As at a time limit, Slurm signals every process of the step.
 a_cancelled_job_leaves_its_profile() {
   srun -n 2 --job-name hangs "$builddir/bench_nbc_profile" "$builddir/tests/known_waits" hang >log 2>&1 &
+  # shellcheck disable=SC2016
   timeout 60 sh -c 'until "$0" out_profile.dat >/dev/null 2>&1; do sleep 0.2; done' "$builddir/bench_nbc_report"
   scancel --name hangs
   wait || true

@@ -117,6 +117,7 @@ calls_that_pass_it_by() {
 # hangs_until COMMAND...: it runs once both ranks' waits are on disk.
 hangs_until() {
   launch 2 "$profile" "$program" hang >out 2>err &
+  # shellcheck disable=SC2016
   timeout 60 sh -c 'until "$0" out_profile.dat 2>&1 | tr -s "\n " " " | grep -q "had been in MPI_Recv"
     do sleep 0.2; done' "$report"
   "$@"

@@ -49,7 +49,7 @@ static const struct program program = {
 static uint64_t identity_of(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0
+    return path && stat(path, &status) == 0
                ? status.st_ino ^
                      (uint64_t)(status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec)
                : 0;

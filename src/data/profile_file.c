@@ -74,6 +74,7 @@ static const struct field profile_rank_fields[] = {
     FIELD(profile_rank, COUNT, run_ns),
     FIELD(profile_rank, COUNT, exposed_ns),
     CAUSES(profile_rank, causes),
+    FIELD(profile_rank, COUNT, reductions),
     FIELD(profile_rank, COUNT, queued_percent),
     FIELD(profile_rank, COUNT, caused_ns),
     FIELD(profile_rank, OPTIONAL, finalize_site),

@@ -86,6 +86,12 @@ struct overflow {
     int64_t channels_ns;           /* waits for messages that could not be numbered */
 };
 
+/* What an algorithm that combines the ranks' data in another order would change. */
+enum {
+    REDUCES_IN_ORDER = 1 /* by an operation that does not commute */,
+    REDUCES_WITH_ROUNDING = 2
+};
+
 /* Instants are by the rank's wall clock. */
 struct profile_rank {
     int64_t index;
@@ -93,6 +99,7 @@ struct profile_rank {
     int64_t started_ns; /* as it left MPI_Init */
     int64_t run_ns, exposed_ns;
     struct causes causes;
+    int64_t reductions;     /* in its whole run, also outside the window */
     int64_t queued_percent; /* of its life, it was ready to run and had no core */
     int64_t caused_ns;      /* how long ranks waited for this one, as it was late or busy */
     int64_t finalize_site;  /* NONE if it never got there */

@@ -46,7 +46,8 @@ sections$causes <- function() {
   for (i in seq_len(nrow(known_causes))) {
     case <- known_causes[i, ]
     name <- paste0(case$program, if (nzchar(case$rate)) paste(" at", case$rate),
-                   if (case$ppm != "0") sprintf(", a clock off by %s s and %s ppm", case$ahead, case$ppm))
+                   sprintf(", a clock off by %s s and %s ppm", case$ahead,
+                           case$ppm)[case$ppm != "0"])
     if (is.null(causes_launcher(case))) {
       unmeasured(name, "root and namespaces")
       next

@@ -22,7 +22,8 @@ struct matcher {
     const struct profile *profile;
     struct match *matches;
     int64_t origin_ns; /* doubles keep their nanoseconds for 100 days from it */
-    LIST(double) started;
+    double *started;   /* for each host */
+    int32_t hosts;
     LIST(struct timed) posts, pauses; /* of one key's ends */
 };
 
@@ -53,15 +54,15 @@ static int32_t *number_hosts(struct matcher *matcher)
     const struct profile *profile = matcher->profile;
     int32_t *hosts = NEW(int32_t, profile->ranks.count);
     struct map known = {0};
+    matcher->started = NEW(double, profile->ranks.count);
     for (int64_t i = 0; i < profile->ranks.count; i++) {
         int32_t *after =
             list_or_exit(MAP_ADD(int32_t, &known, text_hash(profile->ranks.at[i].host)));
-        if (!*after) {
-            *LIST_ADD(matcher->started) = INFINITY;
-            *after = (int32_t)matcher->started.count;
-        }
-        double *started = &matcher->started.at[hosts[i] = *after - 1];
-        *started = fmin(*started, (double)(profile->ranks.at[i].started_ns - matcher->origin_ns));
+        double started = (double)(profile->ranks.at[i].started_ns - matcher->origin_ns);
+        bool is_new = !*after;
+        *after = is_new ? ++matcher->hosts : *after;
+        hosts[i] = *after - 1;
+        matcher->started[hosts[i]] = is_new ? started : fmin(matcher->started[hosts[i]], started);
     }
     free(known.at);
     return hosts;
@@ -124,7 +125,8 @@ static struct clock_end clock_end_of(const struct matcher *matcher, const struct
                               end->bytes,
                               sample->role & ROLE_GIVES,
                               sample->role & ROLE_NEEDS,
-                              sample->needed, end->one_peer};
+                              sample->needed,
+                              end->one_peer};
 }
 
 static void add_to_clocks(struct matcher *matcher, const struct keyed *ends, int64_t count,
@@ -247,13 +249,13 @@ struct matching matching_find(const struct profile *profile)
         end = key_end(keyed, first, count);
         add_to_clocks(&matcher, keyed + first, end - first, &clocks);
     }
-    bool fit = clocks_solve(&clocks, matcher.started.at, matcher.started.count);
+    bool fit = clocks_solve(&clocks, matcher.started, matcher.hosts);
     for (int64_t first = 0, end; first < count; first = end) {
         end = key_end(keyed, first, count);
         match_ends(&matcher, keyed + first, end - first);
     }
     free(keyed);
-    free(matcher.started.at);
+    free(matcher.started);
     free(matcher.posts.at);
     free(matcher.pauses.at);
     return (struct matching){matcher.matches, fit};

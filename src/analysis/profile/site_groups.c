@@ -36,8 +36,9 @@ static int64_t *number_exchanges(struct profile *profile, const struct site_resu
         qsort(order.at, (size_t)order.count, sizeof *order.at, by_total);
     for (int64_t i = 0; i < order.count; i++)
         ((struct exchange_total *)order.at[i])->number = i + 1;
-    for (int64_t i = 0; i < results->rows.count; i++)
-        numbers[i] = totals[profile_exchange_of(profile, results->rows.at[i].first_site)].number;
+    LIST_EACH (row, results->rows)
+        numbers[row - results->rows.at] =
+            totals[profile_exchange_of(profile, row->first_site)].number;
     free(order.at);
     free(totals);
     return numbers;

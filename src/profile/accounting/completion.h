@@ -7,7 +7,7 @@
 /* Counts the requests from `first` on, which `together` links, at their sites, and samples them.
  * With `freed`, nobody waited for them. */
 void completion_count(struct accounting *accounting, const struct event *event,
-                      struct request *first, bool freed);
+                      struct request *first, bool freed) __attribute__((nonnull));
 
 /* Counts time whose cause cannot be told at the call's own site. Returns how much of it counts. */
 int64_t completion_count_unknown(struct accounting *accounting, const struct event *event);

@@ -70,6 +70,7 @@ struct rank_tables {
     int64_t run_ns;         /* that counted before then */
     int64_t finalize_site, finalize_from_ns, finalize_ns;
     int64_t threshold_ns;
+    int64_t reductions;
     struct overflow overflow;
 
     struct thread_group thread_groups[TABLES_THREAD_GROUPS];

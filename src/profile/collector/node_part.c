@@ -293,6 +293,7 @@ static void add_rank(struct node_part *node, struct node_rank *rank, int64_t now
         .finalize_from_ns =
             finalize_site == NONE ? 0 : wall_ns(&snapshot, tables->finalize_from_ns),
         .finalize_ns = tables->finalize_ns,
+        .reductions = tables->reductions,
         .queued_percent = tables->queued_percent,
         .open_site = NONE,
         .overflow = tables->overflow,

@@ -27,6 +27,8 @@
           (UNPACK arguments, comm), made)
 #define COLLECTIVE(Name, name, role, bytes, ...) \
     OVER_COMM(Name, name, collective(comm, role, bytes), __VA_ARGS__)
+#define REDUCTION(Name, name, role, bytes, ...) \
+    OVER_COMM(Name, name, reduction(op, in_type, collective(comm, role, bytes)), __VA_ARGS__)
 #define NEIGHBOURS(Name, name, bytes, ...) \
     OVER_COMM(Name, name, transfers_neighbours(comm, bytes), __VA_ARGS__)
 
@@ -90,12 +92,12 @@ FORMS(Barrier, barrier, PERSISTENT_COLLECTIVE, (MPI_Comm comm), (comm),
 #endif
 
 COLLECTIVE(Bcast, bcast, FROM_ROOT, ROOTED(RECEIVED), (IN, int root), (IN_ARGS, root))
-COLLECTIVE(Reduce, reduce, TO_ROOT, ROOTED(RECEIVED), (REDUCE, int root), (REDUCE_ARGS, root))
-COLLECTIVE(Allreduce, allreduce, ALL, RECEIVED, (REDUCE), (REDUCE_ARGS))
-COLLECTIVE(Scan, scan, SOME, RECEIVED, (REDUCE), (REDUCE_ARGS))
-COLLECTIVE(Exscan, exscan, SOME, RECEIVED, (REDUCE), (REDUCE_ARGS))
-COLLECTIVE(Reduce_scatter_block, reduce_scatter_block, ALL, RECEIVED, (REDUCE), (REDUCE_ARGS))
-COLLECTIVE(Reduce_scatter, reduce_scatter, SOME, MEAN(sizes_ranks(comm, false), in_counts, &in_type, false),
+REDUCTION(Reduce, reduce, TO_ROOT, ROOTED(RECEIVED), (REDUCE, int root), (REDUCE_ARGS, root))
+REDUCTION(Allreduce, allreduce, ALL, RECEIVED, (REDUCE), (REDUCE_ARGS))
+REDUCTION(Scan, scan, SOME, RECEIVED, (REDUCE), (REDUCE_ARGS))
+REDUCTION(Exscan, exscan, SOME, RECEIVED, (REDUCE), (REDUCE_ARGS))
+REDUCTION(Reduce_scatter_block, reduce_scatter_block, ALL, RECEIVED, (REDUCE), (REDUCE_ARGS))
+REDUCTION(Reduce_scatter, reduce_scatter, SOME, MEAN(sizes_ranks(comm, false), in_counts, &in_type, false),
            (const void *out, void *in, const COUNT in_counts[], MPI_Datatype in_type, MPI_Op op),
            (out, in, in_counts, in_type, op))
 COLLECTIVE(Gather, gather, TO_ROOT, ROOTED(sizes_in_place(out) ? RECEIVED : SENT),

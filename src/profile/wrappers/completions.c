@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has its own names.
- */
-
 enum { FEW = 32 };
 
 /* The handles as they were before a call, which overwrites those that it completes, and statuses
@@ -148,10 +145,9 @@ PROBE(Mprobe, KIND_BLOCKING, (PEER, MPI_Message *message), (source, tag, comm, m
 PROBE(Improbe, KIND_TEST, (PEER, int *flag, MPI_Message *message), (source, tag, comm, flag, message), *flag, message)
 
 START(Start, (MPI_Request *requests), (requests), 1)
+/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know the cleanup attribute. */
 START(Startall, (MANY), (count, requests), count)
 WRAP(Request_free, KIND_BLOCKING, (MPI_Request *request), (request), (uint64_t handle = request ? handle_of(*request) : 0),
      UNLESS_FAILED(accounting_free(&recorder, &event, handle)))
 WRAP(Cancel, KIND_BLOCKING, (MPI_Request *request), (request), (has_cancelled = true), ())
 /* clang-format on */
-
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -4,9 +4,6 @@
  * exposed, and one that says that the access is over. At the target they are one request. */
 #include "profile/wrappers/wrap.h"
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has its own names.
- */
-
 #define SUFFIX
 
 /* Apart from the handles of requests and messages. */
@@ -54,5 +51,3 @@ WRAP(Win_test, KIND_TEST, (MPI_Win win, int *flag), (win, flag), (), UNLESS_FAIL
 BLOCKING(Win_start, (MPI_Group group, int assertion, MPI_Win win), (group, assertion, win), start_of(win, group))
 BLOCKING(Win_complete, (MPI_Win win), (win), epoch(win, MPI_GROUP_NULL, false))
 /* clang-format on */
-
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

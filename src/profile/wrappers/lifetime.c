@@ -7,9 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has its own names.
- */
-
 static struct rank_tables *tables;
 static int depth; /* of MPI_Init within its other name's wrapper */
 
@@ -145,5 +142,3 @@ WRAP(Pcontrol, KIND_BLOCKING, (const int level, ...), (level), (),
     }
 INIT(MPI_)
 INIT(PMPI_)
-
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -3,9 +3,6 @@
 
 #ifdef HAVE_MPI_PARTITIONED
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has its own names.
- */
-
 /* Libraries differ in which of these pointers are const. So the wrappers have names of their own in
  * C, and MPI's only in the library. */
 #undef WRAP_PASTED
@@ -43,7 +40,5 @@ READY(Pready_list, (int count, const int parts[]), (count, parts))
 WRAP(Parrived, KIND_TEST, (MPI_Request request, int part, int *flag), (request, part, flag), (),
      (accounting_poll(&recorder, &event, &(struct outcome){.handle = HANDLE(request)}, 1)))
 /* clang-format on */
-
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 #endif

@@ -5,14 +5,36 @@
 #include <mpi-ext.h>
 #endif
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has its own names.
- */
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and lists take none. */
 
 /* With nothing to move, a collective need not wait for anybody. */
 static struct transfer collective(MPI_Comm comm, int role, int64_t bytes)
 {
     return transfers_collective(communicators_of(comm), bytes > 0 ? role : 0, bytes);
+}
+
+static bool is_integer(MPI_Datatype type)
+{
+    return type == MPI_INT || type == MPI_LONG || type == MPI_LONG_LONG || type == MPI_UNSIGNED ||
+           type == MPI_UNSIGNED_LONG || type == MPI_UNSIGNED_LONG_LONG || type == MPI_INT32_T ||
+           type == MPI_INT64_T || type == MPI_UINT32_T || type == MPI_UINT64_T ||
+           type == MPI_INTEGER;
+}
+
+/* Notes what another algorithm would change. A user's own operation may round, whatever it is. */
+static struct transfer reduction(MPI_Op op, MPI_Datatype type, struct transfer transfer)
+{
+    bool adds = op == MPI_SUM || op == MPI_PROD,
+         exact = op == MPI_MAX || op == MPI_MIN || op == MPI_MAXLOC || op == MPI_MINLOC ||
+                 op == MPI_LAND || op == MPI_LOR || op == MPI_LXOR || op == MPI_BAND ||
+                 op == MPI_BOR || op == MPI_BXOR || (adds && is_integer(type));
+    int commutes = 1;
+    if (transfer.bytes <= 0 || exact || !transfer.communicator || transfer.communicator->ranks == 1)
+        return transfer;
+    if (!adds)
+        PMPI_Op_commutative(op, &commutes);
+    recorder.index.tables->reductions |= commutes ? REDUCES_WITH_ROUNDING : REDUCES_IN_ORDER;
+    return transfer;
 }
 
 /* For a call that makes or frees something together. */
@@ -69,4 +91,3 @@ static void count_collective(const struct event *event, struct communicator *com
 #endif
 
 /* NOLINTEND(bugprone-macro-parentheses) */
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -4,6 +4,7 @@
 #include "report/profile/profile_tables.h"
 #include "report/profile/profile_warnings.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -228,7 +229,7 @@ static void say_group(struct profile_report *report, const struct site_group *gr
                                         ? ""
                                         : SAY(", and %s", partners_call(report, site, site->name)));
     char *name = SAY("%s", group_at(report, group));
-    *name = *name == 't' ? 'T' : *name;
+    *name = (char)toupper((unsigned char)*name);
     FINDING(&report->findings, "verdict", NONE, profile_tables_kind(largest),
             "%s%s takes %.*f%% of the run, for %s.%s %s%s%s", name,
             largest->site.communicator_path == NONE ||
