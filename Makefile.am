@@ -34,12 +34,12 @@ libanalysis_a_SOURCES = \
   src/analysis/ranks.h src/analysis/results.c src/analysis/results.h src/analysis/size_curve.c \
   src/analysis/size_curve.h src/analysis/stats.c src/analysis/stats.h src/analysis/step_time.c \
   src/analysis/step_time.h src/analysis/verdict.c src/analysis/verdict.h \
-  src/analysis/profile/causes.c src/analysis/profile/causes.h src/analysis/profile/clocks.c \
-  src/analysis/profile/clocks.h src/analysis/profile/exchange_causes.c \
-  src/analysis/profile/exchange_causes.h src/analysis/profile/matching.c \
-  src/analysis/profile/matching.h src/analysis/profile/merge.c src/analysis/profile/merge.h \
-  src/analysis/profile/partners.c src/analysis/profile/partners.h src/analysis/profile/places.c \
-  src/analysis/profile/places.h src/analysis/profile/site_cells.c \
+  src/analysis/advice/safety.c src/analysis/advice/safety.h src/analysis/profile/causes.c \
+  src/analysis/profile/causes.h src/analysis/profile/clocks.c src/analysis/profile/clocks.h \
+  src/analysis/profile/exchange_causes.c src/analysis/profile/exchange_causes.h \
+  src/analysis/profile/matching.c src/analysis/profile/matching.h src/analysis/profile/merge.c \
+  src/analysis/profile/merge.h src/analysis/profile/partners.c src/analysis/profile/partners.h \
+  src/analysis/profile/places.c src/analysis/profile/places.h src/analysis/profile/site_cells.c \
   src/analysis/profile/site_cells.h src/analysis/profile/site_groups.c \
   src/analysis/profile/site_groups.h src/analysis/profile/sites.c src/analysis/profile/sites.h \
   src/analysis/profile/wait_cause.h
@@ -112,11 +112,11 @@ libmeasure_a_SOURCES = \
   src/measure/run_output.c src/measure/run_output.h src/measure/sampler.c src/measure/sampler.h \
   src/measure/visit.c src/measure/visit.h
 libadvise_a_SOURCES = \
-  src/advise/advisor.c src/advise/advisor.h src/advise/env_file.c src/advise/env_file.h \
-  src/advise/launch.c src/advise/launch.h src/advise/library_variants.c \
-  src/advise/library_variants.h src/advise/process.c src/advise/process.h \
-  src/advise/program_advice.c src/advise/program_advice.h src/advise/variants.c \
-  src/advise/variants.h
+  src/advise/advisor.c src/advise/advisor.h src/advise/command_words.c src/advise/command_words.h \
+  src/advise/env_file.c src/advise/env_file.h src/advise/launch.c src/advise/launch.h \
+  src/advise/library_variants.c src/advise/library_variants.h src/advise/process.c \
+  src/advise/process.h src/advise/program_advice.c src/advise/program_advice.h \
+  src/advise/variants.c src/advise/variants.h
 libprofile_a_SOURCES = \
   src/profile/handover.h src/profile/accounting/accounting.c src/profile/accounting/accounting.h \
   src/profile/accounting/channels.c src/profile/accounting/channels.h \

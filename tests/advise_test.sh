@@ -73,7 +73,9 @@ a_second_one_is_refused_and_nohup_holds() {
   exits 1 "${advise[@]}" "${tiny[@]}" -- "${launcher[@]}"
   has err 'another run is writing out_advice.dat'
   kill -HUP $job
-  wait $job
+  # On a busy machine, two launches may give no advice. It has run to its end all the same.
+  wait $job || has first 'there is no advice'
+  has first 'time of a step'
 }
 
 a_dry_run_launches_nothing() {

@@ -37,7 +37,7 @@ the_adviser_finds_polling() {
   set_launcher 1
   exits 0 "$builddir/bench_nbc_advise" -C iallreduce --compute device -m 4K --comp-times 2ms --loop 1 \
     --only poll:100us --time-limit 60s -- "${launcher[@]}" --bind-to none env "$(preload known_answer)" KNOWN_MODE=wait
-  has out 'MPI_Test after every 100us'
+  has out 'MPI_Request_get_status after every 100us'
   every 'decision == "change"' out_advice.dat
 }
 

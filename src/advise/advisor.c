@@ -3,6 +3,7 @@
 #include "advise/env_file.h"
 #include "advise/library_variants.h"
 #include "advise/process.h"
+#include "analysis/advice/safety.h"
 #include "base/clock.h"
 #include "base/installed.h"
 #include "report/advice_report.h"
@@ -116,7 +117,7 @@ static int launch(struct advisor *advisor, int64_t variant, int64_t limit_ns, st
     int status = launch_run(
         &advisor->plan,
         launch_command(&advisor->plan, &advisor->variants.options.at[variant], name, advisor->pass),
-        name, limit_ns, failure);
+(struct launch_extras){0}, name, limit_ns, failure);
     struct error error;
     if (status == 0 && !run_read(raw_path(advisor, variant), run, &error))
         *failure = text_format(&advisor->plan.pool,
@@ -299,7 +300,8 @@ static bool conclude(struct advisor *advisor, struct error *error)
     bool ok = advice_report_read(advisor->file.path, &report, error);
     if (ok)
         advice_report_print_summary(stdout, &report);
-    ok = ok && env_file_write_winners(advisor->output, &advisor->variants, &report.advice, error) &&
+    const struct variant *exported = safety_exported(&report.advice);
+    ok = ok && env_file_write(advisor->output, &advisor->variants, exported ? exported->index : NONE, error) &&
          check_answered(&report.advice, error);
     advice_report_release(&report);
     return ok;

@@ -12,7 +12,7 @@ enum baseline { BASELINE_BLOCKING, BASELINE_PLAIN };
 enum { ADVISOR_SCREENING_PASSES = 3 };
 
 struct advisor {
-    const char *output, *program;
+    const char *output, *program, *input, *check;
     int64_t passes, limit_ns, baseline;
     bool dry_run;
     struct variants variants;

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static void add(struct words *command, const char *const *words)
 {
@@ -123,26 +124,65 @@ static FILE *open_log(void)
     return log;
 }
 
+static void copy_log(FILE *log, FILE *to)
+{
+    rewind(log);
+    for (int byte; (byte = getc_unlocked(log)) != EOF;)
+        putc_unlocked(byte, to);
+}
+
 static bool save_log(FILE *log, const char *path)
 {
     FILE *file = fopen(path, "we");
-    rewind(log);
-    for (int byte; file && (byte = getc_unlocked(log)) != EOF;)
-        putc_unlocked(byte, file);
+    if (file)
+        copy_log(log, file);
     return file && (ferror(file) | fclose(file)) == 0;
 }
 
-int launch_run(struct launch_plan *plan, struct words command, const char *name, int64_t limit_ns,
-               const char **failure)
+static int from_start(FILE *file)
+{
+    return file && lseek(fileno(file), 0, SEEK_SET) == 0 ? fileno(file) : -1;
+}
+
+/* A check gets the program's standard output alone, and adds its own to the log. `checked` says
+ * whether the status is the check's. */
+static int run_and_check(const char *const *argv, struct launch_extras extras, FILE *log,
+                         int64_t limit_ns, bool *checked)
+{
+    FILE *output = extras.check ? open_log() : log;
+    int status = process_run(
+            argv, (struct streams){from_start(extras.input), fileno(output), fileno(log)}, limit_ns),
+        cause = errno;
+    *checked = extras.check && status == 0;
+    if (extras.check) {
+        fseek(log, 0, SEEK_END);
+        copy_log(output, log);
+        fflush(log);
+    }
+    if (*checked) {
+        status = process_run(extras.check, (struct streams){from_start(output), fileno(log), fileno(log)},
+                             limit_ns);
+        cause = errno;
+    }
+    if (extras.check)
+        fclose(output);
+    errno = cause;
+    return status;
+}
+
+int launch_run(struct launch_plan *plan, struct words command, struct launch_extras extras,
+               const char *name, int64_t limit_ns, const char **failure)
 {
     struct pool *pool = &plan->pool;
     const char *path = text_format(pool, "%s/%s.log", plan->folder, name);
     FILE *log = open_log();
-    int status = process_run(command.list.at, fileno(log), limit_ns), cause = errno;
+    bool checked;
+    int status = run_and_check(command.list.at, extras, log, limit_ns, &checked), cause = errno;
     plan->last_words = last_words(pool, log);
     if (status == PROCESS_NOT_STARTED) {
-        *failure = text_format(pool, "cannot start %s: %s. Check the launcher command after --.",
-                               plan->launcher[0], strerror(cause));
+        *failure = text_format(pool, "cannot start %s: %s. Check the %s.",
+                               checked ? extras.check[0] : plan->launcher[0], strerror(cause),
+                               checked ? "command of --check" : "launcher command after --");
     } else if (!save_log(log, path)) {
         *failure =
             text_format(pool, "cannot write %s: %s. Free some space, or name another output.", path,
@@ -153,6 +193,9 @@ int launch_run(struct launch_plan *plan, struct words command, const char *name,
                                units_duration((double)limit_ns).text, path);
     } else if (status == PROCESS_INTERRUPTED) {
         *failure = "it was interrupted.";
+    } else if (status != 0 && checked) {
+        *failure = text_format(pool, "the check ended with status %d. See %s, which ends: %s", status,
+                               path, plan->last_words);
     } else if (status != 0 && !(*failure = find_line(pool, log, "bench_nbc: "))) {
         *failure = text_format(pool, "the launcher ended with status %d. See %s, which ends: %s",
                                status, path, plan->last_words);
@@ -171,7 +214,7 @@ static int dry_run(struct launch_plan *plan, const char *extra, FILE *log)
         ADD(&command, "-C", "sendrecv");
     add_user_options(plan, &command);
     LIST_ADD(command.list);
-    int status = process_run(command.list.at, fileno(log), 60 * SECOND);
+    int status = process_run(command.list.at, (struct streams){-1, fileno(log), fileno(log)}, 60 * SECOND);
     free(command.list.at);
     return status;
 }

@@ -26,9 +26,15 @@ struct words launch_command(struct launch_plan *plan, const struct variant_optio
 struct words launch_start(const struct launch_plan *plan, const char *const *variables,
                           const char *program);
 
+/* For a run of the user's program. Either may be NULL. */
+struct launch_extras {
+    FILE *input;
+    const char *const *check; /* a command that reads the run's output, and must succeed */
+};
+
 /* Runs a command and releases it, with its output in FOLDER/NAME.log. Returns process_run's status;
  * unless that is 0, `failure` says what went wrong. */
-int launch_run(struct launch_plan *plan, struct words command, const char *name, int64_t limit_ns,
+int launch_run(struct launch_plan *plan, struct words command, struct launch_extras extras, const char *name, int64_t limit_ns,
                const char **failure);
 
 /* Has bench_nbc check the options, without a launcher, and tell what its library can do. */

@@ -15,14 +15,17 @@
 
 #define NAP_NS (500 * MS)
 
-static int spawn(const char *const *argv, int log, const sigset_t *mask, pid_t *child)
+static int spawn(const char *const *argv, struct streams streams, const sigset_t *mask, pid_t *child)
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
+    if (streams.input < 0)
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    else
+        posix_spawn_file_actions_adddup2(&files, streams.input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, streams.output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, streams.errors, STDERR_FILENO);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
@@ -48,7 +51,7 @@ static int await(pid_t child, const sigset_t *signals, int64_t limit_ns)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int process_run(const char *const *argv, int log, int64_t limit_ns)
+int process_run(const char *const *argv, struct streams streams, int64_t limit_ns)
 {
     static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGUSR1};
     sigset_t signals, before;
@@ -59,7 +62,7 @@ int process_run(const char *const *argv, int log, int64_t limit_ns)
             sigaddset(&signals, watched[i]);
     sigprocmask(SIG_BLOCK, &signals, &before);
     pid_t child;
-    int failure = spawn(argv, log, &before, &child);
+    int failure = spawn(argv, streams, &before, &child);
     int status = failure ? PROCESS_NOT_STARTED : await(child, &signals, limit_ns);
     if (status == PROCESS_OVERDUE || status == PROCESS_INTERRUPTED) {
         kill(-child, SIGTERM);

@@ -1,5 +1,6 @@
 #include "advise/program_advice.h"
 
+#include "advise/command_words.h"
 #include "advise/env_file.h"
 #include "advise/process.h"
 #include "analysis/profile/site_cells.h"
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 /* The most cells that are measured, and settings that the program is timed with. */
 #define CELLS_MAX 3
@@ -26,33 +28,11 @@
 
 struct program_run {
     struct advisor *advisor;
-    struct words command;
+    struct words command, check;
+    FILE *input;
     int64_t run_ns; /* what the first run took, with its launcher */
     struct words passed;
 };
-
-static bool split_command(const char *text, struct pool *pool, struct words *words,
-                          struct error *error)
-{
-    char *end = text_format(pool, "%s", text), quote = 0;
-    while (*(text += strspn(text, " \t\n"))) {
-        *LIST_ADD(words->list) = end;
-        for (; *text && (quote || !strchr(" \t\n", *text)); text++) {
-            if (quote ? *text == quote : *text == '\'' || *text == '"') {
-                quote = (char)(quote ? 0 : *text);
-                continue;
-            }
-            text +=
-                *text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\", text[1])));
-            *end++ = *text;
-        }
-        *end++ = '\0';
-    }
-    LIST_ADD(words->list);
-    return (words->list.count > 1 && !quote) ||
-           error_usage(error, "--program is empty, or leaves a quote open. Give it as in --program "
-                              "'./app --size 100'.");
-}
 
 static struct words command_for(struct program_run *run, int64_t variant, const char *name)
 {
@@ -80,7 +60,7 @@ static bool run_once(struct program_run *run, int64_t variant, const char *stage
                                                  advisor_launch_name(advisor, variant))
                                    : "first",
                *failure = "";
-    int status = launch_run(plan, command_for(run, variant, name), name, limit_ns, &failure);
+    int status = launch_run(plan, command_for(run, variant, name), (struct launch_extras){run->input, run->check.list.at}, name, limit_ns, &failure);
     const char *file = text_format(&plan->pool, "%s_profile.dat", name);
     if (status == 0 &&
         !record_is(&profile_format, text_format(&plan->pool, "%s/%s", plan->folder, file)))
@@ -183,16 +163,16 @@ static bool time_program(struct program_run *run, struct error *error)
 static bool conclude(struct advisor *advisor, struct error *error)
 {
     struct program_report report;
-    double gains[ADVICE_VARIANTS_MAX] = {0};
+    int64_t chosen = NONE;
     bool ok = program_report_read(advisor->file.path, &report, error), untimed = false;
     if (ok)
         program_report_print_summary(stdout, &report);
     LIST_EACH (row, report.predictions.rows)
-        gains[row->variant->index] = row->chosen;
+        chosen = row->chosen ? row->variant->index : chosen;
     LIST_EACH (finding, report.findings.rows)
         untimed |= text_equal(finding->topic, "untimed");
     program_report_release(&report);
-    return ok && env_file_write(advisor->output, &advisor->variants, gains, error) &&
+    return ok && env_file_write(advisor->output, &advisor->variants, chosen, error) &&
            (!untimed || error_set(error, "there is no advice, as the program could not be timed "
                                          "within the limit. Raise --time-limit."));
 }
@@ -205,6 +185,19 @@ static void print_first_command(struct program_run *run)
     free(command.list.at);
 }
 
+static bool read_request(struct program_run *run, const char *command, struct error *error)
+{
+    struct advisor *advisor = run->advisor;
+    struct pool *pool = &advisor->plan.pool;
+    struct stat status;
+    if (advisor->input && (stat(advisor->input, &status) != 0 || !S_ISREG(status.st_mode) ||
+                           !(run->input = fopen(advisor->input, "re"))))
+        return error_usage(error, "--input: %s is not a file that can be read. Give a plain file, "
+                                  "which every run can read from its start.", advisor->input);
+    return command_words_split("--program", command, pool, &run->command, error) &&
+           (!advisor->check || command_words_split("--check", advisor->check, pool, &run->check, error));
+}
+
 bool program_advice_run(struct advisor *advisor, const char *command, struct error *error)
 {
     struct program_run run = {advisor, .run_ns = 0};
@@ -213,7 +206,7 @@ bool program_advice_run(struct advisor *advisor, const char *command, struct err
     advisor->plan.passed = &run.passed;
     advisor->plan.has_cells = true;
     advisor->baseline = BASELINE_PLAIN;
-    bool ok = split_command(command, &advisor->plan.pool, &run.command, error) &&
+    bool ok = read_request(&run, command, error) &&
               advisor_prepare(advisor, error);
     if (ok)
         fprintf(stderr,
@@ -230,5 +223,8 @@ bool program_advice_run(struct advisor *advisor, const char *command, struct err
     advisor->plan.passed = NULL;
     free(run.passed.list.at);
     free(run.command.list.at);
+    free(run.check.list.at);
+    if (run.input)
+        fclose(run.input);
     return ok;
 }

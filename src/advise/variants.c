@@ -161,6 +161,7 @@ static const char *spare_cpus(struct pool *pool, const struct run *pilot)
     return cpus;
 }
 
+/* Not MPI_Test, which frees the request: a later MPI_Waitany would never report it. */
 static void add_changes_of_code(struct variants *variants, const struct run *pilot)
 {
     static const char *const intervals[] = {"500us", "100us", "20us"};
@@ -171,16 +172,16 @@ static void add_changes_of_code(struct variants *variants, const struct run *pil
     for (size_t i = 0; i < COUNT_OF(intervals); i++) {
         const char *mode = text_format(pool, "poll:%s", intervals[i]);
         variants_add(variants, mode,
-                     text_format(pool, "call MPI_Test after every %s of compute", intervals[i]),
+                     text_format(pool, "call MPI_Request_get_status after every %s of compute", intervals[i]),
                      false, (struct variant_options){.flags = {"--progress", mode}});
     }
     const char *cpus = pilot ? spare_cpus(pool, pilot) : "CPUS";
     library_variants_add_thread(variants, cpus, pilot ? pilot->ranks.at->threads : 2);
-    variants_add(variants, "thread", "call MPI_Test from a thread of your own", false,
+    variants_add(variants, "thread", "call MPI_Request_get_status from a thread of your own", false,
                  (struct variant_options){.flags = {"--progress", "thread"}});
     if (cpus)
         variants_add(variants, "thread+spare",
-                     "call MPI_Test from a thread of your own, on a core left for it", false,
+                     "call MPI_Request_get_status from a thread of your own, on a core left for it", false,
                      (struct variant_options){.flags = {"--progress", "thread", "--spare-core"}});
 }
 

@@ -125,14 +125,15 @@ static int by_prediction(const void *left, const void *right)
 }
 
 void predictions_build(const struct advice_file *tried, const struct advice *advice,
-                       const struct site_results *sites, const double *run_s,
+                       const struct site_results *sites, int64_t reductions, const double *run_s,
                        struct predictions *predictions)
 {
     *predictions = (struct predictions){0};
     for (int64_t i = 1; i < tried->variants.count; i++) {
         struct prediction *row = LIST_ADD(predictions->rows);
         *row = (struct prediction){&tried->variants.at[i],
-                                   .changes_code = *tried->variants.at[i].flags};
+                                   .changes_code = *tried->variants.at[i].flags,
+.risk = safety_risk(&tried->variants.at[i], reductions)};
         predict(row, advice, sites);
         measure(row, tried, run_s);
     }
@@ -141,7 +142,7 @@ void predictions_build(const struct advice_file *tried, const struct advice *adv
               by_prediction);
     struct prediction *best = NULL;
     LIST_EACH (row, predictions->rows)
-        if (!row->failed && row->measured_s.low > 0 &&
+        if (!row->failed && row->risk != RISK_WRONG_RESULT && row->measured_s.low > 0 &&
             row->measured_percent.value >= STEP_WORTHWHILE_PERCENT &&
             (!best || row->measured_s.value > best->measured_s.value))
             best = row;
@@ -151,6 +152,6 @@ void predictions_build(const struct advice_file *tried, const struct advice *adv
 
 bool predictions_worth_timing(const struct prediction *prediction, const struct site_results *sites)
 {
-    return !prediction->failed &&
+    return !prediction->failed && prediction->risk != RISK_WRONG_RESULT &&
            100 * prediction->predicted_s >= TIMED_FROM_PERCENT * sites->run_s;
 }

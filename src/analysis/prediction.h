@@ -3,7 +3,7 @@
 #ifndef NBC_ANALYSIS_PREDICTION_H
 #define NBC_ANALYSIS_PREDICTION_H
 
-#include "analysis/advice.h"
+#include "analysis/advice/safety.h"
 #include "analysis/profile/sites.h"
 
 /* Seconds are those of the mean rank. */
@@ -14,6 +14,7 @@ struct prediction {
     const struct site_result *site; /* where most of that is */
     int64_t runs;                   /* of the program, each beside one without the variant */
     bool failed;
+    enum risk risk;
     struct estimate measured_s, measured_percent;
     bool chosen;
 };
@@ -27,7 +28,7 @@ struct predictions {
 /* `run_s` has the time of each of the advice file's launches that is a run of the program, and else
  * NaN. */
 void predictions_build(const struct advice_file *tried, const struct advice *advice,
-                       const struct site_results *sites, const double *run_s,
+                       const struct site_results *sites, int64_t reductions, const double *run_s,
                        struct predictions *predictions);
 
 /* Whether it is worth running the program for. */

@@ -13,6 +13,9 @@ static const struct option_row options[] = {
      AT(TEXT, output)},
     {"program", 0, "COMMAND", "profile this program, find settings for it, and time it with them",
      AT(TEXT, program)},
+    {"input", 0, "FILE", "the program's standard input, in every run", AT(TEXT, input)},
+    {"check", 0, "COMMAND", "reads each run's output; a setting under which it fails is ruled out",
+     AT(TEXT, check)},
     {"try", 0, "NAME=VALUE", "also try this setting; repeat it, or quote several as one",
      AT(TEXTS, variants.tries)},
     {"sweep", 0, "NAME=V1,V2", "also try each of these values", AT(TEXTS, variants.sweeps)},
@@ -57,6 +60,8 @@ static bool check_request(const struct advisor *advisor, const struct arguments 
         return error_usage(
             error,
             "with --program, the profile says what to measure. Leave out -C, -m and the times.");
+    if (!advisor->program && (advisor->input || advisor->check))
+        return error_usage(error, "--input and --check are for your own program. Add --program.");
     if (settings->resume || settings->show_placement || settings->list)
         return error_usage(error, "--resume, --show-placement and --list belong to bench_nbc. Give "
                                   "them to that program.");

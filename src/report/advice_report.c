@@ -1,5 +1,6 @@
 #include "report/advice_report.h"
 
+#include "analysis/advice/safety.h"
 #include "base/units.h"
 #include "report/phrases.h"
 
@@ -115,6 +116,36 @@ static void say_answers(struct findings *findings, const struct advice *advice)
                 "No launch measured anything, so there is no advice.");
 }
 
+/* Of each setting that wins somewhere, once. */
+static void say_settings(struct findings *findings, const struct advice *advice)
+{
+    const struct variant *exported = safety_exported(advice);
+    bool said[ADVICE_VARIANTS_MAX] = {0};
+    LIST_EACH (row, advice->rows) {
+        if (!safety_wins_with_settings(row) || said[row->variant->index])
+            continue;
+        said[row->variant->index] = true;
+        const struct variant_result *loss = safety_worst_loss(advice, row);
+        if (loss)
+            FINDING(findings, "warning", NONE, "loss",
+                    "%s costs %.0f%% at %s. A variable holds for every size, so it is not exported.",
+                    row->variables, -safety_own_gain(loss).value,
+                    phrases_sizes(&findings->pool, loss->collective, loss->bytes, loss->bytes));
+        else if (exported && row->variant != exported)
+            FINDING(findings, "note", NONE, "not-together",
+                    "%s is not exported, as it never ran together with %s. To measure both, give "
+                    "them as one --try.",
+                    row->variables, exported->variables);
+        if (safety_risk(row->variant, REDUCES_WITH_ROUNDING) != RISK_NONE)
+            FINDING(findings, "warning", NONE, "reorders",
+                    "%s may change the last bits of a floating-point sum.%s", row->variables,
+                    safety_risk(row->variant, REDUCES_IN_ORDER) != RISK_NONE
+                        ? " Do not use it in a program with a reduction that does not commute; "
+                          "--program checks for that."
+                        : "");
+    }
+}
+
 static bool is_contended(const struct results *results)
 {
     LIST_EACH (cell, results->cells)
@@ -203,6 +234,9 @@ bool advice_report_read(const char *path, struct advice_report *report, struct e
         return false;
     advice_build(&report->tried, report->launches, &report->advice);
     say_answers(&report->findings, &report->advice);
+    /* For a program, its own runs decide what is exported. */
+    if (!advice_file_is_program(report->tried.launches.at))
+        say_settings(&report->findings, &report->advice);
     say_variants(report);
     return true;
 }

@@ -32,8 +32,9 @@ static void say_measured(struct program_report *report, const struct prediction 
                                       row->measured_percent.value, interval, row->runs,
                                       text_plural(row->runs), seconds(pool, row->predicted_s));
     if (row->chosen)
-        FINDING(&report->findings, "verdict", NONE, "measured", "Use %s. It %s",
-                row->variant->variables, figures);
+        FINDING(&report->findings, "verdict", NONE, "measured", "Use %s. It %s%s",
+                row->variant->variables, figures,
+                row->risk == RISK_LAST_BITS ? " It may change the last bits of a floating-point sum." : "");
     else
         FINDING(&report->findings, "verdict", NONE, "not-advised", "Not advised: %s %s", label,
                 figures);
@@ -63,6 +64,20 @@ static void say_settings(struct program_report *report)
             say_measured(report, row);
 }
 
+static void say_unsafe(struct program_report *report)
+{
+    const char *unsafe = "";
+    LIST_EACH (row, report->predictions.rows)
+        if (row->risk == RISK_WRONG_RESULT)
+            unsafe = text_join(&report->findings.pool, unsafe, ", ", row->variant->variables);
+    if (*unsafe)
+        FINDING(&report->findings, "note", NONE, "unsafe",
+                "The program has a reduction whose operation does not commute, and a forced "
+                "algorithm may combine the ranks' data in another order. So these are ruled out: "
+                "%.600s.",
+                unsafe);
+}
+
 static void say_changes_of_code(struct program_report *report)
 {
     struct findings *findings = &report->findings;
@@ -90,6 +105,7 @@ static void say_all(struct program_report *report)
 {
     *LIST_ADD(report->findings.rows) = report->profile.findings.rows.at[0];
     say_settings(report);
+    say_unsafe(report);
     say_changes_of_code(report);
     LIST_EACH (finding, report->profile.findings.rows)
         if (text_equal(finding->kind, "setup"))
@@ -134,7 +150,7 @@ bool program_report_read(const char *path, struct program_report *report, struct
         run_s[i] =
             timed ? run_seconds(report, text_format(pool, "%s/%s", folder, launch->file)) : NAN;
     }
-    predictions_build(tried, &report->cells.advice, &report->profile.sites, run_s,
+    predictions_build(tried, &report->cells.advice, &report->profile.sites, safety_reductions(&report->profile.profile), run_s,
                       &report->predictions);
     free(run_s);
     say_all(report);

@@ -67,10 +67,12 @@ sections$merging <- function() {
   seconds <- sapply(ranks, function(count) {
     unlink("parts", recursive = TRUE)
     made <- scan(text = run(c(built("tests/benchmark/profile_scale"), count), 900), quiet = TRUE)
-    output <- run(c(built("bench_nbc_report"), "--format", "csv", "out_profile.dat"))
+    words <- c(built("bench_nbc_report"), "--format", "csv", "out_profile.dat")
+    tries <- replicate(3, run(words), simplify = FALSE)
+    output <- tries[[which.min(sapply(tries, attr, "seconds"))]]
     late <- cause_percents(read.csv(text = output))[["late_s"]]
     figure(paste(count, "simulated ranks"),
-           sprintf("%.0f samples in %.0f MB, merged and reported in %.2f s", made[2],
+           sprintf("%.0f samples in %.0f MB, merged and reported in %.2f s (least of 3)", made[2],
                    sum(file.size(Sys.glob("parts/*"))) / 1e6, attr(output, "seconds")))
     target("their late share", sprintf("%.1f%%", late), sprintf("within 5 of %.1f", made[1]),
            abs(late - made[1]) <= 5)

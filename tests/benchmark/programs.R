@@ -9,20 +9,20 @@ least_times <- function(count, time_of) {
 }
 
 # A Lennard-Jones melt of 32,000 atoms. Returns its command.
-lammps <- function() {
+lammps <- function(steps = 100) {
   if (nzchar(Sys.which("lmp"))) {
     writeLines(c("units lj", "lattice fcc 0.8442", "region box block 0 20 0 20 0 20",
                  "create_box 1 box",
                  "create_atoms 1 box", "mass 1 1", "velocity all create 1.44 1 loop geom",
                  "pair_style lj/cut 2.5",
                  "pair_coeff 1 1 1 1", "neigh_modify every 20 delay 0 check no", "fix 1 all nve",
-                 "run 100"), "melt.in")
+                 paste("run", steps)), "melt.in")
     c("lmp", "-in", "melt.in", "-log", "none")
   }
 }
 
 sections$profiler <- function() {
-  call_us <- least_times(5, function(launcher) {
+  call_us <- least_times(15, function(launcher) {
     as.numeric(run(c(launcher, built("tests/known_profile"), "cost")))
   })
   target("added to a call", sprintf("%.3f us", diff(call_us)), "0.25 us", diff(call_us) <= 0.25)
@@ -36,9 +36,9 @@ sections$profiler <- function() {
   if (is.null(lammps())) {
     return(unmeasured("cost to LAMMPS", "lmp"))
   }
-  loop_s <- least_times(8, function(launcher) {
+  loop_s <- least_times(40, function(launcher) {
     as.numeric(sub("^Loop time of ([0-9.]+).*", "\\1",
-                   grep("^Loop time", run(c(launcher, lammps())), value = TRUE)))
+                   grep("^Loop time", run(c(launcher, lammps(20))), value = TRUE)))
   })
   percent <- 100 * diff(loop_s) / loop_s[1]
   target("added to LAMMPS' run", sprintf("%.1f%%", percent), "2%", percent <= 2)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few ways to end a request. */
@@ -147,6 +148,24 @@ static void overlapping_steps(void)
     }
 }
 
+static void keep_left(void *left, void *right, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    memcpy(right, left, (size_t)*count * sizeof(int));
+}
+
+/* Those steps, and a reduction that does not commute. It prints ANSWER, or else its input. */
+static void ordered(void)
+{
+    char line[100] = "";
+    MPI_Op op;
+    MPI_Op_create(keep_left, 0, &op);
+    MPI_Scan(out, in, 1, MPI_INT, op, MPI_COMM_WORLD);
+    overlapping_steps();
+    if (rank == 0 && fgets(line, sizeof line, stdin))
+        fputs(getenv("ANSWER") ? getenv("ANSWER") : line, stdout);
+}
+
 int main(int argc, char **argv)
 {
     const char *what = argc > 1 ? argv[1] : "";
@@ -164,6 +183,8 @@ int main(int argc, char **argv)
         time_calls();
     if (strcmp(what, "steps") == 0)
         overlapping_steps();
+    if (strcmp(what, "ordered") == 0)
+        ordered();
     if (strcmp(what, "reduce") == 0)
         MPI_Allreduce(out, in, 1 + WORDS / 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     if (strcmp(what, "quit") == 0)

@@ -1,0 +1,64 @@
+#include "analysis/advice/safety.h"
+#include "check.h"
+
+#include <stdlib.h>
+
+static enum risk risk(const char *variables, int64_t reductions)
+{
+    return safety_risk(&(struct variant){.variables = variables}, reductions);
+}
+
+static void a_forced_reduction_is_unsafe_where_the_order_matters(void)
+{
+    const char *const forced[] = {"OMPI_MCA_coll_libnbc_iallreduce_algorithm=3",
+                                  "A=1 'MPIR_CVAR_ISCAN_INTRA_ALGORITHM=a b'",
+                                  "I_MPI_ADJUST_REDUCE_SCATTER=2"};
+    for (size_t i = 0; i < COUNT_OF(forced); i++) {
+        CHECK(risk(forced[i], REDUCES_IN_ORDER | REDUCES_WITH_ROUNDING) == RISK_WRONG_RESULT);
+        CHECK(risk(forced[i], REDUCES_WITH_ROUNDING) == RISK_LAST_BITS);
+        CHECK(risk(forced[i], 0) == RISK_NONE);
+    }
+    CHECK(risk("OMPI_MCA_coll_ucc_enable=1", REDUCES_IN_ORDER) == RISK_NONE);
+    CHECK(risk("OMPI_MCA_coll_ucc_enable=1", REDUCES_WITH_ROUNDING) == RISK_LAST_BITS);
+    CHECK(risk("OMPI_MCA_coll_tuned_bcast_algorithm=3 NOTE=reduce", 3) == RISK_NONE);
+    CHECK(risk("", 3) == RISK_NONE);
+}
+
+/* Two settings in two cells. Each wins where it gains 20% or more. Returns the exported one. */
+static int64_t exported(const double gains[2][2], double half_width)
+{
+    static const struct variant variants[] = {{1, .variables = "A=1"}, {2, .variables = "B=1"}};
+    struct advice advice = {0};
+    for (int i = 0; i < 4; i++) {
+        double value = gains[i / 2][i % 2];
+        struct estimate gain = {value, value - half_width, value + half_width};
+        *LIST_ADD(advice.rows) = (struct variant_result){.step = i % 2,
+                                                         .variant = &variants[i / 2],
+                                                         .variables = variants[i / 2].variables,
+                                                         .gain_percent = gain,
+                                                         .plain_gain_percent = gain,
+                                                         .chosen = value >= 20,
+                                                         .decision = DECISION_CHANGE};
+    }
+    const struct variant *variant = safety_exported(&advice);
+    free(advice.rows.at);
+    return variant ? variant->index : NONE;
+}
+
+static void only_one_set_that_loses_nowhere_is_exported(void)
+{
+    CHECK(exported((double[2][2]){{-278, 55}, {0, 0}}, 1) == NONE);
+    CHECK(exported((double[2][2]){{-278, 55}, {0, 0}}, 500) == NONE);
+    CHECK(exported((double[2][2]){{-278, 55}, {20, 0}}, 1) == 2);
+    CHECK(exported((double[2][2]){{0, 30}, {40, 0}}, 1) == 2);
+    CHECK(exported((double[2][2]){{-7, 55}, {0, 0}}, 1) == NONE);
+    CHECK(exported((double[2][2]){{-7, 55}, {0, 0}}, 9) == 1);
+    CHECK(exported((double[2][2]){{-3, 55}, {0, 0}}, 1) == 1);
+}
+
+int main(void)
+{
+    RUN(a_forced_reduction_is_unsafe_where_the_order_matters);
+    RUN(only_one_set_that_loses_nowhere_is_exported);
+    return check_done();
+}
