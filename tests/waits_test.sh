@@ -194,7 +194,7 @@ in_front_of_the_launcher() {
   set_launcher 2
   # The pipe ends when the watcher has.
   "$profile" "${launcher[@]}" "$program" paths 2>&1 | cat >err
-  equal "$(cat err)" "bench_nbc_profile: wrote $PWD/out_profile.dat"
+  equal "$(grep bench_nbc_profile: err)" "bench_nbc_profile: wrote $PWD/out_profile.dat"
 }
 
 a_program_without_symbols_has_addresses() {

@@ -10,6 +10,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -26,6 +27,7 @@ enum { CONNECT_TRIES = 1000, CONNECT_NAP_US = 2000 };
 static struct pool pool;
 static LIST(char *) variables; /* for the collector */
 static const char *path, *collector, *window, *watcher, *job;
+static int64_t launched_as;
 static int connection = -1;
 static pid_t joined; /* not a child that the program forks */
 
@@ -47,6 +49,7 @@ void launch_read_variables(void)
     keep_variable("PATH");
     keep_variable("LD_LIBRARY_PATH");
     LIST_ADD(variables);
+    launched_as = MAX(0, launcher_rank(launcher_detect()));
     job = text_format(&pool, "%08" PRIx64, launcher_job() >> 32);
 }
 
@@ -130,6 +133,7 @@ struct rank_tables *launch_join(void)
     if (tables && (intptr_t)tables != -1 && connect_to_collector(connection) &&
         send(connection, &memory, sizeof memory, MSG_NOSIGNAL) == sizeof memory) {
         joined = getpid();
+        ((struct rank_tables *)tables)->rank = (int32_t)launched_as;
         launch_tell_watcher(STAGE_STARTED);
         return tables;
     }

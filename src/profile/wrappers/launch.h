@@ -15,8 +15,8 @@ void launch_window(int64_t *from_ns, int64_t *to_ns);
 /* False on all ranks but the first. */
 bool launch_tell_watcher(enum stage stage);
 
-/* Zeroed tables that the collector reads, or NULL. Call it before MPI_Init: it may start a process,
- * which some networks do not allow later. */
+/* Tables that the collector reads, zeroed but for the launcher's number of this rank; or NULL. Call
+ * it before MPI_Init: it may start a process, which some networks do not allow later. */
 struct rank_tables *launch_join(void);
 
 /* Waits until the tables are on disk, and prints what the collector has to say. */

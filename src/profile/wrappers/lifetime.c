@@ -100,7 +100,9 @@ static int after_init(int result)
     PMPI_Get_library_version(library, &(int){0});
     PMPI_Query_thread(&level);
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    PMPI_Comm_rank(MPI_COMM_WORLD, &tables->rank);
+    /* Ranks that have lost touch with their launcher are each rank 0 of a world of their own. */
+    if (ranks > 1)
+        PMPI_Comm_rank(MPI_COMM_WORLD, &tables->rank);
     recorder.read_status = transfers_received;
     recorder_start(tables, ranks, level == MPI_THREAD_MULTIPLE);
     tables->library = index_text(&recorder.index, text_first_clause(&pool, library));
