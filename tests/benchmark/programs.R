@@ -9,14 +9,14 @@ least_times <- function(count, time_of) {
 }
 
 # A Lennard-Jones melt of 32,000 atoms. Returns its command.
-lammps <- function(steps = 100) {
+lammps <- function() {
   if (nzchar(Sys.which("lmp"))) {
     writeLines(c("units lj", "lattice fcc 0.8442", "region box block 0 20 0 20 0 20",
                  "create_box 1 box",
                  "create_atoms 1 box", "mass 1 1", "velocity all create 1.44 1 loop geom",
                  "pair_style lj/cut 2.5",
                  "pair_coeff 1 1 1 1", "neigh_modify every 20 delay 0 check no", "fix 1 all nve",
-                 paste("run", steps)), "melt.in")
+                 "run 100"), "melt.in")
     c("lmp", "-in", "melt.in", "-log", "none")
   }
 }
@@ -36,16 +36,25 @@ sections$profiler <- function() {
   if (is.null(lammps())) {
     return(unmeasured("cost to LAMMPS", "lmp"))
   }
-  loop_s <- least_times(40, function(launcher) {
-    as.numeric(sub("^Loop time of ([0-9.]+).*", "\\1",
-                   grep("^Loop time", run(c(launcher, lammps(20))), value = TRUE)))
-  })
-  percent <- 100 * diff(loop_s) / loop_s[1]
-  target("added to LAMMPS' run", sprintf("%.1f%%", percent), "2%", percent <= 2)
+  # The cores' speed moves by a third from run to run. So a run's time is taken over that of its
+  # own forces, on the slower rank, in which MPI has no part.
+  times <- replicate(20, sapply(list(mpiexec, profiled(mpiexec)), function(launcher) {
+    output <- run(c(launcher, lammps()))
+    c(as.numeric(sub("^Loop time of ([0-9.]+).*", "\\1", grep("^Loop time", output, value = TRUE))),
+      as.numeric(strsplit(grep("^Pair +[|]", output, value = TRUE), "|", fixed = TRUE)[[1]][4]))
+  }))
+  added <- function(without, with) {
+    test <- t.test(100 * (with / without - 1))
+    structure(sprintf("%.1f%% (95%% interval %.1f to %.1f)", test$estimate, test$conf.int[1],
+                      test$conf.int[2]), percent = test$estimate)
+  }
+  cost <- added(times[1, 1, ] / times[2, 1, ], times[1, 2, ] / times[2, 2, ])
+  target("added to LAMMPS' run, over its forces' time", cost, "2%", attr(cost, "percent") <= 2)
+  figure("the same, by wall time", added(times[1, 1, ], times[1, 2, ]))
   sites <- table_of("out_profile.dat", "sites")
   # A request is two calls.
   figure("the same, from its calls",
-         sprintf("%.3f%%", 100 * 2 * sum(sites$calls) * diff(call_us) / 1e6 / loop_s[1]))
+         sprintf("%.3f%%", 100 * 2 * sum(sites$calls) * diff(call_us) / 1e6 / median(times[1, 1, ])))
 }
 
 advise_program <- function(command, launcher) {
