@@ -117,7 +117,7 @@ static int launch(struct advisor *advisor, int64_t variant, int64_t limit_ns, st
     int status = launch_run(
         &advisor->plan,
         launch_command(&advisor->plan, &advisor->variants.options.at[variant], name, advisor->pass),
-(struct launch_extras){0}, name, limit_ns, failure);
+        (struct launch_extras){0}, name, limit_ns, failure);
     struct error error;
     if (status == 0 && !run_read(raw_path(advisor, variant), run, &error))
         *failure = text_format(&advisor->plan.pool,
@@ -301,7 +301,9 @@ static bool conclude(struct advisor *advisor, struct error *error)
     if (ok)
         advice_report_print_summary(stdout, &report);
     const struct variant *exported = safety_exported(&report.advice);
-    ok = ok && env_file_write(advisor->output, &advisor->variants, exported ? exported->index : NONE, error) &&
+    ok = ok &&
+         env_file_write(advisor->output, &advisor->variants, exported ? exported->index : NONE,
+                        error) &&
          check_answered(&report.advice, error);
     advice_report_release(&report);
     return ok;

@@ -17,11 +17,12 @@ bool command_words_split(const char *option, const char *text, struct pool *pool
     char *end = text_format(pool, "%s", text), quote = 0;
     while (*(text += strspn(text, " \t\n"))) {
         if (needs_shell(text, words->list.count == 0))
-            return error_usage(error,
-                               "%s: '%.*s' needs a shell, and none is run. Give the program's "
-                               "standard input with --input FILE, and variables as in 'env X=1 "
-                               "./app'. Its output is kept for you. Quote a word to pass it as it is.",
-                               option, (int)strcspn(text, " \t\n"), text);
+            return error_usage(
+                error,
+                "%s: '%.*s' needs a shell, and none is run. Give the program's "
+                "standard input with --input FILE, and variables as in 'env X=1 "
+                "./app'. Its output is kept for you. Quote a word to pass it as it is.",
+                option, (int)strcspn(text, " \t\n"), text);
         *LIST_ADD(words->list) = end;
         for (; *text && (quote || !strchr(" \t\n", *text)); text++) {
             if (quote ? *text == quote : *text == '\'' || *text == '"') {
@@ -36,6 +37,7 @@ bool command_words_split(const char *option, const char *text, struct pool *pool
     }
     LIST_ADD(words->list);
     return (words->list.count > 1 && !quote) ||
-           error_usage(error, "%s is empty, or leaves a quote open. Give it as in %s './app --size 100'.",
+           error_usage(error,
+                       "%s is empty, or leaves a quote open. Give it as in %s './app --size 100'.",
                        option, option);
 }

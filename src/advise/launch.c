@@ -151,7 +151,8 @@ static int run_and_check(const char *const *argv, struct launch_extras extras, F
 {
     FILE *output = extras.check ? open_log() : log;
     int status = process_run(
-            argv, (struct streams){from_start(extras.input), fileno(output), fileno(log)}, limit_ns),
+            argv, (struct streams){from_start(extras.input), fileno(output), fileno(log)},
+            limit_ns),
         cause = errno;
     *checked = extras.check && status == 0;
     if (extras.check) {
@@ -160,8 +161,8 @@ static int run_and_check(const char *const *argv, struct launch_extras extras, F
         fflush(log);
     }
     if (*checked) {
-        status = process_run(extras.check, (struct streams){from_start(output), fileno(log), fileno(log)},
-                             limit_ns);
+        status = process_run(
+            extras.check, (struct streams){from_start(output), fileno(log), fileno(log)}, limit_ns);
         cause = errno;
     }
     if (extras.check)
@@ -194,8 +195,8 @@ int launch_run(struct launch_plan *plan, struct words command, struct launch_ext
     } else if (status == PROCESS_INTERRUPTED) {
         *failure = "it was interrupted.";
     } else if (status != 0 && checked) {
-        *failure = text_format(pool, "the check ended with status %d. See %s, which ends: %s", status,
-                               path, plan->last_words);
+        *failure = text_format(pool, "the check ended with status %d. See %s, which ends: %s",
+                               status, path, plan->last_words);
     } else if (status != 0 && !(*failure = find_line(pool, log, "bench_nbc: "))) {
         *failure = text_format(pool, "the launcher ended with status %d. See %s, which ends: %s",
                                status, path, plan->last_words);
@@ -214,7 +215,8 @@ static int dry_run(struct launch_plan *plan, const char *extra, FILE *log)
         ADD(&command, "-C", "sendrecv");
     add_user_options(plan, &command);
     LIST_ADD(command.list);
-    int status = process_run(command.list.at, (struct streams){-1, fileno(log), fileno(log)}, 60 * SECOND);
+    int status =
+        process_run(command.list.at, (struct streams){-1, fileno(log), fileno(log)}, 60 * SECOND);
     free(command.list.at);
     return status;
 }

@@ -34,8 +34,8 @@ struct launch_extras {
 
 /* Runs a command and releases it, with its output in FOLDER/NAME.log. Returns process_run's status;
  * unless that is 0, `failure` says what went wrong. */
-int launch_run(struct launch_plan *plan, struct words command, struct launch_extras extras, const char *name, int64_t limit_ns,
-               const char **failure);
+int launch_run(struct launch_plan *plan, struct words command, struct launch_extras extras,
+               const char *name, int64_t limit_ns, const char **failure);
 
 /* Has bench_nbc check the options, without a launcher, and tell what its library can do. */
 bool launch_ask_library(struct launch_plan *plan, struct variants *variants, struct error *error);

@@ -15,7 +15,8 @@
 
 #define NAP_NS (500 * MS)
 
-static int spawn(const char *const *argv, struct streams streams, const sigset_t *mask, pid_t *child)
+static int spawn(const char *const *argv, struct streams streams, const sigset_t *mask,
+                 pid_t *child)
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;

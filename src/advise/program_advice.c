@@ -60,7 +60,9 @@ static bool run_once(struct program_run *run, int64_t variant, const char *stage
                                                  advisor_launch_name(advisor, variant))
                                    : "first",
                *failure = "";
-    int status = launch_run(plan, command_for(run, variant, name), (struct launch_extras){run->input, run->check.list.at}, name, limit_ns, &failure);
+    int status = launch_run(plan, command_for(run, variant, name),
+                            (struct launch_extras){run->input, run->check.list.at}, name, limit_ns,
+                            &failure);
     const char *file = text_format(&plan->pool, "%s_profile.dat", name);
     if (status == 0 &&
         !record_is(&profile_format, text_format(&plan->pool, "%s/%s", plan->folder, file)))
@@ -192,10 +194,13 @@ static bool read_request(struct program_run *run, const char *command, struct er
     struct stat status;
     if (advisor->input && (stat(advisor->input, &status) != 0 || !S_ISREG(status.st_mode) ||
                            !(run->input = fopen(advisor->input, "re"))))
-        return error_usage(error, "--input: %s is not a file that can be read. Give a plain file, "
-                                  "which every run can read from its start.", advisor->input);
+        return error_usage(error,
+                           "--input: %s is not a file that can be read. Give a plain file, "
+                           "which every run can read from its start.",
+                           advisor->input);
     return command_words_split("--program", command, pool, &run->command, error) &&
-           (!advisor->check || command_words_split("--check", advisor->check, pool, &run->check, error));
+           (!advisor->check ||
+            command_words_split("--check", advisor->check, pool, &run->check, error));
 }
 
 bool program_advice_run(struct advisor *advisor, const char *command, struct error *error)
@@ -206,8 +211,7 @@ bool program_advice_run(struct advisor *advisor, const char *command, struct err
     advisor->plan.passed = &run.passed;
     advisor->plan.has_cells = true;
     advisor->baseline = BASELINE_PLAIN;
-    bool ok = read_request(&run, command, error) &&
-              advisor_prepare(advisor, error);
+    bool ok = read_request(&run, command, error) && advisor_prepare(advisor, error);
     if (ok)
         fprintf(stderr,
                 "The program will run once for its profile. Then it runs %" PRId64

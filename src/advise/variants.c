@@ -172,7 +172,8 @@ static void add_changes_of_code(struct variants *variants, const struct run *pil
     for (size_t i = 0; i < COUNT_OF(intervals); i++) {
         const char *mode = text_format(pool, "poll:%s", intervals[i]);
         variants_add(variants, mode,
-                     text_format(pool, "call MPI_Request_get_status after every %s of compute", intervals[i]),
+                     text_format(pool, "call MPI_Request_get_status after every %s of compute",
+                                 intervals[i]),
                      false, (struct variant_options){.flags = {"--progress", mode}});
     }
     const char *cpus = pilot ? spare_cpus(pool, pilot) : "CPUS";
@@ -181,7 +182,8 @@ static void add_changes_of_code(struct variants *variants, const struct run *pil
                  (struct variant_options){.flags = {"--progress", "thread"}});
     if (cpus)
         variants_add(variants, "thread+spare",
-                     "call MPI_Request_get_status from a thread of your own, on a core left for it", false,
+                     "call MPI_Request_get_status from a thread of your own, on a core left for it",
+                     false,
                      (struct variant_options){.flags = {"--progress", "thread", "--spare-core"}});
 }
 

@@ -133,7 +133,7 @@ void predictions_build(const struct advice_file *tried, const struct advice *adv
         struct prediction *row = LIST_ADD(predictions->rows);
         *row = (struct prediction){&tried->variants.at[i],
                                    .changes_code = *tried->variants.at[i].flags,
-.risk = safety_risk(&tried->variants.at[i], reductions)};
+                                   .risk = safety_risk(&tried->variants.at[i], reductions)};
         predict(row, advice, sites);
         measure(row, tried, run_s);
     }

@@ -127,10 +127,11 @@ static void say_settings(struct findings *findings, const struct advice *advice)
         said[row->variant->index] = true;
         const struct variant_result *loss = safety_worst_loss(advice, row);
         if (loss)
-            FINDING(findings, "warning", NONE, "loss",
-                    "%s costs %.0f%% at %s. A variable holds for every size, so it is not exported.",
-                    row->variables, -safety_own_gain(loss).value,
-                    phrases_sizes(&findings->pool, loss->collective, loss->bytes, loss->bytes));
+            FINDING(
+                findings, "warning", NONE, "loss",
+                "%s costs %.0f%% at %s. A variable holds for every size, so it is not exported.",
+                row->variables, -safety_own_gain(loss).value,
+                phrases_sizes(&findings->pool, loss->collective, loss->bytes, loss->bytes));
         else if (exported && row->variant != exported)
             FINDING(findings, "note", NONE, "not-together",
                     "%s is not exported, as it never ran together with %s. To measure both, give "

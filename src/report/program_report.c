@@ -34,7 +34,9 @@ static void say_measured(struct program_report *report, const struct prediction 
     if (row->chosen)
         FINDING(&report->findings, "verdict", NONE, "measured", "Use %s. It %s%s",
                 row->variant->variables, figures,
-                row->risk == RISK_LAST_BITS ? " It may change the last bits of a floating-point sum." : "");
+                row->risk == RISK_LAST_BITS
+                    ? " It may change the last bits of a floating-point sum."
+                    : "");
     else
         FINDING(&report->findings, "verdict", NONE, "not-advised", "Not advised: %s %s", label,
                 figures);
@@ -150,8 +152,8 @@ bool program_report_read(const char *path, struct program_report *report, struct
         run_s[i] =
             timed ? run_seconds(report, text_format(pool, "%s/%s", folder, launch->file)) : NAN;
     }
-    predictions_build(tried, &report->cells.advice, &report->profile.sites, safety_reductions(&report->profile.profile), run_s,
-                      &report->predictions);
+    predictions_build(tried, &report->cells.advice, &report->profile.sites,
+                      safety_reductions(&report->profile.profile), run_s, &report->predictions);
     free(run_s);
     say_all(report);
     return true;

@@ -57,7 +57,8 @@ static void allreduce(struct step *step)
 static void sendrecv(struct step *step)
 {
     (void)step;
-    MPI_Sendrecv(out, bytes, MPI_BYTE, !rank, 0, in, ROOM, MPI_BYTE, !rank, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, bytes, MPI_BYTE, !rank, 0, in, ROOM, MPI_BYTE, !rank, 0, WORLD,
+                 MPI_STATUS_IGNORE);
 }
 
 static void iallreduce(struct step *step)
@@ -133,8 +134,13 @@ int main(int argc, char **argv)
     static const struct form {
         const char *name;
         void (*run)(struct step *);
-    } forms[] = {{"allreduce", allreduce}, {"sendrecv", sendrecv}, {"iallreduce", iallreduce},
-                 {"exchange", exchange},   {"isend", isend},       {"naps", naps}, {0}};
+    } forms[] = {{"allreduce", allreduce},
+                 {"sendrecv", sendrecv},
+                 {"iallreduce", iallreduce},
+                 {"exchange", exchange},
+                 {"isend", isend},
+                 {"naps", naps},
+                 {0}};
     const struct form *form = forms;
     while (argc > 5 && form->name && strcmp(form->name, argv[1]) != 0)
         form++;
@@ -159,8 +165,8 @@ int main(int argc, char **argv)
         step->done = now_us();
     }
     MPI_Pcontrol(0);
-    MPI_Sendrecv(steps, 4 * count, MPI_DOUBLE, !rank, 1, others, 4 * count, MPI_DOUBLE, !rank, 1, WORLD,
-                 MPI_STATUS_IGNORE);
+    MPI_Sendrecv(steps, 4 * count, MPI_DOUBLE, !rank, 1, others, 4 * count, MPI_DOUBLE, !rank, 1,
+                 WORLD, MPI_STATUS_IGNORE);
     for (int i = 0; i < count; i++) {
         add_truth(&steps[i], &others[i], sums);
         add_truth(&others[i], &steps[i], sums);

@@ -56,7 +56,7 @@ static void communicators(void)
     for (int i = 0; i < 3; i++)
         MPI_Barrier(comms[i]); /* each */
     be_late();
-    MPI_Sendrecv(out, 8, MPI_BYTE, 0, 0, in, 8, MPI_BYTE, 0, 0, comms[2], MPI_STATUS_IGNORE); /* inter */
+    MPI_Sendrecv_replace(in, 8, MPI_BYTE, 0, 0, 0, 0, comms[2], MPI_STATUS_IGNORE); /* inter */
     MPI_Comm_idup(comms[1], &comms[2], &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     be_late();
@@ -121,8 +121,8 @@ static void files(void)
     MPI_Request request;
     be_late();
     MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file); /* open */
-    MPI_File_write_at_all(file, 4096L * rank, out, 4096, MPI_BYTE, MPI_STATUS_IGNORE); /* write */
-    MPI_File_iread_at(file, 0, in, 100, MPI_BYTE, &request);                           /* read */
+    MPI_File_write_at_all(file, 4096L * rank, out, 4096, MPI_BYTE, MPI_STATUS_IGNORE);   /* write */
+    MPI_File_iread_at(file, 0, in, 100, MPI_BYTE, &request);                             /* read */
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_File_close(&file);
 }
@@ -132,7 +132,7 @@ static void newer_calls(void)
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
     MPI_Request request;
     be_late();
-    MPI_Isendrecv(out, 8, MPI_BYTE, !rank, 0, in, 8, MPI_BYTE, !rank, 0, WORLD, &request); /* both */
+    MPI_Isendrecv(out, 2, MPI_INT, !rank, 0, in, 2, MPI_INT, !rank, 0, WORLD, &request); /* both */
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (rank == 0)
         MPI_Precv_init(in, 2, 8, MPI_BYTE, 1, 0, WORLD, MPI_INFO_NULL, &request);
@@ -246,7 +246,8 @@ static void clear_profilers_variables(void)
 {
     for (char **variable = environ; *variable;) {
         char name[64] = "";
-        bool ours = sscanf(*variable, "%63[A-Z_]=", name) == 1 && strstr(name, "BENCH_NBC_") == name;
+        bool ours =
+            sscanf(*variable, "%63[A-Z_]=", name) == 1 && strstr(name, "BENCH_NBC_") == name;
         variable += !ours || unsetenv(name) != 0;
     }
 }
@@ -260,17 +261,19 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(paths),  CASE(communicators), CASE(neighbours),  CASE(probes),   CASE(windows),
-                 CASE(files),  CASE(newer_calls),   CASE(listener),    CASE(be_late),  CASE(set_up),
-                 CASE(errors), CASE(many_requests), CASE(hang),        CASE(give_up),  CASE(unseen)};
+    } cases[] = {CASE(paths),  CASE(communicators), CASE(neighbours), CASE(probes),  CASE(windows),
+                 CASE(files),  CASE(newer_calls),   CASE(listener),   CASE(be_late), CASE(set_up),
+                 CASE(errors), CASE(many_requests), CASE(hang),       CASE(give_up), CASE(unseen)};
     size_t chosen = 0;
-    while (argc > 1 && chosen < sizeof cases / sizeof *cases && strcmp(argv[1], cases[chosen].name) != 0)
+    while (argc > 1 && chosen < sizeof cases / sizeof *cases &&
+           strcmp(argv[1], cases[chosen].name) != 0)
         chosen++;
     if (chosen == sizeof cases / sizeof *cases)
         return 2;
     int provided;
     clear_profilers_variables();
-    MPI_Init_thread(&argc, &argv, cases[chosen].run == listener ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+    MPI_Init_thread(&argc, &argv,
+                    cases[chosen].run == listener ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                     &provided);
     MPI_Comm_rank(WORLD, &rank);
     cases[chosen].run();

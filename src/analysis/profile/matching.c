@@ -84,6 +84,8 @@ static struct keyed *sort_by_key(struct matcher *matcher)
         end = matching_exchange_end(profile, first);
         int64_t rank = matching_rank(profile, samples[first].rank), needed = 0;
         float bytes = 0;
+        /* Below the threshold, some of an exchange's ends may be missing. */
+        bool whole = samples[first].priority_ns > profile->totals.at->threshold_ns;
         for (int64_t i = first; i < end; i++) {
             needed += samples[i].needed != 0;
             bytes += (float)profile->sites.at[samples[i].site].sums.bytes_max *
@@ -91,7 +93,7 @@ static struct keyed *sort_by_key(struct matcher *matcher)
         }
         for (int64_t i = first; i < end; i++)
             keyed[i] = (struct keyed){samples[i].key, (int32_t)i, rank == NONE ? 0 : hosts[rank],
-                                      bytes, needed == 1};
+                                      bytes, whole && needed == 1};
     }
     free(hosts);
     qsort(keyed, (size_t)profile->samples.count, sizeof *keyed, by_key);
