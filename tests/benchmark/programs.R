@@ -52,9 +52,10 @@ sections$profiler <- function() {
   target("added to LAMMPS' run, over its forces' time", cost, "2%", attr(cost, "percent") <= 2)
   figure("the same, by wall time", added(times[1, 1, ], times[1, 2, ]))
   sites <- table_of("out_profile.dat", "sites")
+  loop_s <- median(times[1, 1, ])
   # A request is two calls.
   figure("the same, from its calls",
-         sprintf("%.3f%%", 100 * 2 * sum(sites$calls) * diff(call_us) / 1e6 / median(times[1, 1, ])))
+         sprintf("%.3f%%", 100 * 2 * sum(sites$calls) * diff(call_us) / 1e6 / loop_s))
 }
 
 advise_program <- function(command, launcher) {
