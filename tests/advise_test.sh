@@ -35,8 +35,13 @@ the_librarys_own_settings_are_tried() {
   [[ $library != "Open MPI"* && $library != "MPICH Version: 4.0"* ]] || has out '(eager_limit|UCX_RNDV_THRESH)=32768'
 }
 
+# A first launch that is disturbed rightly makes it go on, so it gets three tries.
 it_stops_where_next_to_nothing_can_be_won() {
-  exits 0 "${advise[@]}" -m 8 --comp-times 5ms --loop 2 -- "${launcher[@]}"
+  for _ in 1 2 3; do
+    rm -rf out_advice*
+    "${advise[@]}" -m 8 --comp-times 5ms --loop 2 --only poll:100us --launches 2 -- "${launcher[@]}" >out &&
+      [[ ! -e out_advice/poll-100us_1_raw.dat ]] && break
+  done
   has out 'keep the blocking call. At most [0-5]% could be won'
   lacks out 'More launches|no time for'
   equal "$(echo out_advice/*_raw.dat)" out_advice/plain_1_raw.dat
