@@ -34,8 +34,8 @@ static int64_t *number_exchanges(struct profile *profile, const struct site_resu
     }
     if (order.at)
         qsort(order.at, (size_t)order.count, sizeof *order.at, by_total);
-    for (int64_t i = 0; i < order.count; i++)
-        ((struct exchange_total *)order.at[i])->number = i + 1;
+    LIST_EACH (total, order)
+        ((struct exchange_total *)*total)->number = total - order.at + 1;
     LIST_EACH (row, results->rows)
         numbers[row - results->rows.at] =
             totals[profile_exchange_of(profile, row->first_site)].number;
