@@ -141,8 +141,14 @@ a_job_that_is_ended_leaves_one_file() {
   has out_profile.dat 'total .* incomplete'
 }
 
+# The collector goes first: if it saw a rank die, it might still merge the parts.
+kill_whole_job() {
+  end_all KILL '^bench_nbc_collector'
+  end_all KILL "^$program"
+}
+
 a_job_that_is_killed_whole_leaves_its_parts() {
-  hangs_until end_all KILL "^(bench_nbc_collector|$program)"
+  hangs_until kill_whole_job
   test -d out_profile.dat.parts-*
   # The next job keeps them, and takes none of them for its own.
   profiled "$program" neighbours
