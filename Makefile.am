@@ -23,19 +23,25 @@ libdata_a_SOURCES = \
   src/data/profile_v1.h src/data/rank_sums.c src/data/rank_sums.h src/data/record.h \
   src/data/record_read.c src/data/record_write.c src/data/run.c src/data/run.h \
   src/data/run_format.c src/data/settings.c src/data/settings.h src/data/symbols.c \
-  src/data/symbols.h
+  src/data/symbols.h src/data/window_file.c src/data/window_file.h
 libanalysis_a_SOURCES = \
-  src/analysis/advice.c src/analysis/advice.h src/analysis/axes.c src/analysis/axes.h \
-  src/analysis/calibration_match.c src/analysis/calibration_match.h src/analysis/cell_medians.c \
-  src/analysis/cell_medians.h src/analysis/compare.c src/analysis/compare.h \
-  src/analysis/config_diff.c src/analysis/config_diff.h src/analysis/metrics.c \
-  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/prediction.c \
-  src/analysis/prediction.h src/analysis/ranking.c src/analysis/ranking.h src/analysis/ranks.c \
-  src/analysis/ranks.h src/analysis/results.c src/analysis/results.h src/analysis/size_curve.c \
-  src/analysis/size_curve.h src/analysis/stats.c src/analysis/stats.h src/analysis/step_time.c \
-  src/analysis/step_time.h src/analysis/verdict.c src/analysis/verdict.h \
-  src/analysis/advice/safety.c src/analysis/advice/safety.h src/analysis/profile/causes.c \
-  src/analysis/profile/causes.h src/analysis/profile/clocks.c src/analysis/profile/clocks.h \
+  src/analysis/axes.c src/analysis/axes.h src/analysis/calibration_match.c \
+  src/analysis/calibration_match.h src/analysis/cell_medians.c src/analysis/cell_medians.h \
+  src/analysis/compare.c src/analysis/compare.h src/analysis/config_diff.c \
+  src/analysis/config_diff.h src/analysis/faster.c src/analysis/faster.h src/analysis/metrics.c \
+  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/ranking.c \
+  src/analysis/ranking.h src/analysis/ranks.c src/analysis/ranks.h src/analysis/results.c \
+  src/analysis/results.h src/analysis/size_curve.c src/analysis/size_curve.h src/analysis/stats.c \
+  src/analysis/stats.h src/analysis/step_time.c src/analysis/step_time.h src/analysis/verdict.c \
+  src/analysis/verdict.h src/analysis/advice/cell_advice.c src/analysis/advice/cell_advice.h \
+  src/analysis/advice/known_settings.c src/analysis/advice/known_settings.h \
+  src/analysis/advice/needs.c src/analysis/advice/needs.h src/analysis/advice/prediction.c \
+  src/analysis/advice/prediction.h src/analysis/advice/program_gains.c \
+  src/analysis/advice/program_gains.h src/analysis/advice/removed_wait.c \
+  src/analysis/advice/removed_wait.h src/analysis/advice/safety.c src/analysis/advice/safety.h \
+  src/analysis/advice/schedule.c src/analysis/advice/schedule.h src/analysis/advice/timings.c \
+  src/analysis/advice/timings.h src/analysis/profile/causes.c src/analysis/profile/causes.h \
+  src/analysis/profile/clocks.c src/analysis/profile/clocks.h \
   src/analysis/profile/exchange_causes.c src/analysis/profile/exchange_causes.h \
   src/analysis/profile/matching.c src/analysis/profile/matching.h src/analysis/profile/merge.c \
   src/analysis/profile/merge.h src/analysis/profile/partners.c src/analysis/profile/partners.h \
@@ -44,23 +50,27 @@ libanalysis_a_SOURCES = \
   src/analysis/profile/site_groups.h src/analysis/profile/sites.c src/analysis/profile/sites.h \
   src/analysis/profile/wait_cause.h
 libreport_a_SOURCES = \
-  src/report/advice_report.c src/report/advice_report.h src/report/compare_report.c \
-  src/report/compare_report.h src/report/findings.c src/report/findings.h src/report/hints.c \
-  src/report/hints.h src/report/labelled_runs.c src/report/labelled_runs.h src/report/labels.c \
-  src/report/labels.h src/report/notes.c src/report/notes.h src/report/phrases.c \
-  src/report/phrases.h src/report/program_report.c src/report/program_report.h \
-  src/report/ranking_report.c src/report/ranking_report.h src/report/ranking_verdicts.c \
-  src/report/ranking_verdicts.h src/report/record_tables.c src/report/record_tables.h \
-  src/report/result_tables.c src/report/result_tables.h src/report/run_findings.c \
-  src/report/run_findings.h src/report/run_set.c src/report/run_set.h src/report/runs_report.c \
-  src/report/runs_report.h src/report/summary.c src/report/summary.h src/report/table.c \
-  src/report/table.h src/report/tables.c src/report/tables.h src/report/verdicts.c \
-  src/report/verdicts.h src/report/warnings.c src/report/warnings.h \
-  src/report/profile/cause_sentences.c src/report/profile/cause_sentences.h \
-  src/report/profile/load.c src/report/profile/load.h src/report/profile/profile_report.c \
-  src/report/profile/profile_report.h src/report/profile/profile_tables.c \
-  src/report/profile/profile_tables.h src/report/profile/profile_warnings.c \
-  src/report/profile/profile_warnings.h
+  src/report/compare_report.c src/report/compare_report.h src/report/findings.c \
+  src/report/findings.h src/report/hints.c src/report/hints.h src/report/labelled_runs.c \
+  src/report/labelled_runs.h src/report/labels.c src/report/labels.h src/report/notes.c \
+  src/report/notes.h src/report/phrases.c src/report/phrases.h src/report/ranking_report.c \
+  src/report/ranking_report.h src/report/ranking_verdicts.c src/report/ranking_verdicts.h \
+  src/report/record_tables.c src/report/record_tables.h src/report/result_tables.c \
+  src/report/result_tables.h src/report/run_findings.c src/report/run_findings.h \
+  src/report/run_set.c src/report/run_set.h src/report/runs_report.c src/report/runs_report.h \
+  src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
+  src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/verdicts.h \
+  src/report/warnings.c src/report/warnings.h src/report/advice/advice_input.c \
+  src/report/advice/advice_input.h src/report/advice/advice_report.c \
+  src/report/advice/advice_report.h src/report/advice/advice_tables.c \
+  src/report/advice/advice_tables.h src/report/advice/cell_sentences.c \
+  src/report/advice/cell_sentences.h src/report/advice/launch_sentences.c \
+  src/report/advice/launch_sentences.h src/report/advice/program_sentences.c \
+  src/report/advice/program_sentences.h src/report/profile/cause_sentences.c \
+  src/report/profile/cause_sentences.h src/report/profile/load.c src/report/profile/load.h \
+  src/report/profile/profile_report.c src/report/profile/profile_report.h \
+  src/report/profile/profile_tables.c src/report/profile/profile_tables.h \
+  src/report/profile/profile_warnings.c src/report/profile/profile_warnings.h
 libplan_a_SOURCES = \
   src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
   src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h src/plan/series_state.c \
@@ -112,11 +122,12 @@ libmeasure_a_SOURCES = \
   src/measure/run_output.c src/measure/run_output.h src/measure/sampler.c src/measure/sampler.h \
   src/measure/visit.c src/measure/visit.h
 libadvise_a_SOURCES = \
-  src/advise/advisor.c src/advise/advisor.h src/advise/command_words.c src/advise/command_words.h \
-  src/advise/env_file.c src/advise/env_file.h src/advise/launch.c src/advise/launch.h \
-  src/advise/library_variants.c src/advise/library_variants.h src/advise/process.c \
-  src/advise/process.h src/advise/program_advice.c src/advise/program_advice.h \
-  src/advise/variants.c src/advise/variants.h
+  src/advise/advisor.c src/advise/advisor.h src/advise/cell_launches.c src/advise/cell_launches.h \
+  src/advise/command_words.c src/advise/command_words.h src/advise/env_file.c \
+  src/advise/env_file.h src/advise/launch.c src/advise/launch.h src/advise/library_variants.c \
+  src/advise/library_variants.h src/advise/process.c src/advise/process.h \
+  src/advise/program_advice.c src/advise/program_advice.h src/advise/site_launches.c \
+  src/advise/site_launches.h src/advise/variants.c src/advise/variants.h
 libprofile_a_SOURCES = \
   src/profile/handover.h src/profile/accounting/accounting.c src/profile/accounting/accounting.h \
   src/profile/accounting/channels.c src/profile/accounting/channels.h \
@@ -164,10 +175,10 @@ bench_nbc_profile_SOURCES = src/cmd/bench_nbc_profile.c $(PROGRAM_SOURCE)
 bench_nbc_profile_LDADD = libprofile.a $(CORE_ARCHIVES)
 
 noinst_DATA = bench_nbc_profile.so
-bench_nbc_profile.so: libwrappers.a libprofile.a libbase.a src/profile/exports.map
+bench_nbc_profile.so: libwrappers.a libprofile.a libdata.a libbase.a src/profile/exports.map
 	$(AM_V_CCLD)$(MPICC) $(CFLAGS) -shared -pthread $(LDFLAGS) -o $@ \
 	  -Wl,--version-script=$(srcdir)/src/profile/exports.map \
-	  $(libwrappers_a_OBJECTS) libprofile.a libbase.a $(LIBS)
+	  $(libwrappers_a_OBJECTS) libprofile.a libdata.a libbase.a $(LIBS)
 
 # Under its program's name, so that builds for several MPI libraries can share a prefix.
 install-exec-local: bench_nbc_profile.so

@@ -1,12 +1,10 @@
 #include "advise/advisor.h"
 
 #include "advise/env_file.h"
-#include "advise/library_variants.h"
 #include "advise/process.h"
-#include "analysis/advice/safety.h"
 #include "base/clock.h"
 #include "base/installed.h"
-#include "report/advice_report.h"
+#include "report/advice/advice_tables.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,332 +13,325 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-/* The first launch may take one part in this many of the time. */
-#define PILOT_SHARE 6
-
-/* What a launch gets at least, beside the start of MPI. Fewer launches are better than launches
- * that measure nothing. */
-#define MEASURE_MIN_NS (700 * MS)
-
-/* Each variant is launched once, and about this many go on through all the later passes. */
-#define SURVIVORS 3
-
-static struct advice_file *tried_of(struct advisor *advisor)
+static void add_remark(struct advice_file *tried, const char *key, const char *value)
 {
-    return &advisor->variants.tried;
+    *LIST_ADD(tried->remarks) =
+        (struct remark){key, text_clean(text_format(&tried->pool, "%.8000s", value))};
 }
 
-const char *advisor_launch_name(struct advisor *advisor, int64_t variant)
+/* All that decides what is measured. */
+static const char *command_of(struct advisor *advisor)
 {
-    char *name = text_format(&advisor->plan.pool, "%s_%" PRId64,
-                             tried_of(advisor)->variants.at[variant].name, advisor->pass + 1);
-    char *colon = strchr(name, ':');
-    if (colon)
-        *colon = '-';
-    return name;
-}
-
-static const char *raw_path(struct advisor *advisor, int64_t variant)
-{
-    return text_format(&advisor->plan.pool, "%s/%s_raw.dat", advisor->plan.folder,
-                       advisor_launch_name(advisor, variant));
-}
-
-static void print_commands(struct advisor *advisor)
-{
-    puts("# The first command sets the sizes and the work, and shows which eager limit and "
-         "algorithms to try\n"
-         "# as well. Those with --spare-core are left out if a rank has only one core.");
-    LIST_EACH (variant, tried_of(advisor)->variants) {
-        struct words command =
-            launch_command(&advisor->plan, &advisor->variants.options.at[variant->index],
-                           advisor_launch_name(advisor, variant->index), 0);
-        printf("%s\n", text_shell_line(&advisor->plan.pool, command.list.at));
-        free(command.list.at);
-        advisor->plan.pilot = raw_path(advisor, 0);
+    struct words words = {0};
+    const struct words *lists[] = {&advisor->passed, &advisor->variants.tries,
+                                   &advisor->variants.sweeps, &advisor->variants.only};
+    const char *const texts[] = {advisor->program, advisor->input, advisor->check, advisor->window};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        LIST_EACH (word, lists[i]->list)
+            LAUNCH_ADD(&words, *word);
+        LAUNCH_ADD(&words, texts[i]);
     }
+    launch_add_words(&words, (const char *const *)advisor->launcher);
+    LIST_ADD(words.list);
+    const char *line = text_shell_line(&advisor->pool, words.list.at);
+    free(words.list.at);
+    return line;
+}
+
+bool advisor_prepare(struct advisor *advisor, struct error *error)
+{
+    struct advice_file *tried = advisor->variants.tried = &advisor->known.tried;
+    tried->source.version = advice_file_format.version;
+    advisor->folder = text_format(&advisor->pool, "%s_advice", advisor->output);
+    advisor->known.folder = dirname(text_format(&advisor->pool, "%s", advisor->folder));
+    advisor->end_ns = clock_now_ns() + advisor->limit_ns;
+    add_remark(tried, "baseline",
+               advisor->program || advisor->baseline == BASELINE_PLAIN ? "plain" : "blocking");
+    add_remark(tried, "command", command_of(advisor));
+    if (advisor->passes)
+        add_remark(tried, "launches", text_format(&advisor->pool, "%" PRId64, advisor->passes));
+    launch_add_words(&advisor->variants.command, (const char *const *)advisor->launcher);
+    return variants_add_own(&advisor->variants, error);
 }
 
 /* An earlier folder keeps its name, since the earlier advice file points into it. */
 static bool make_folder(struct advisor *advisor, struct error *error)
 {
-    struct launch_plan *plan = &advisor->plan;
-    for (int n = 1; mkdir(plan->folder, 0777) != 0; n++) {
+    for (int n = 1; mkdir(advisor->folder, 0777) != 0; n++) {
         if (errno != EEXIST)
             return error_set(error, "cannot make the folder %s: %s. Name another output with -o.",
-                             plan->folder, strerror(errno));
-        plan->folder = text_format(&plan->pool, "%s_advice.%d", advisor->output, n);
+                             advisor->folder, strerror(errno));
+        advisor->folder = text_format(&advisor->pool, "%s_advice.%d", advisor->output, n);
     }
     return true;
 }
 
-void advisor_add_launch(struct advisor *advisor, int64_t variant, const char *stage,
-                        const char *file, const char *failure)
+static bool resume(struct advisor *advisor, const char *path, struct error *error)
 {
-    struct pool *pool = &advisor->plan.pool;
-    const char *folder = basename(text_format(pool, "%s", advisor->plan.folder));
-    *LIST_ADD(tried_of(advisor)->launches) =
-        (struct launch){variant,
-                        advisor->pass,
-                        text_format(pool, "%s/%s", folder, file),
-                        text_clean(text_format(pool, "%s", failure)),
-                        "ended",
-                        stage};
+    static const char *const keys[] = {"command", "baseline", "launches"};
+    struct advice_input earlier;
+    bool ok = advice_input_read(path, &earlier, error);
+    for (size_t i = 0; ok && i < COUNT_OF(keys); i++)
+        if (!text_equal(advice_file_remark(&earlier.tried, keys[i]),
+                        advice_file_remark(&advisor->known.tried, keys[i])))
+            ok = error_set(
+                error,
+                "cannot resume %s, which is from another command or release. Repeat its command, "
+                "in which only --time-limit may differ, or leave out --resume.",
+                path);
+    if (ok && earlier.left_out.list.count)
+        ok = error_set(error, "cannot resume %s: %s", path, *earlier.left_out.list.at);
+    advice_input_release(ok ? &advisor->known : &earlier);
+    if (!ok)
+        return false;
+    advisor->known = earlier;
+    struct advice_file *tried = &advisor->known.tried;
+    advisor->folder = dirname(
+        text_format(&advisor->pool, "%s", advice_input_path(&advisor->known, tried->launches.at)));
+    advisor->cursor = record_cursor_at_end(&advice_file_format, tried);
+    fprintf(stderr, "Going on after the %" PRId64 " launches in %s.\n", tried->launches.count,
+            path);
+    return output_file_reopen(&advisor->file, path, tried->source.length, error);
+}
+
+/* With nothing to resume it starts afresh, so that a requeued job can always say --resume. */
+bool advisor_open(struct advisor *advisor, struct error *error)
+{
+    const char *path = text_format(&advisor->pool, "%s_advice.dat", advisor->output);
+    return advisor->resume && access(path, F_OK) == 0
+               ? resume(advisor, path, error)
+               : output_file_create(&advisor->file, path, error) && make_folder(advisor, error);
 }
 
 bool advisor_save(struct advisor *advisor, struct error *error)
 {
-    record_write(&advice_file_format, advisor->file.file, tried_of(advisor), &advisor->cursor);
-    return output_file_flush(&advisor->file, error);
+    record_write(&advice_file_format, advisor->file.file, &advisor->known.tried, &advisor->cursor);
+    return (advisor->file.draft ? output_file_publish : output_file_flush)(&advisor->file, error);
 }
 
-static bool save_launch(struct advisor *advisor, int64_t variant, const char *stage,
-                        const char *failure, struct error *error)
+struct words advisor_launcher(struct advisor *advisor, int64_t variant)
 {
-    advisor_add_launch(
-        advisor, variant, stage,
-        text_format(&advisor->plan.pool, "%s_raw.dat", advisor_launch_name(advisor, variant)),
-        failure);
-    return advisor_save(advisor, error);
+    struct words command = {0};
+    for (char **word = advisor->launcher; *word; word++)
+        LAUNCH_ADD(&command, variants_fill_in(&advisor->known.tried, variant, *word));
+    return command;
 }
 
-/* Launches a variant, and reads its raw file. Returns process_run's status. `failure` is "" when
- * all went well. Release the run in any case. */
-static int launch(struct advisor *advisor, int64_t variant, int64_t limit_ns, struct run *run,
-                  const char **failure)
+const char *advisor_stem(struct advisor *advisor, const char *prefix, int64_t variant, int64_t pass)
 {
-    *run = (struct run){0};
-    *failure = "";
-    int64_t start_ns = clock_now_ns();
-    const char *name = advisor_launch_name(advisor, variant);
-    int status = launch_run(
-        &advisor->plan,
-        launch_command(&advisor->plan, &advisor->variants.options.at[variant], name, advisor->pass),
-        (struct launch_extras){0}, name, limit_ns, failure);
-    struct error error;
-    if (status == 0 && !run_read(raw_path(advisor, variant), run, &error))
-        *failure = text_format(&advisor->plan.pool,
-                               "it left no readable %s. Rank 0 must share this folder.",
-                               raw_path(advisor, variant));
-    if (!**failure)
-        advisor->launch_ns = clock_now_ns() - start_ns;
-    return status;
+    char *name = text_format(&advisor->pool, "%s", advisor->known.tried.variants.at[variant].name),
+         *colon = strchr(name, ':');
+    if (colon)
+        *colon = '-';
+    return text_format(&advisor->pool, "%s/%s%s_%" PRId64, advisor->folder, prefix, name, pass + 1);
 }
 
-static int64_t phase_ns(const struct run *run, const char *name)
+int64_t advisor_find(const struct advisor *advisor, int64_t variant, const char *stage)
 {
-    LIST_EACH (phase, run->phases)
-        if (text_equal(phase->name, name))
-            return phase->time_ns;
-    return 0;
+    const struct advice_file *tried = &advisor->known.tried;
+    int64_t found = NONE;
+    LIST_EACH (launch, tried->launches)
+        if (launch->variant == variant && text_equal(launch->stage, stage) && !*launch->failure &&
+            found == NONE)
+            found = launch - tried->launches.at;
+    return found;
 }
 
-static void share_out_time(struct advisor *advisor, const struct run *pilot)
+static bool met_wrong_data(const char *path)
 {
-    int64_t launches = tried_of(advisor)->variants.count +
-                       SURVIVORS * (ADVISOR_SCREENING_PASSES - 1 + advisor->passes),
-            length_ns = 0;
-    LIST_EACH (mark, pilot->marks)
-        length_ns = mark->time_ns;
-    advisor->launcher_ns = MAX(0, advisor->launch_ns - length_ns);
-    /* Time for the visits that an interval needs, also under a variant that is slower by half. */
-    int64_t first_rounds_ns = phase_ns(pilot, "measure");
-    LIST_EACH (round, pilot->rounds)
-        first_rounds_ns += round->index < STATS_VALUES_MIN ? round->elapsed_ns : 0;
-    advisor->plan.measure_ns =
-        MAX(MAX(MEASURE_MIN_NS + phase_ns(pilot, "search"), 3 * first_rounds_ns / 2),
-            (advisor->end_ns - clock_now_ns()) / launches - advisor->launcher_ns);
-}
-
-/* The first launch finds the sizes and the work, and shows the placement and the library's
- * settings. */
-static bool launch_pilot(struct advisor *advisor, struct error *error)
-{
-    fprintf(stderr, "plain: finding sizes and work\n");
-    advisor->plan.measure_ns =
-        MAX(3 * MEASURE_MIN_NS, (advisor->end_ns - clock_now_ns()) / PILOT_SHARE);
-    struct run pilot;
-    const char *failure;
-    int status = launch(advisor, 0, advisor->end_ns - clock_now_ns(), &pilot, &failure);
-    bool ok = !*failure || (status == STATUS_USAGE ? error_usage : error_set)(
-                               error, "the first launch failed: %s", failure);
-    if ((ok = ok && variants_list(&advisor->variants, &pilot, error))) {
-        share_out_time(advisor, &pilot);
-        advisor->plan.pilot = raw_path(advisor, 0);
-    }
-    run_release(&pilot);
-    *LIST_ADD(tried_of(advisor)->remarks) =
-        (struct remark){"baseline", advisor->baseline == BASELINE_PLAIN ? "plain" : "blocking"};
-    return ok && save_launch(advisor, 0, STAGE_SCREEN, "", error) &&
-           output_file_publish(&advisor->file, error);
-}
-
-/* Whether that many more launches fit in the time. */
-static bool has_time(const struct advisor *advisor, int64_t launches)
-{
-    return clock_now_ns() + launches * advisor->launch_ns + advisor->launch_ns / 4 <
-           advisor->end_ns;
-}
-
-static bool try_variant(struct advisor *advisor, int64_t variant, const char *stage,
-                        struct error *error)
-{
-    struct pool *pool = &advisor->plan.pool;
-    int64_t left_ns = advisor->end_ns - clock_now_ns(),
-            hang_ns = 2 * (advisor->plan.measure_ns + advisor->launcher_ns) + 5 * SECOND;
-    fprintf(stderr, "%s, pass %" PRId64 ", at most %" PRId64 " s left: %s\n",
-            text_equal(stage, STAGE_CONFIRM) ? "confirming" : "screening", advisor->pass + 1,
-            left_ns / SECOND + 1, advice_label(&tried_of(advisor)->variants.at[variant]));
     struct run run;
-    const char *failure;
-    int status = launch(advisor, variant, MIN(hang_ns, left_ns), &run, &failure);
-    if (!*failure)
-        library_variants_check(&advisor->variants, variant, &run);
+    bool wrong = run_read(path, &run, &(struct error){0}) && *run_fact(&run, "job", RUN_WRONG_DATA);
     run_release(&run);
-    if (status == PROCESS_INTERRUPTED)
-        return error_set(error, "interrupted. For the advice so far:  %s %s",
-                         text_shell_word(pool, installed_program(pool, INSTALLED_REPORT)),
-                         text_shell_word(pool, advisor->file.path));
-    /* That is not the variant's fault, and the later launches would fare no better. */
-    if (strstr(failure, "cannot write "))
-        return error_set(error, "%s", failure);
-    advisor->active[variant] = variant == 0 || !*failure;
-    return (status == PROCESS_OVERDUE && left_ns < hang_ns) ||
-           save_launch(advisor, variant, stage, failure, error);
+    return wrong;
 }
 
-static int64_t count_active(struct advisor *advisor)
+static void add_launch(struct advisor *advisor, struct launch launch, const char *stem,
+                       struct launch_end end)
 {
-    int64_t count = 0;
-    for (int64_t i = 0; i < tried_of(advisor)->variants.count; i++)
-        count += advisor->active[i];
-    return count;
+    struct advice_input *known = &advisor->known;
+    struct pool *pool = &known->tried.pool;
+    bool of_program = advice_file_is_program(&launch);
+    launch.file =
+        text_format(pool, "%s/%s_%s.dat", basename(text_format(pool, "%s", advisor->folder)),
+                    strrchr(stem, '/') + 1, of_program ? "profile" : "raw");
+    launch.failure = text_clean(text_format(pool, "%s", end.failure));
+    launch.state = "ended";
+    const char *path = advice_input_path(known, &launch);
+    launch.wrong = end.failed_check || (*end.failure && !of_program && met_wrong_data(path));
+    struct launch *added = LIST_ADD(known->tried.launches);
+    struct error error;
+    *added = launch;
+    if (!advice_input_read_next(known, &error) && !*end.failure)
+        added->failure = text_clean(
+            access(path, F_OK) == 0 ? text_format(pool, "%s", error.message)
+            : of_program
+                ? text_format(pool, "it left no profile. Its output ends: %s", end.last_words)
+                : text_format(pool, "it left no readable %s. Rank 0 must share this folder.",
+                              path));
 }
 
-/* Variants take turns, forward and backward by turns, so that drift hits all alike. The pass ends
- * early when only the time for `reserved` launches is left. */
-static bool take_pass(struct advisor *advisor, const char *stage, int64_t reserved,
-                      struct error *error)
+static bool refuse_interrupted(struct advisor *advisor, struct error *error)
 {
-    int64_t count = tried_of(advisor)->variants.count;
-    for (int64_t turn = advisor->pass == 0; turn < count && has_time(advisor, 1 + reserved);
-         turn++) {
-        int64_t variant = advisor->pass % 2 ? count - 1 - turn : turn;
-        if (advisor->active[variant] && !try_variant(advisor, variant, stage, error))
-            return false;
+    struct pool *pool = &advisor->pool;
+    if (advisor->file.draft)
+        return error_set(error, "interrupted, before anything was measured.");
+    return error_set(error, "interrupted. To go on, add --resume. For the advice so far:  %s %s",
+                     text_shell_word(pool, installed_program(pool, INSTALLED_REPORT)),
+                     text_shell_word(pool, advisor->file.path));
+}
+
+static bool launch_once(struct advisor *advisor, struct launch launch,
+                        struct launch_request *request, struct error *error)
+{
+    int64_t start_ns = clock_now_ns(), left_ns = advisor->end_ns - start_ns;
+    bool first = advisor->known.tried.launches.count == 0;
+    request->limit_ns = MIN(request->limit_ns, left_ns);
+    struct launch_end end = launch_run(request, &advisor->pool);
+    launch.took_ns = clock_now_ns() - start_ns;
+    if (end.status == PROCESS_INTERRUPTED)
+        return refuse_interrupted(advisor, error);
+    if (end.hopeless || (first && !advisor->program && end.status == STATUS_USAGE))
+        return (end.hopeless ? error_set : error_usage)(error, "%s", end.failure);
+    advisor->out_of_time = end.status == PROCESS_OVERDUE && request->limit_ns == left_ns;
+    if (!advisor->out_of_time)
+        add_launch(advisor, launch, request->stem, end);
+    return !(first && advisor->out_of_time) ||
+           error_set(error,
+                     "the %s did not end within the time limit of %s. Raise --time-limit, or %s.",
+                     advisor->program ? "program" : "first launch",
+                     units_duration((double)advisor->limit_ns).text,
+                     !advisor->program ? "give smaller sizes"
+                     : advisor->window ? "give an earlier --window that has an end"
+                                       : "tune a stretch of it with --window");
+}
+
+static bool refuse_failed(const struct advisor *advisor, const struct launch *launch,
+                          struct error *error)
+{
+    return error_set(error, "%s failed: %s",
+                     advisor->program      ? "the program"
+                     : advisor->file.draft ? "the first launch"
+                                           : "the plain launch",
+                     launch->failure);
+}
+
+bool advisor_launch(struct advisor *advisor, struct launch launch, struct launch_request request,
+                    struct error *error)
+{
+    const struct advice_file *tried = &advisor->known.tried;
+    bool ok = launch_once(advisor, launch, &request, error);
+    for (int failures = 1; ok && tried->launches.count == 1 && *tried->launches.at->failure;
+         failures++) {
+        ok = (failures < ADVICE_FAILURES_MAX && !tried->launches.at->wrong) ||
+             refuse_failed(advisor, tried->launches.at, error);
+        advice_input_drop_last(&advisor->known);
+        ok = ok && launch_once(advisor, launch, &request, error);
     }
-    advisor->pass++;
-    return true;
+    free(request.command.list.at);
+    return ok;
 }
 
-enum choice { CHOOSE_ALL, CHOOSE_IN_THE_RUNNING, CHOOSE_LEADERS };
+/* Of the launches that the search makes: a program's runs, or else those of bench_nbc. */
+struct history {
+    int64_t count, next_pass;
+    double usual_ns;
+    const struct launch *spoilt; /* a plain launch whose failure is no chance */
+};
 
-/* Sets the variants of the next pass from the results so far. The plain one goes with any other. */
-static bool choose(struct advisor *advisor, enum choice choice, struct error *error)
+static struct history history_of(const struct advisor *advisor)
+{
+    const struct advice_file *tried = &advisor->known.tried;
+    struct history history = {0};
+    LIST(double) times = {0};
+    int64_t in_a_row = 0;
+    LIST_EACH (launch, tried->launches) {
+        if (advice_file_is_program(launch) != (advisor->program != NULL))
+            continue;
+        /* The first launch begins the first pass. */
+        history.next_pass = history.count++ ? launch->pass + 1 : 0;
+        if (launch->variant > 0)
+            continue;
+        in_a_row = *launch->failure ? in_a_row + 1 : 0;
+        history.spoilt = launch->wrong || in_a_row >= ADVICE_FAILURES_MAX ? launch : NULL;
+        if (!*launch->failure)
+            *LIST_ADD(times) = (double)launch->took_ns;
+    }
+    history.usual_ns = stats_median(times.at, times.count);
+    free(times.at);
+    return history;
+}
+
+static int64_t launches_left(const struct advisor *advisor)
+{
+    return (int64_t)((double)(advisor->end_ns - clock_now_ns()) /
+                     MAX(history_of(advisor).usual_ns, MS));
+}
+
+static struct next_step next_step_of(struct advisor *advisor)
 {
     struct advice_report report;
-    bool read = advice_report_read(advisor->file.path, &report, error),
-         stake = advice_has_stake(&report.advice);
-    for (int64_t i = 0; i < tried_of(advisor)->variants.count; i++)
-        advisor->active[i] = choice == CHOOSE_ALL && stake;
-    LIST_EACH (row, report.advice.rows)
-        if (choice == CHOOSE_LEADERS ? row->leads : row->in_the_running)
-            advisor->active[0] = advisor->active[row->variant->index] = true;
+    advice_report_judge(&advisor->known, &report);
+    struct schedule schedule = advice_report_schedule(&report);
+    schedule.launches_done = history_of(advisor).count;
+    schedule.launches_left =
+        history_of(advisor).next_pass < ADVICE_PASSES_MAX ? launches_left(advisor) : 0;
+    struct next_step step = schedule_next(&schedule);
     advice_report_release(&report);
-    return read;
+    return step;
 }
 
-static bool screen(struct advisor *advisor, struct error *error)
+/* A confirming pass has the plain launch first and last by turns, so that drift hits all alike. */
+static bool take_pass(struct advisor *advisor, const struct next_step *step, advisor_trial *trial,
+                      void *context, struct error *error)
 {
-    /* Three passes of a leader and the plain call are the least that can confirm it. */
-    int64_t least = 2 * MIN(3, advisor->passes);
-    if (!choose(advisor, CHOOSE_ALL, error) ||
-        !take_pass(advisor, STAGE_SCREEN, has_time(advisor, 2 * least) ? least : 0, error))
-        return false;
-    while (advisor->pass < MIN(ADVISOR_SCREENING_PASSES, advisor->passes)) {
-        if (!choose(advisor, CHOOSE_IN_THE_RUNNING, error))
-            return false;
-        if (count_active(advisor) < 2 ||
-            !has_time(advisor, count_active(advisor) + SURVIVORS * advisor->passes))
+    struct history history = history_of(advisor);
+    bool confirms = step->action == NEXT_CONFIRM;
+    for (int64_t turn = history.count == 1 && !advisor->program; turn <= step->count; turn++) {
+        int64_t place = confirms && history.next_pass % 2 ? step->count - turn : turn,
+                variant = place ? step->variants[place - 1] : 0;
+        if (advisor->out_of_time || (!confirms && turn > 1 && launches_left(advisor) <= step->kept))
             break;
-        if (!take_pass(advisor, STAGE_SCREEN, 0, error))
+        fprintf(stderr, "%s, pass %" PRId64 ", at most %" PRId64 " s left: %s\n",
+                confirms ? "confirming" : "screening", history.next_pass + 1,
+                (advisor->end_ns - clock_now_ns()) / SECOND + 1,
+                advisor->known.tried.variants.at[variant].label);
+        if (!trial(context, variant, history.next_pass, confirms, error))
             return false;
+        const struct launch *spoilt = history_of(advisor).spoilt;
+        if (spoilt && variant == 0)
+            return refuse_failed(advisor, spoilt, error);
     }
     return true;
 }
 
-/* The best of many is partly luck, so only fresh launches can name it. */
-static bool confirm(struct advisor *advisor, struct error *error)
+bool advisor_search(struct advisor *advisor, advisor_trial *trial, void *context,
+                    struct error *error)
 {
-    bool ok = choose(advisor, CHOOSE_LEADERS, error);
-    for (int64_t pass = 0; ok && pass < advisor->passes && has_time(advisor, count_active(advisor));
-         pass++)
-        ok = take_pass(advisor, STAGE_CONFIRM, 0, error);
-    return ok;
+    advisor->out_of_time = false;
+    for (struct next_step step; !advisor->out_of_time && (step = next_step_of(advisor)).action;)
+        if (step.action == NEXT_COMBINE)
+            advice_file_combine(&advisor->known.tried, step.variants[0], step.variants[1]);
+        else if (!take_pass(advisor, &step, trial, context, error))
+            return false;
+    return true;
 }
 
-static bool check_answered(const struct advice *advice, struct error *error)
+/* From the file, so that bench_nbc_report says just the same. */
+bool advisor_conclude(struct advisor *advisor, struct error *error)
 {
-    bool answered = false, contended = false;
-    LIST_EACH (row, advice->rows) {
-        answered |=
-            row->decision <= DECISION_KEEP || (row->decision == DECISION_UNCLEAR && row->confirmed);
-        contended |= row->decision == DECISION_CONTENDED;
+    struct advice_input input;
+    struct advice_report report = {0};
+    bool ok = advice_input_read(advisor->file.path, &input, error);
+    if (ok) {
+        advice_report_build(&input, &report);
+        advice_tables_print_summary(stdout, &report);
+        fflush(stdout);
     }
-    return answered || error_set(error, contended ? "there is no advice, as the workers lacked "
-                                                    "their cores. Give each rank its own."
-                                                  : "there is no advice, as too few launches fit "
-                                                    "in the time. Raise --time-limit.");
-}
-
-static bool conclude(struct advisor *advisor, struct error *error)
-{
-    struct advice_report report;
-    bool ok = advice_report_read(advisor->file.path, &report, error);
-    if (ok)
-        advice_report_print_summary(stdout, &report);
-    const struct variant *exported = safety_exported(&report.advice);
-    ok = ok &&
-         env_file_write(advisor->output, &advisor->variants, exported ? exported->index : NONE,
-                        error) &&
-         check_answered(&report.advice, error);
+    ok = ok && env_file_write(advisor->output, advice_report_exported(&report), error) &&
+         advice_report_check_answered(&report, error);
     advice_report_release(&report);
+    advice_input_release(&input);
     return ok;
-}
-
-bool advisor_prepare(struct advisor *advisor, struct error *error)
-{
-    struct launch_plan *plan = &advisor->plan;
-    plan->program = installed_program(&plan->pool, INSTALLED_BENCH);
-    plan->folder = text_format(&plan->pool, "%s_advice", advisor->output);
-    advisor->end_ns = clock_now_ns() + advisor->limit_ns;
-    return launch_ask_library(plan, &advisor->variants, error) &&
-           variants_list(&advisor->variants, NULL, error);
-}
-
-bool advisor_open(struct advisor *advisor, struct error *error)
-{
-    return output_file_create(&advisor->file,
-                              text_format(&advisor->plan.pool, "%s_advice.dat", advisor->output),
-                              error) &&
-           make_folder(advisor, error);
-}
-
-bool advisor_measure_cells(struct advisor *advisor, struct error *error)
-{
-    return launch_pilot(advisor, error) && choose(advisor, CHOOSE_ALL, error) &&
-           take_pass(advisor, STAGE_SCREEN, 0, error);
-}
-
-bool advisor_run(struct advisor *advisor, struct error *error)
-{
-    if (!advisor_prepare(advisor, error))
-        return false;
-    if (advisor->dry_run) {
-        print_commands(advisor);
-        return true;
-    }
-    return advisor_open(advisor, error) && launch_pilot(advisor, error) && screen(advisor, error) &&
-           confirm(advisor, error) && conclude(advisor, error);
 }

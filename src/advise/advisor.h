@@ -1,52 +1,70 @@
-/* Screens the variants, confirms those that lead, and saves the advice file as it goes. */
+/* What advice for the benchmark and for a program share: the advice file, the launches that go into
+ * it, the search, and the answer. */
 #ifndef NBC_ADVISE_ADVISOR_H
 #define NBC_ADVISE_ADVISOR_H
 
 #include "advise/launch.h"
+#include "advise/variants.h"
 #include "data/output_file.h"
+#include "data/settings.h"
+#include "report/advice/advice_input.h"
 
 #define BASELINE_NAMES "blocking|plain"
 enum baseline { BASELINE_BLOCKING, BASELINE_PLAIN };
 
-/* Before those that lead are confirmed. */
-enum { ADVISOR_SCREENING_PASSES = 3 };
-
 struct advisor {
-    const char *output, *program, *input, *check;
+    /* From the command line. */
+    const char *output, *program, *input, *check, *window;
     int64_t passes, limit_ns, baseline;
-    bool dry_run;
+    bool dry_run, resume;
+    char **launcher;
+    struct words passed;      /* the options for bench_nbc */
+    struct settings settings; /* as those set them */
     struct variants variants;
-    struct launch_plan plan;
 
-    int64_t end_ns;
-    int64_t launcher_ns;              /* what a launch takes beyond the program's own time */
-    int64_t launch_ns;                /* what the last launches took */
-    int64_t pass;                     /* the next */
-    bool active[ADVICE_VARIANTS_MAX]; /* to be launched in it */
+    struct advice_input known; /* as in the advice file */
     struct output_file file;
     struct record_cursor cursor;
+    const char *folder; /* for the launches' files */
+    int64_t end_ns;     /* no launch goes on past this */
+    bool out_of_time;   /* the last one was ended there, and does not count */
+    struct pool pool;
 };
 
-/* Measures, prints the advice, and writes its variables to NAME_advice.env. */
-bool advisor_run(struct advisor *advisor, struct error *error);
-
-/* Its steps, for the advice on a program: */
-
-/* Checks the options, and lists the variants that need no launch to be known. */
+/* Checks the options, and lists the user's own variants. */
 bool advisor_prepare(struct advisor *advisor, struct error *error);
 
-/* Opens the advice file's draft, and makes the folder for the launches. */
+/* Opens the advice file and its folder: new ones, or with --resume those that are there. */
 bool advisor_open(struct advisor *advisor, struct error *error);
 
-/* Launches each variant once, and publishes the advice file. */
-bool advisor_measure_cells(struct advisor *advisor, struct error *error);
+/* The launcher's words, with the variant's value for each {NAME}. */
+struct words advisor_launcher(struct advisor *advisor, int64_t variant);
 
-/* What the files of a variant's launch in this pass are called. */
-const char *advisor_launch_name(struct advisor *advisor, int64_t variant);
+/* FOLDER/PREFIXNAME_PASS. */
+const char *advisor_stem(struct advisor *advisor, const char *prefix, int64_t variant,
+                         int64_t pass);
 
-/* `file` is in the folder. */
-void advisor_add_launch(struct advisor *advisor, int64_t variant, const char *stage,
-                        const char *file, const char *failure);
+/* Makes a launch, of which the variant, the pass and the stage are given, and reads its results. It
+ * is then the last in `known`, also if it failed, unless the time ran out. A first launch is
+ * repeated if it fails, and must succeed. Releases the command. */
+bool advisor_launch(struct advisor *advisor, struct launch launch, struct launch_request request,
+                    struct error *error);
+
+/* Writes what the file lacks. */
 bool advisor_save(struct advisor *advisor, struct error *error);
+
+/* The place of the first such launch that gave results, or NONE. */
+int64_t advisor_find(const struct advisor *advisor, int64_t variant, const char *stage);
+
+/* Makes and saves one launch of the search. */
+typedef bool advisor_trial(void *context, int64_t variant, int64_t pass, bool confirms,
+                           struct error *error);
+
+/* Until the answer is clear, or the time is used. */
+bool advisor_search(struct advisor *advisor, advisor_trial *trial, void *context,
+                    struct error *error);
+
+/* Prints the advice, and writes its variables to NAME_advice.env. */
+bool advisor_conclude(struct advisor *advisor, struct error *error);
 
 #endif

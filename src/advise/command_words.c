@@ -14,29 +14,19 @@ static bool needs_shell(const char *word, bool is_first)
 bool command_words_split(const char *option, const char *text, struct pool *pool,
                          struct words *words, struct error *error)
 {
-    char *end = text_format(pool, "%s", text), quote = 0;
-    while (*(text += strspn(text, " \t\n"))) {
+    const char *word = "";
+    while (word && *(text += strspn(text, TEXT_BLANKS))) {
         if (needs_shell(text, words->list.count == 0))
             return error_usage(
                 error,
                 "%s: '%.*s' needs a shell, and none is run. Give the program's "
                 "standard input with --input FILE, and variables as in 'env X=1 "
                 "./app'. Its output is kept for you. Quote a word to pass it as it is.",
-                option, (int)strcspn(text, " \t\n"), text);
-        *LIST_ADD(words->list) = end;
-        for (; *text && (quote || !strchr(" \t\n", *text)); text++) {
-            if (quote ? *text == quote : *text == '\'' || *text == '"') {
-                quote = (char)(quote ? 0 : *text);
-                continue;
-            }
-            text +=
-                *text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\", text[1])));
-            *end++ = *text;
-        }
-        *end++ = '\0';
+                option, (int)strcspn(text, TEXT_BLANKS), text);
+        *LIST_ADD(words->list) = word = text_take_shell_word(pool, &text);
     }
     LIST_ADD(words->list);
-    return (words->list.count > 1 && !quote) ||
+    return (words->list.count > 1 && word) ||
            error_usage(error,
                        "%s is empty, or leaves a quote open. Give it as in %s './app --size 100'.",
                        option, option);

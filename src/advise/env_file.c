@@ -4,12 +4,11 @@
 
 #include <string.h>
 
-bool env_file_write(const char *name, const struct variants *variants, int64_t variant,
-                    struct error *error)
+bool env_file_write(const char *name, const struct variant *variant, struct error *error)
 {
     struct pool pool = {0};
     struct output_file file;
-    const char *const *variables = variants->options.at[variant == NONE ? 0 : variant].variables;
+    const char *const *variables = variant ? variant->assignments : (const char *const[]){NULL};
     bool ok = output_file_create(&file, text_format(&pool, "%s_advice.env", name), error);
     for (const char *const *variable = variables; ok && *variable; variable++) {
         int length = (int)strcspn(*variable, "=") + 1;

@@ -2,10 +2,9 @@
 #ifndef NBC_ADVISE_ENV_FILE_H
 #define NBC_ADVISE_ENV_FILE_H
 
-#include "advise/variants.h"
+#include "data/advice_file.h"
 
-/* Writes those of one variant, just as it was run. With NONE, the file is empty. */
-bool env_file_write(const char *name, const struct variants *variants, int64_t variant,
-                    struct error *error);
+/* Writes those of one variant, just as it was run. With NULL, the file is empty. */
+bool env_file_write(const char *name, const struct variant *variant, struct error *error);
 
 #endif

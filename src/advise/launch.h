@@ -1,43 +1,41 @@
-/* One launch of bench_nbc for bench_nbc_advise: its command, and what became of it. */
+/* One launch through the user's launcher: its command, its log, and what became of it. */
 #ifndef NBC_ADVISE_LAUNCH_H
 #define NBC_ADVISE_LAUNCH_H
 
-#include "advise/variants.h"
-#include "data/settings.h"
+#include "base/options.h"
+#include "data/advice_file.h"
 
-struct launch_plan {
-    char **launcher;
-    const char *program;        /* bench_nbc's path */
-    const struct words *passed; /* the user's options for bench_nbc */
-    struct settings settings;   /* as those options set them */
-    const char *folder;         /* for the raw files and logs */
-    const char *pilot;          /* the raw file that later launches replay, or NULL */
-    int64_t measure_ns;         /* bench_nbc's time limit */
-    bool has_cells;             /* the options will name each cell */
-    const char *last_words;     /* of the last launch */
-    struct pool pool;
-};
+void launch_add_words(struct words *command, const char *const *words);
+#define LAUNCH_ADD(command, ...) launch_add_words(command, (const char *const[]){__VA_ARGS__, NULL})
 
-/* The command for a launch that writes FOLDER/NAME_raw.dat. Release with free(list.at). */
-struct words launch_command(struct launch_plan *plan, const struct variant_options *extra,
-                            const char *name, int64_t pass);
+/* Follows the launcher's words: the plain variant's variables and then this one's, one more unless
+ * it is NULL, and the program. */
+void launch_add_program(struct words *command, const struct advice_file *tried, int64_t variant,
+                        const char *assignment, const char *program);
 
-/* The launcher's words, the variables, and the program. Not yet ended by NULL. */
-struct words launch_start(const struct launch_plan *plan, const char *const *variables,
-                          const char *program);
-
-/* For a run of the user's program. Either may be NULL. */
-struct launch_extras {
+struct launch_request {
+    struct words command; /* not yet ended by NULL */
+    const char *stem;     /* of the paths of its log and of its results */
+    int64_t limit_ns;
+    /* For a run of the user's program. Each may be NULL. */
     FILE *input;
     const char *const *check; /* a command that reads the run's output, and must succeed */
+    const char *profile;      /* the program is ended once this is written */
 };
 
-/* Runs a command and releases it, with its output in FOLDER/NAME.log. Returns process_run's status;
- * unless that is 0, `failure` says what went wrong. */
-int launch_run(struct launch_plan *plan, struct words command, struct launch_extras extras,
-               const char *name, int64_t limit_ns, const char **failure);
+struct launch_end {
+    int status;          /* as from process_run */
+    const char *failure; /* "" if all went well */
+    const char *last_words;
+    bool failed_check;
+    bool hopeless; /* no other launch would fare better */
+};
 
-/* Has bench_nbc check the options, without a launcher, and tell what its library can do. */
-bool launch_ask_library(struct launch_plan *plan, struct variants *variants, struct error *error);
+/* Keeps the output in STEM.log. */
+struct launch_end launch_run(struct launch_request *request, struct pool *pool);
+
+/* Runs a command without a launcher. Returns its status, and in `rest` what follows `start` in its
+ * output, or else its complaint, or NULL. */
+int launch_ask(const char *const *argv, const char *start, struct pool *pool, const char **rest);
 
 #endif

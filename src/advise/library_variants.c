@@ -1,171 +1,295 @@
 #include "advise/library_variants.h"
 
-#include "base/units.h"
 #include "node/environment.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* An eager limit counts the message's header too. */
 #define HEADER_BYTES 128
 
-/* A library keeps buffers of the eager size for each peer, so a higher limit is no advice to give.
- */
-#define EAGER_MAX_BYTES (8 * MIB)
-
-/* What turns on a library's progress thread. Those that are built on MPICH may say so, and come
- * first. MVAPICH2 would bind the thread to its rank's one core. Open MPI has no such thread. */
-static const struct {
-    const char *library, *variables[2];
-    const char *pinning; /* takes the threads' CPUs, where they would else be the node's last */
-} progress_threads[] = {
-    {"Intel", {"I_MPI_ASYNC_PROGRESS=1"}, "I_MPI_ASYNC_PROGRESS_PIN"},
-    {"MVAPICH2", {"MPIR_CVAR_ASYNC_PROGRESS=1", "MV2_ENABLE_AFFINITY=0"}, NULL},
-    {"MVAPICH", {"MPIR_CVAR_ASYNC_PROGRESS=1"}, NULL},
-    {"MPICH", {"MPIR_CVAR_ASYNC_PROGRESS=1"}, NULL},
+struct proposal {
+    enum setting_kind kind;
+    const char *variables; /* none of them needs quotes */
+    int helps;
+    double percent;
+    int64_t order;
 };
+
+struct choice {
+    const struct run *run;
+    const struct needs *needs;
+    LIST(struct proposal) proposals;
+    struct pool pool;
+};
+
+static bool is_of_library(const struct known_setting *row, const char *library)
+{
+    return text_matches(library, (const char *const[]){row->library, NULL});
+}
+
+/* Open MPI lists its variables without their prefix. "" if the library does not list it. */
+static const char *listed(const struct choice *choice, const char *group, const char *variable)
+{
+    return run_fact(choice->run, group,
+                    variable + (text_starts(variable, "OMPI_MCA_") ? strlen("OMPI_MCA_") : 0));
+}
+
+static const char *in_force(const struct choice *choice, const char *variable)
+{
+    const char *value = listed(choice, "library", variable);
+    return !*value                      ? run_fact(choice->run, "env", variable)
+           : text_equal(value, "true")  ? "1"
+           : text_equal(value, "false") ? "0"
+                                        : value;
+}
+
+/* libfabric does not say which provider it took. Unless one was asked for, it may be any. */
+static bool may_be_provider(struct choice *choice, const char *providers)
+{
+    static const char *const asking[] = {"FI_PROVIDER", "I_MPI_OFI_PROVIDER",
+                                         "MPIR_CVAR_OFI_USE_PROVIDER",
+                                         "OMPI_MCA_mtl_ofi_provider_include"};
+    for (size_t i = 0; i < COUNT_OF(asking); i++) {
+        const char *asked = in_force(choice, asking[i]);
+        if (isalpha((unsigned char)*asked))
+            return strcasestr(providers,
+                              text_format(&choice->pool, "%.*s", (int)strcspn(asked, ",;"), asked));
+    }
+    return true;
+}
+
+static bool fits(struct choice *choice, const struct known_setting *row, const char *variable)
+{
+    return (row->library ? is_of_library(row, run_fact(choice->run, "system", "library"))
+                         : *listed(choice, "library", variable) != '\0') &&
+           (!row->transport ||
+            text_equal(row->transport, run_fact(choice->run, "job", "transport"))) &&
+           (!row->provider || may_be_provider(choice, row->provider)) &&
+           row->reach != (choice->needs->one_host ? REACH_BETWEEN_HOSTS : REACH_ONE_HOST);
+}
+
+static const char *assignment(struct choice *choice, const struct known_setting *row,
+                              const char *variable, const char *value)
+{
+    return text_format(&choice->pool, "%s=%s%s%s", variable, value, row->with ? " " : "",
+                       row->with ?: "");
+}
+
+static void propose(struct choice *choice, const struct known_setting *row, const char *variables,
+                    double percent)
+{
+    struct proposal proposal = {row->kind, variables, row->helps, percent, choice->proposals.count};
+    LIST_EACH (earlier, choice->proposals)
+        if (text_equal(earlier->variables, variables))
+            return;
+    if (percent >= NEEDS_PERCENT_MIN)
+        *LIST_ADD(choice->proposals) = proposal;
+}
+
+/* Of the needs with one of these flags, and of that collective unless it is NULL. */
+static double at_stake(const struct choice *choice, int helps, const char *collective)
+{
+    double percent = 0;
+    LIST_EACH (need, choice->needs->rows)
+        if (need->calls & helps && (!collective || text_equal(collective, need->collective)))
+            percent += need->percent;
+    return percent;
+}
+
+/* Of the needs with a size that is past the row's limit in force, and within this one. */
+static double gained_by_limit(const struct choice *choice, const struct known_setting *row,
+                              int64_t limit)
+{
+    int64_t now = strtoll(in_force(choice, row->variable), NULL, 10);
+    double percent = 0;
+    LIST_EACH (need, choice->needs->rows)
+        if (need->bytes + HEADER_BYTES > (now > 0 ? now : row->usual_bytes) &&
+            need->bytes + HEADER_BYTES <= MIN(limit, row->most_bytes))
+            percent += need->percent;
+    return percent;
+}
+
+/* Each power of two that takes in more of the waiting. Where libfabric's provider is unknown, the
+ * limits of all are set at once. */
+static void propose_eager_limits(struct choice *choice)
+{
+    double before = 0;
+    for (int64_t limit = 1; limit < INT32_MAX; limit *= 2) {
+        const char *variables = "";
+        double percent = 0;
+        for (const struct known_setting *row = known_settings; row->variable; row++) {
+            if (row->kind != SETTING_EAGER_LIMIT || !fits(choice, row, row->variable))
+                continue;
+            double gained = gained_by_limit(choice, row, limit);
+            if (gained > 0)
+                variables = text_join(&choice->pool, variables, " ",
+                                      text_format(&choice->pool, "%s=%" PRId64, row->variable,
+                                                  MIN(limit, row->most_bytes)));
+            percent = MAX(percent, gained);
+            if (!row->provider)
+                break;
+        }
+        if (percent - before >= NEEDS_PERCENT_MIN) {
+            propose(choice, known_settings, variables, percent);
+            before = percent;
+        }
+    }
+}
+
+static bool would_switch(struct choice *choice, const struct known_setting *row)
+{
+    return fits(choice, row, row->variable) &&
+           !text_equal(in_force(choice, row->variable), row->values);
+}
+
+static const char *components_off(struct choice *choice, const char *variables, int calls)
+{
+    for (const struct known_setting *row = known_settings; row->variable; row++)
+        if (row->kind == SETTING_COMPONENT_OFF && row->helps & calls && would_switch(choice, row))
+            variables = text_join(&choice->pool, variables, " ",
+                                  assignment(choice, row, row->variable, row->values));
+    return variables;
+}
+
+/* The collective takes the case of what stands before it. */
+static const char *variable_for(struct pool *pool, const char *pattern, const char *collective)
+{
+    int before = (int)strcspn(pattern, "*");
+    char *name = text_format(pool, "%s", collective);
+    for (char *at = name; *at && isupper((unsigned char)pattern[before - 2]); at++)
+        *at = (char)toupper((unsigned char)*at);
+    return text_format(pool, "%.*s%s%s", before, pattern, name, pattern + before + 1);
+}
+
+static void propose_algorithms(struct choice *choice, const struct need *need)
+{
+    static const char *const left_to_the_library[] = {"", "ignore", "*auto", NULL};
+    for (const struct known_setting *row = known_settings; row->variable; row++) {
+        if (row->kind != SETTING_ALGORITHM || !(row->helps & need->calls))
+            continue;
+        const char *variable = variable_for(&choice->pool, row->variable, need->collective);
+        if (!fits(choice, row, variable))
+            continue;
+        struct known_setting own = {row->kind, .helps = need->calls};
+        for (char *rest = text_format(&choice->pool, "%s",
+                                      row->values ?: listed(choice, "choices", variable));
+             rest;) {
+            const char *value = strsep(&rest, ",");
+            if (!text_matches(value, left_to_the_library) &&
+                !text_equal(value, in_force(choice, variable)))
+                propose(
+                    choice, &own,
+                    components_off(choice, assignment(choice, row, variable, value), need->calls),
+                    at_stake(choice, row->helps, need->collective));
+        }
+        return;
+    }
+}
+
+/* On shared cores any wait may be one for a core, so yielding comes first. */
+static void propose_switches(struct choice *choice)
+{
+    for (const struct known_setting *row = known_settings; row->variable; row++)
+        if (row->kind >= SETTING_COMPONENT_OFF && row->kind <= SETTING_YIELD &&
+            would_switch(choice, row))
+            propose(choice, row, assignment(choice, row, row->variable, row->values),
+                    row->kind == SETTING_YIELD ? 1e9 * choice->needs->shares_cores
+                                               : at_stake(choice, row->helps, NULL));
+}
+
+static int by_stake(const void *left, const void *right)
+{
+    const struct proposal *a = left, *b = right;
+    return ORDER(b->percent, a->percent) ?: ORDER(a->order, b->order);
+}
+
+static void add_proposals(struct variants *variants, struct choice *choice)
+{
+    static const char *const words[][2] = {
+        [SETTING_EAGER_LIMIT] = {"eager-limit",
+                                 "raise the eager limit, so that a message leaves at its post"},
+        [SETTING_ALGORITHM] = {"algorithm", "post, compute and wait, with this algorithm"},
+        [SETTING_COMPONENT_OFF] = {"component-off",
+                                   "leave the collectives to the library's other components"},
+        [SETTING_COMPONENT_ON] = {"component-on", "have this component carry the collectives"},
+        [SETTING_YIELD] = {"yield", "have a rank that waits give up its core"},
+    };
+    int counts[COUNT_OF(words)] = {0};
+    struct pool *pool = &variants->tried->pool;
+    LIST_EACH (proposal, choice->proposals) {
+        int number = ++counts[proposal->kind];
+        const char *name = words[proposal->kind][0];
+        variants_add(variants,
+                     (struct variant){.name = number > 1 || proposal->kind == SETTING_ALGORITHM
+                                                  ? text_format(pool, "%s%d", name, number)
+                                                  : name,
+                                      .action = words[proposal->kind][1],
+                                      .blocking = (proposal->helps & HELPS_BLOCKING) != 0,
+                                      .assignments = text_shell_words(pool, proposal->variables)});
+    }
+}
+
+void library_variants_add(struct variants *variants, const struct run *run,
+                          const struct needs *needs)
+{
+    struct choice choice = {run, needs, .pool = {{0}}};
+    propose_eager_limits(&choice);
+    LIST_EACH (need, needs->rows)
+        propose_algorithms(&choice, need);
+    propose_switches(&choice);
+    if (choice.proposals.at)
+        qsort(choice.proposals.at, (size_t)choice.proposals.count, sizeof(struct proposal),
+              by_stake);
+    add_proposals(variants, &choice);
+    if (at_stake(&choice, HELPS_OVERLAP, NULL) >= NEEDS_PERCENT_MIN)
+        library_variants_add_thread(variants, NULL, 0);
+    free(choice.proposals.at);
+    text_release(&choice.pool);
+}
 
 void library_variants_add_thread(struct variants *variants, const char *spare_cpus, int64_t threads)
 {
-    size_t i = 0;
-    while (!strstr(variants->library, progress_threads[i].library))
-        if (++i == COUNT_OF(progress_threads))
+    const struct known_setting *row = known_settings;
+    while (row->kind != SETTING_THREAD || !is_of_library(row, variants->library))
+        if (!(++row)->variable)
             return;
-    struct pool *pool = &variants->tried.pool;
-    struct variant_options options = {
-        .variables = {progress_threads[i].variables[0], progress_threads[i].variables[1]}};
-    variants_add(variants, "library-thread", "turn on the library's progress thread", false,
-                 options);
-    if (!spare_cpus)
-        return;
-    options.flags[0] = "--spare-core";
-    if (progress_threads[i].pinning) {
-        options.variables[1] = text_format(pool, "%s=%s", progress_threads[i].pinning, spare_cpus);
-        options.flags[1] = text_format(pool, "--threads=%" PRId64, threads - 1);
+    struct pool *pool = &variants->tried->pool;
+    const char *variables[] = {text_format(pool, "%s=%s", row->variable, row->values), row->with,
+                               NULL},
+               *flags[] = {spare_cpus ? "--spare-core" : NULL, NULL, NULL},
+               *name = spare_cpus ? "library-thread+spare" : "library-thread";
+    if (spare_cpus && row->pinning) {
+        variables[1] = text_format(pool, "%s=%s", row->pinning, spare_cpus);
+        flags[1] = text_format(pool, "--threads=%" PRId64, threads - 1);
     }
-    variants_add(variants, "library-thread+spare",
-                 "turn on the library's progress thread, and leave it a core in each rank", false,
-                 options);
+    variants_add(
+        variants,
+        (struct variant){
+            .name = name,
+            .label = name,
+            .action =
+                spare_cpus
+                    ? "turn on the library's progress thread, and leave it a core in each rank"
+                    : "turn on the library's progress thread",
+            .flag_words = flags,
+            .assignments = variables});
 }
 
-static int64_t number_of(const struct run *run, const char *setting)
+void library_variants_check(struct advice_file *tried, int64_t variant, const struct run *launch)
 {
-    return strtoll(run_fact(run, "library", setting), NULL, 10);
-}
-
-/* The power of two above the largest size that is past the limit in force and within `most`; or 0.
- */
-static int64_t limit_above(const struct run *pilot, int64_t in_force, int64_t most)
-{
-    int64_t limit = 0;
-    LIST_EACH (cell, pilot->cells) {
-        int64_t needed = cell->bytes + HEADER_BYTES;
-        while (needed > in_force && needed <= most && limit < needed)
-            limit = limit ? 2 * limit : 1;
-    }
-    return limit;
-}
-
-struct limits {
-    struct variant_options options;
-    int count;
-    struct pool *pool;
-};
-
-static void raise_limit(struct limits *limits, const char *prefix, const char *name, int64_t bytes)
-{
-    if (bytes && limits->count < VARIANT_VARIABLES_MAX)
-        limits->options.variables[limits->count++] =
-            text_format(limits->pool, "%s%s=%" PRId64, prefix, name, bytes);
-}
-
-/* Open MPI selects components by a list of those to use, or after ^, of those to leave out. */
-static bool is_selected(const struct run *pilot, const char *framework, const char *component)
-{
-    const char *list = run_fact(pilot, "library", framework);
-    return text_equal(list, "(empty)") || (strstr(list, component) != NULL) != (*list == '^');
-}
-
-/* Between hosts it is the network's limit that counts. That of shared memory cannot pass its
- * fragments. */
-static void raise_byte_transfer_layers(struct limits *limits, const struct run *pilot)
-{
-    LIST_EACH (fact, pilot->facts) {
-        char layer[32];
-        int end = 0;
-        if (!text_equal(fact->group, "library") ||
-            sscanf(fact->key, "btl_%31[a-z]_eager_limit%n", layer, &end) != 1 || !end ||
-            text_equal(layer, "self") || !is_selected(pilot, "btl", layer))
-            continue;
-        bool shared = text_equal(layer, "vader") || text_equal(layer, "sm");
-        int64_t most =
-            shared ? number_of(pilot, text_format(limits->pool, "btl_%s_max_send_size", layer))
-                   : EAGER_MAX_BYTES;
-        if (shared == (pilot->hosts.count == 1))
-            raise_limit(limits, "OMPI_MCA_", fact->key,
-                        limit_above(pilot, number_of(pilot, fact->key), most));
-    }
-}
-
-void library_variants_add_eager_limit(struct variants *variants, const struct run *pilot)
-{
-    struct limits limits = {.pool = &variants->tried.pool};
-    bool open_mpi = text_starts(variants->library, "Open MPI");
-    int64_t any = limit_above(pilot, 0, EAGER_MAX_BYTES);
-    if (*run_fact(pilot, "job", "ucx") && (!open_mpi || is_selected(pilot, "pml", "ucx")))
-        raise_limit(&limits, "", "UCX_RNDV_THRESH", any);
-    if (open_mpi && is_selected(pilot, "pml", "ob1"))
-        raise_byte_transfer_layers(&limits, pilot);
-    if (!limits.count && *run_fact(pilot, "job", "libfabric") && pilot->hosts.count > 1)
-        raise_limit(&limits, "", "FI_OFI_RXM_SAR_LIMIT", any);
-    static const char *const of_ch3[] = {"MPIR_CVAR_CH3_EAGER_MAX_MSG_SIZE",
-                                         "MPIR_CVAR_NEMESIS_SHM_EAGER_MAX_SZ"};
-    const char *setting = of_ch3[pilot->hosts.count == 1];
-    if (!limits.count && !*run_fact(pilot, "job", "libfabric") &&
-        *run_fact(pilot, "library", setting))
-        raise_limit(&limits, "", setting,
-                    limit_above(pilot, number_of(pilot, setting), EAGER_MAX_BYTES));
-    if (limits.count)
-        variants_add(variants, "eager-limit",
-                     "raise the eager limit, so that a message leaves at its post", true,
-                     limits.options);
-}
-
-void library_variants_add_algorithms(struct variants *variants, const struct run *pilot)
-{
-    static const char *const left_to_the_library[] = {"", "ignore", "*auto", NULL};
-    struct pool *pool = &variants->tried.pool;
-    int number = 0;
-    LIST_EACH (fact, pilot->facts)
-        for (char *rest = text_equal(fact->group, "choices") ? text_format(pool, "%s", fact->value)
-                                                             : NULL;
-             rest;) {
-            const char *value = strsep(&rest, ","),
-                       *variable = text_format(pool, "%s%s=%s",
-                                               text_starts(fact->key, "coll_") ? "OMPI_MCA_" : "",
-                                               fact->key, value);
-            if (!text_matches(value, left_to_the_library) &&
-                !text_equal(value, run_fact(pilot, "library", fact->key)))
-                variants_add(variants, text_format(pool, "algorithm%d", ++number),
-                             "post, compute and wait, with this algorithm", false,
-                             (struct variant_options){.variables = {variable}});
-        }
-}
-
-void library_variants_check(struct variants *variants, int64_t variant, const struct run *launch)
-{
-    struct advice_file *tried = &variants->tried;
-    for (const char *const *variable = variants->options.at[variant].variables; *variable;
-         variable++) {
-        const char *name =
-            text_format(&tried->pool, "%.*s", (int)strcspn(*variable, "="), *variable);
+    for (const char *const *word = tried->variants.at[variant].assignments; *word; word++) {
+        const char *name = text_format(&tried->pool, "%.*s", (int)strcspn(*word, "="), *word);
         bool said = false;
         LIST_EACH (remark, tried->remarks)
             said |= text_equal(remark->value, name);
         const char *key = *run_fact(launch, "unknown", name) ? "unknown-variable"
-                          : !environment_is_setting(name)    ? "foreign-variable"
-                                                             : NULL;
+                          : !environment_is_setting(name) && !advice_file_has_program(tried)
+                              ? "foreign-variable"
+                              : NULL;
         if (key && !said)
             *LIST_ADD(tried->remarks) = (struct remark){key, name};
     }

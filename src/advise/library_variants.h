@@ -1,21 +1,21 @@
-/* Variants that only set a library's variables. */
+/* Variants that only set a library's variables: those of the known settings that fit the library,
+ * its transport and the waits. */
 #ifndef NBC_ADVISE_LIBRARY_VARIANTS_H
 #define NBC_ADVISE_LIBRARY_VARIANTS_H
 
 #include "advise/variants.h"
+#include "analysis/advice/needs.h"
 
-/* An eager limit above the first launch's sizes, for the transports that it had. */
-void library_variants_add_eager_limit(struct variants *variants, const struct run *pilot);
+/* `run` is any launch of bench_nbc, for its facts. Those with most at stake come first. */
+void library_variants_add(struct variants *variants, const struct run *run,
+                          const struct needs *needs);
 
-/* Each algorithm that the library lists for the first launch's collectives. */
-void library_variants_add_algorithms(struct variants *variants, const struct run *pilot);
-
-/* The library's progress thread: as it is, and with a core of its own unless `spare_cpus` is NULL.
+/* The library's progress thread: as it is, or with a core of its own where `spare_cpus` is given.
  */
 void library_variants_add_thread(struct variants *variants, const char *spare_cpus,
                                  int64_t threads);
 
 /* Adds a remark for each of a variant's variables that its launch shows the library not to know. */
-void library_variants_check(struct variants *variants, int64_t variant, const struct run *launch);
+void library_variants_check(struct advice_file *tried, int64_t variant, const struct run *launch);
 
 #endif

@@ -7,26 +7,32 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* Long enough for a launcher to end its ranks on other nodes. */
 #define GRACE_NS (3 * SECOND)
 
-#define NAP_NS (500 * MS)
+#define NAP_NS (250 * MS)
 
-static int spawn(const char *const *argv, struct streams streams, const sigset_t *mask,
-                 pid_t *child)
+enum { DONE_ENOUGH = -4 };
+
+static int spawn(const struct process *process, const sigset_t *mask, pid_t *child)
 {
+    const char *const *argv = process->argv;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&files);
-    if (streams.input < 0)
+    if (process->input < 0)
         posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     else
-        posix_spawn_file_actions_adddup2(&files, streams.input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, streams.output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, streams.errors, STDERR_FILENO);
+        posix_spawn_file_actions_adddup2(&files, process->input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, process->output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, process->errors, STDERR_FILENO);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
@@ -36,23 +42,65 @@ static int spawn(const char *const *argv, struct streams streams, const sigset_t
     return failure;
 }
 
-/* Sleeps in the kernel, so that the cores are left to the benchmark. It counts naps and not the
- * time, or a job that the scheduler suspends would seem to hang. */
-static int await(pid_t child, const sigset_t *signals, int64_t limit_ns)
+/* Sleeps in the kernel, so that the cores are left to the benchmark. Only up to a nap's length
+ * counts of the time, or a job that the scheduler suspends would seem to hang. Returns the signal,
+ * or -1. */
+static int nap(const sigset_t *signals, int64_t *left_ns)
+{
+    struct timespec length = clock_timespec(NAP_NS);
+    int64_t start_ns = clock_now_ns();
+    int caught = sigtimedwait(signals, NULL, &length);
+    *left_ns -= MIN(NAP_NS, clock_now_ns() - start_ns);
+    return caught;
+}
+
+static int await(pid_t child, const sigset_t *signals, const struct process *process)
 {
     int status;
-    for (int64_t left_ns = limit_ns; waitpid(child, &status, WNOHANG) != child; left_ns -= NAP_NS) {
+    for (int64_t left_ns = process->limit_ns; waitpid(child, &status, WNOHANG) != child;) {
+        if (process->has_done_enough && process->has_done_enough(process->path))
+            return DONE_ENOUGH;
         if (left_ns <= 0)
             return PROCESS_OVERDUE;
-        struct timespec nap = clock_timespec(NAP_NS);
-        int caught = sigtimedwait(signals, NULL, &nap);
+        int caught = nap(signals, &left_ns);
         if (caught > 0 && caught != SIGCHLD)
             return PROCESS_INTERRUPTED;
     }
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int process_run(const char *const *argv, struct streams streams, int64_t limit_ns)
+/* Returns whether any child is left. */
+static bool reap(void)
+{
+    pid_t ended;
+    while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+        continue;
+    return ended == 0;
+}
+
+static void kill_children(void)
+{
+    char word[32];
+    FILE *children = fopen("/proc/thread-self/children", "re");
+    while (children && fscanf(children, "%31s", word) == 1)
+        kill((pid_t)strtol(word, NULL, 10), SIGKILL);
+    if (children)
+        fclose(children);
+}
+
+/* A launcher's ranks have process groups of their own. Those that outlive it become children of
+ * this process. */
+static void end_all(pid_t child, const sigset_t *signals)
+{
+    kill(-child, SIGTERM);
+    for (int64_t left_ns = 2 * GRACE_NS; reap() && left_ns > 0; nap(signals, &left_ns))
+        if (left_ns < GRACE_NS) {
+            kill(-child, SIGKILL);
+            kill_children();
+        }
+}
+
+int process_run(const struct process *process)
 {
     static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGUSR1};
     sigset_t signals, before;
@@ -63,16 +111,13 @@ int process_run(const char *const *argv, struct streams streams, int64_t limit_n
             sigaddset(&signals, watched[i]);
     sigprocmask(SIG_BLOCK, &signals, &before);
     pid_t child;
-    int failure = spawn(argv, streams, &before, &child);
-    int status = failure ? PROCESS_NOT_STARTED : await(child, &signals, limit_ns);
-    if (status == PROCESS_OVERDUE || status == PROCESS_INTERRUPTED) {
-        kill(-child, SIGTERM);
-        bool ended = await(child, &signals, GRACE_NS) >= 0;
-        kill(-child, SIGKILL);
-        if (!ended)
-            waitpid(child, NULL, 0);
-    }
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    int failure = spawn(process, &before, &child);
+    int status = failure ? PROCESS_NOT_STARTED : await(child, &signals, process);
+    if (!failure && status < 0)
+        end_all(child, &signals);
+    reap();
     sigprocmask(SIG_SETMASK, &before, NULL);
     errno = failure;
-    return status;
+    return status == DONE_ENOUGH ? 0 : status;
 }

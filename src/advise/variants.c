@@ -8,9 +8,12 @@
 #include <string.h>
 
 #define TRIES_MAX 64
+#define VARIABLES_MAX 7
 
 /* The kinds of variant that --only takes, in the singular or the plural. */
-#define KINDS "blocking, plain, eager-limit, algorithm, persistent, poll, library-thread and thread"
+#define KINDS \
+    "blocking, plain, eager-limit, algorithm, component, yield, persistent, poll, library-thread " \
+    "and thread"
 
 /* Whether an item of --only takes in the variant of that name: "poll" and "poll:20us" both do. */
 static bool takes_in(const char *item, const char *name)
@@ -23,8 +26,7 @@ static bool takes_in(const char *item, const char *name)
 
 static bool is_wanted(const struct variants *variants, const char *name)
 {
-    bool wanted =
-        !variants->only.list.count || text_equal(name, "plain") || text_starts(name, "try");
+    bool wanted = !variants->only.list.count;
     struct pool pool = {0};
     LIST_EACH (list, variants->only.list)
         for (char *rest = text_format(&pool, "%s", *list); rest;)
@@ -35,20 +37,16 @@ static bool is_wanted(const struct variants *variants, const char *name)
 
 static bool check_only(struct variants *variants, struct error *error)
 {
-    static const char *const names[] = {"blocking",
-                                        "plain",
-                                        "try",
-                                        "sweep",
-                                        "eager-limit",
-                                        "algorithm",
-                                        "persistent",
-                                        "poll:500us",
-                                        "poll:100us",
-                                        "poll:20us",
-                                        "library-thread+spare",
+    static const char *const names[] = {"blocking",     "plain",
+                                        "try",          "sweep",
+                                        "eager-limit",  "algorithm",
+                                        "component-on", "component-off",
+                                        "yield",        "persistent",
+                                        "poll:500us",   "poll:100us",
+                                        "poll:20us",    "library-thread+spare",
                                         "thread+spare"};
     LIST_EACH (list, variants->only.list)
-        for (char *rest = text_format(&variants->tried.pool, "%s", *list); rest;) {
+        for (char *rest = text_format(&variants->tried->pool, "%s", *list); rest;) {
             const char *item = strsep(&rest, ",");
             bool known = false;
             for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -60,22 +58,12 @@ static bool check_only(struct variants *variants, struct error *error)
     return true;
 }
 
-void variants_add(struct variants *variants, const char *name, const char *action, bool blocking,
-                  struct variant_options options)
+void variants_add(struct variants *variants, struct variant variant)
 {
-    struct advice_file *tried = &variants->tried;
-    if (!is_wanted(variants, name))
-        return;
-    struct variant variant = {
-        .index = tried->variants.count,
-        .name = name,
-        .action = action,
-        .flags = text_shell_line(&tried->pool, options.flags),
-        .variables = text_clean(
-            text_format(&tried->pool, "%s", text_shell_line(&tried->pool, options.variables))),
-        .blocking = blocking};
-    *LIST_ADD(tried->variants) = variant;
-    *LIST_ADD(variants->options) = options;
+    /* Half of the room is kept for combinations. */
+    if (is_wanted(variants, variant.name) &&
+        variants->tried->variants.count < ADVICE_VARIANTS_MAX / 2)
+        advice_file_add(variants->tried, variant);
 }
 
 static bool is_assignment(const char *text)
@@ -86,12 +74,16 @@ static bool is_assignment(const char *text)
     return length > 0 && text[length] == '=' && !isdigit((unsigned char)*text);
 }
 
-/* The user's own variants come right after the plain one. */
-static bool add_own(struct variants *variants, struct variant_options options, struct error *error)
+static bool add_own(struct variants *variants, const char *const *assignments, struct error *error)
 {
-    int64_t number = variants->tried.variants.count;
-    variants_add(variants, text_format(&variants->tried.pool, "try%" PRId64, number),
-                 "post, compute and wait, with these variables set", true, options);
+    int64_t number = variants->tried->variants.count;
+    advice_file_add(
+        variants->tried,
+        (struct variant){.name = text_format(&variants->tried->pool, "try%" PRId64, number),
+                         .action = "post, compute and wait, with these variables set",
+                         .blocking = true,
+                         .own = true,
+                         .assignments = assignments});
     return number <= TRIES_MAX ||
            error_usage(error, "more than %d settings to try. Split them over several runs.",
                        TRIES_MAX);
@@ -109,39 +101,73 @@ static bool refuse_setting(const char *option, const char *text, const char *exa
 /* A space starts a new variable only before NAME=, so a value may hold spaces too. */
 static bool add_try(struct variants *variants, const char *text, struct error *error)
 {
-    char *copy = text_format(&variants->tried.pool, "%s", text);
+    char *copy = text_format(&variants->tried->pool, "%s", text);
     if (!is_assignment(copy) || strlen(copy) > 4000)
         return refuse_setting("--try", text, "1048576", error);
-    struct variant_options options = {.variables = {copy}};
+    const char *assignments[VARIABLES_MAX + 1] = {copy};
     int count = 1;
     for (char *space = copy; (space = strchr(space + 1, ' '));) {
         if (!is_assignment(space + 1))
             continue;
-        if (count == VARIANT_VARIABLES_MAX)
+        if (count == VARIABLES_MAX)
             return error_usage(error,
                                "--try: more than %d variables at once. Export the common ones "
                                "before the launcher.",
                                count);
         *space = '\0';
-        options.variables[count++] = space + 1;
+        assignments[count++] = space + 1;
     }
-    return add_own(variants, options, error);
+    return add_own(variants, assignments, error);
+}
+
+/* Where {NAME} first stands in a word, or NULL. ${NAME} is for a shell that the user starts. */
+static const char *find_placeholder(const char *word, const char *assignment)
+{
+    size_t length = strcspn(assignment, "=");
+    for (const char *at = word; (at = strchr(at, '{')); at++)
+        if (strncmp(at + 1, assignment, length) == 0 && at[length + 1] == '}' &&
+            (at == word || at[-1] != '$'))
+            return at;
+    return NULL;
+}
+
+static bool is_argument(const struct variants *variants, const char *sweep)
+{
+    LIST_EACH (word, variants->command.list)
+        if (find_placeholder(*word, sweep))
+            return true;
+    return false;
+}
+
+const char *variants_fill_in(struct advice_file *tried, int64_t variant, const char *word)
+{
+    for (const char *const *usual = tried->variants.at->assignments; *usual; usual++) {
+        const char *at = find_placeholder(word, *usual);
+        if (at)
+            return text_format(
+                &tried->pool, "%s%s%s",
+                variants_fill_in(tried, variant,
+                                 text_format(&tried->pool, "%.*s", (int)(at - word), word)),
+                advice_file_value(&tried->variants.at[variant], *usual) ?: strchr(*usual, '=') + 1,
+                variants_fill_in(tried, variant, strchr(at, '}') + 1));
+    }
+    return word;
 }
 
 static bool add_sweep(struct variants *variants, const char *text, struct error *error)
 {
-    struct pool *pool = &variants->tried.pool;
+    struct pool *pool = &variants->tried->pool;
     char *values = text_format(pool, "%s", text);
     if (!is_assignment(values) || strlen(values) > 4000)
         return refuse_setting("--sweep", text, "65536,1048576", error);
-    for (const char *name = strsep(&values, "="); values;) {
+    bool is_baseline = is_argument(variants, text);
+    for (const char *name = strsep(&values, "="); values; is_baseline = false) {
         const char *value = strsep(&values, ",");
         if (!*value)
             return refuse_setting("--sweep", text, "65536,1048576", error);
-        if (!add_own(
-                variants,
-                (struct variant_options){.variables = {text_format(pool, "%s=%s", name, value)}},
-                error))
+        if (!is_baseline &&
+            !add_own(variants, (const char *[]){text_format(pool, "%s=%s", name, value), NULL},
+                     error))
             return false;
     }
     return true;
@@ -149,10 +175,10 @@ static bool add_sweep(struct variants *variants, const char *text, struct error 
 
 /* The CPUs that the first node's ranks give up with --spare-core, which is the last of each team.
  * NULL when some rank has only one. */
-static const char *spare_cpus(struct pool *pool, const struct run *pilot)
+static const char *spare_cpus(struct pool *pool, const struct run *first)
 {
     const char *cpus = "";
-    LIST_EACH (rank, pilot->ranks) {
+    LIST_EACH (rank, first->ranks) {
         if (rank->threads == 1)
             return NULL;
         if (rank->host == 0)
@@ -161,54 +187,64 @@ static const char *spare_cpus(struct pool *pool, const struct run *pilot)
     return cpus;
 }
 
-/* Not MPI_Test, which frees the request: a later MPI_Waitany would never report it. */
-static void add_changes_of_code(struct variants *variants, const struct run *pilot)
+static void add_change(struct variants *variants, const char *name, const char *action,
+                       const char *flags)
 {
-    static const char *const intervals[] = {"500us", "100us", "20us"};
-    struct pool *pool = &variants->tried.pool;
-    if (variants->persistent)
-        variants_add(variants, "persistent", "use a persistent request", false,
-                     (struct variant_options){.flags = {"--persistent"}});
-    for (size_t i = 0; i < COUNT_OF(intervals); i++) {
-        const char *mode = text_format(pool, "poll:%s", intervals[i]);
-        variants_add(variants, mode,
-                     text_format(pool, "call MPI_Request_get_status after every %s of compute",
-                                 intervals[i]),
-                     false, (struct variant_options){.flags = {"--progress", mode}});
-    }
-    const char *cpus = pilot ? spare_cpus(pool, pilot) : "CPUS";
-    library_variants_add_thread(variants, cpus, pilot ? pilot->ranks.at->threads : 2);
-    variants_add(variants, "thread", "call MPI_Request_get_status from a thread of your own", false,
-                 (struct variant_options){.flags = {"--progress", "thread"}});
-    if (cpus)
-        variants_add(variants, "thread+spare",
-                     "call MPI_Request_get_status from a thread of your own, on a core left for it",
-                     false,
-                     (struct variant_options){.flags = {"--progress", "thread", "--spare-core"}});
+    variants_add(variants,
+                 (struct variant){.name = name,
+                                  .label = name,
+                                  .action = action,
+                                  .flag_words = text_shell_words(&variants->tried->pool, flags)});
 }
 
-bool variants_list(struct variants *variants, const struct run *pilot, struct error *error)
+/* Not MPI_Test, which frees the request: a later MPI_Waitany would never report it. */
+void variants_add_changes_of_code(struct variants *variants, const struct run *first)
 {
-    variants->tried.variants.count = variants->options.count = 0;
-    variants_add(variants, "plain", "post, compute, then wait", false, (struct variant_options){0});
+    static const char *const intervals[] = {"500us", "100us", "20us"};
+    struct pool *pool = &variants->tried->pool;
+    if (variants->persistent)
+        add_change(variants, "persistent", "use a persistent request", "--persistent");
+    for (size_t i = 0; i < COUNT_OF(intervals); i++)
+        add_change(variants, text_format(pool, "poll:%s", intervals[i]),
+                   text_format(pool, "call MPI_Request_get_status after every %s of compute",
+                               intervals[i]),
+                   text_format(pool, "--progress poll:%s", intervals[i]));
+    const char *cpus = first ? spare_cpus(pool, first) : "CPUS";
+    if (cpus)
+        library_variants_add_thread(variants, cpus, first ? first->ranks.at->threads : 2);
+    add_change(variants, "thread", "call MPI_Request_get_status from a thread of your own",
+               "--progress thread");
+    if (cpus)
+        add_change(variants, "thread+spare",
+                   "call MPI_Request_get_status from a thread of your own, on a core left for it",
+                   "--progress thread --spare-core");
+}
+
+bool variants_add_own(struct variants *variants, struct error *error)
+{
+    struct words usual = {0};
+    LIST_EACH (text, variants->sweeps.list)
+        if (is_assignment(*text) && is_argument(variants, *text))
+            *LIST_ADD(usual.list) =
+                text_format(&variants->tried->pool, "%.*s", (int)strcspn(*text, ","), *text);
+    LIST_ADD(usual.list);
+    advice_file_add(variants->tried, (struct variant){.name = "plain",
+                                                      .label = "plain",
+                                                      .action = "post, compute, then wait",
+                                                      .assignments = usual.list.at});
+    free(usual.list.at);
     bool listed = check_only(variants, error);
     LIST_EACH (text, variants->tries.list)
         listed = listed && add_try(variants, *text, error);
     LIST_EACH (text, variants->sweeps.list)
         listed = listed && add_sweep(variants, *text, error);
-    if (pilot) {
-        library_variants_add_eager_limit(variants, pilot);
-        library_variants_add_algorithms(variants, pilot);
-    }
-    add_changes_of_code(variants, pilot);
     return listed;
 }
 
 void variants_release(struct variants *variants)
 {
-    advice_file_release(&variants->tried);
-    free(variants->options.at);
     free(variants->tries.list.at);
     free(variants->sweeps.list.at);
     free(variants->only.list.at);
+    free(variants->command.list.at);
 }

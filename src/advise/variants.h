@@ -1,34 +1,32 @@
-/* The variants that are worth trying for a library and a placement. */
+/* The variants that the user asks for, and those that stand for a change of code. */
 #ifndef NBC_ADVISE_VARIANTS_H
 #define NBC_ADVISE_VARIANTS_H
 
 #include "data/advice_file.h"
 #include "data/run.h"
 
-enum { VARIANT_VARIABLES_MAX = 7 };
-
-/* What a launch adds to the command: NULL-ended lists of words. */
-struct variant_options {
-    const char *flags[6], *variables[VARIANT_VARIABLES_MAX + 1];
-};
-
 struct variants {
     /* From the user. A try is NAME=VALUE, or several with spaces between; a sweep is NAME=V1,V2. */
     struct words tries, sweeps, only;
+    struct words command; /* the program's and the launcher's words, where {NAME} may stand */
 
     const char *library;
     bool persistent; /* the library and the other options allow persistent requests */
 
-    struct advice_file tried;
-    LIST(struct variant_options) options; /* of each variant in it */
+    struct advice_file *tried; /* takes them */
 };
 
-/* Lists the variants anew, simplest first. `pilot` is the first launch, or NULL before it. */
-bool variants_list(struct variants *variants, const struct run *pilot, struct error *error);
+/* The plain variant, which has the first value of each {NAME}, and then the user's own. */
+bool variants_add_own(struct variants *variants, struct error *error);
 
-/* Adds one, unless --only leaves it out. `blocking` says that it bears on the blocking call too. */
-void variants_add(struct variants *variants, const char *name, const char *action, bool blocking,
-                  struct variant_options options);
+/* `first` is the first launch of bench_nbc, or NULL before it. */
+void variants_add_changes_of_code(struct variants *variants, const struct run *first);
+
+/* Adds one, unless --only leaves it out. */
+void variants_add(struct variants *variants, struct variant variant);
+
+/* A word of the command, with a variant's value, or else the plain one's, for each {NAME}. */
+const char *variants_fill_in(struct advice_file *tried, int64_t variant, const char *word);
 
 void variants_release(struct variants *variants);
 

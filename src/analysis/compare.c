@@ -39,14 +39,14 @@ static enum change judge(struct pair *pair, const struct results *before,
     explain(pair);
     pair->before_us = step_time(before, old->series.index, old);
     pair->after_us = step_time(after, pair->after.series.index, old);
-    pair->change_percent = step_change_percent(pair->before_us, pair->after_us);
+    pair->change_percent = faster_change(pair->before_us, pair->after_us);
     if (isnan(pair->after_us.value))
         pair->reason = "the new run has no size near theirs; use --replay or -m to fix the sizes";
     else if (isnan(pair->change_percent.low))
         pair->reason = "a run has too few samples of them";
     if (pair->reason)
         return CHANGE_UNKNOWN;
-    int direction = step_direction(pair->change_percent, threshold_percent);
+    int direction = faster_judge(pair->change_percent, threshold_percent);
     double by_overlap_us =
         pair->difference * fmin(old->metrics[METRIC_COMM].value, old->metrics[METRIC_COMP].value);
     bool overlap = by_overlap_us / (pair->after_us.value - pair->before_us.value) > 0.5;

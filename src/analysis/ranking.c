@@ -73,9 +73,9 @@ static void rank_place(struct entry *entries, int64_t count, bool several_runs)
     for (int64_t i = 0; i < count; i++) {
         entries[i].place = counts(&entries[i]) ? i + 1 : NONE;
         entries[i].over_fastest = entries[i].step_us.value / entries->step_us.value;
-        entries[i].tied = counts(&entries[i]) &&
-                          step_direction(step_change_percent(entries->step_us, entries[i].step_us),
-                                         STEP_WORTHWHILE_PERCENT) <= 0;
+        entries[i].tied =
+            counts(&entries[i]) && faster_judge(faster_change(entries->step_us, entries[i].step_us),
+                                                FASTER_WORTHWHILE_PERCENT) <= 0;
     }
     qsort(entries, (size_t)count, sizeof *entries, by_place);
 }
@@ -141,9 +141,9 @@ static void find_changes(struct entry **runs, int64_t count, double threshold_pe
     for (int64_t i = 1, first = 0; i < count; i++) {
         first = MAX(first, i - LEVEL_RUNS);
         struct estimate level = level_of(runs + first, i - first),
-                        change = step_change_percent(level, runs[i]->step_us),
-                        next = step_change_percent(level, runs[MIN(i + 1, count - 1)]->step_us);
-        if (step_direction(change, least) * step_direction(next, least) > 0) {
+                        change = faster_change(level, runs[i]->step_us),
+                        next = faster_change(level, runs[MIN(i + 1, count - 1)]->step_us);
+        if (faster_judge(change, least) * faster_judge(next, least) > 0) {
             runs[i]->change_percent = change.value;
             first = i;
         }

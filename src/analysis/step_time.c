@@ -128,19 +128,3 @@ struct estimate step_time(const struct results *results, int64_t series, const s
            : below || above ? beyond(below ? below : above, like)
                             : (struct estimate){NAN, NAN, NAN};
 }
-
-struct estimate step_change_percent(struct estimate a, struct estimate b)
-{
-    double change = b.value - a.value, scale = 100 / a.value;
-    return (struct estimate){scale * change,
-                             scale * (change - hypot(a.high - a.value, b.value - b.low)),
-                             scale * (change + hypot(a.value - a.low, b.high - b.value))};
-}
-
-int step_direction(struct estimate change_percent, double least_percent)
-{
-    /* A gain counts as the slowdown does that would undo it. */
-    double factor = 1 + change_percent.value / 100, least = 1 + least_percent / 100;
-    return (factor >= least && change_percent.low > 0) -
-           (factor * least <= 1 && change_percent.high < 0);
-}

@@ -5,10 +5,8 @@
 #ifndef NBC_ANALYSIS_STEP_TIME_H
 #define NBC_ANALYSIS_STEP_TIME_H
 
+#include "analysis/faster.h"
 #include "analysis/results.h"
-
-/* A smaller gain is not worth a change, and is within what launches differ by. */
-#define STEP_WORTHWHILE_PERCENT 5.0
 
 /* The compute of the cell `like`, as it would take in `cell`: fewer threads take longer over the
  * same work. */
@@ -20,12 +18,5 @@ double step_time_us(const struct result *cell, const struct result *like, bool b
 /* What a series says of an overlapped step with the size and the compute of `like`. Between two of
  * its sizes it is interpolated. NaN far outside them. */
 struct estimate step_time(const struct results *results, int64_t series, const struct result *like);
-
-/* By how many percent `b` takes longer than `a`. */
-struct estimate step_change_percent(struct estimate a, struct estimate b);
-
-/* 1 for a change that is clearly a slowdown, and of at least that size; -1 for such a gain; else 0.
- */
-int step_direction(struct estimate change_percent, double least_percent);
 
 #endif

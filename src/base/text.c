@@ -50,6 +50,35 @@ const char *text_shell_line(struct pool *pool, const char *const *words)
     return line;
 }
 
+const char *text_take_shell_word(struct pool *pool, const char **line)
+{
+    const char *text = *line;
+    char *word = text_format(pool, "%s", text), *end = word, quote = 0;
+    for (; *text && (quote || !strchr(TEXT_BLANKS, *text)); text++) {
+        if (quote ? *text == quote : *text == '\'' || *text == '"') {
+            quote = (char)(quote ? 0 : *text);
+            continue;
+        }
+        text += *text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\", text[1])));
+        *end++ = *text;
+    }
+    *end = '\0';
+    *line = text;
+    return quote ? NULL
+                 : (pool->texts.at[pool->texts.count - 1] =
+                        list_or_exit(realloc(word, (size_t)(end - word) + 1)));
+}
+
+const char *const *text_shell_words(struct pool *pool, const char *line)
+{
+    LIST(const char *) words = {0};
+    while (*(line += strspn(line, TEXT_BLANKS)))
+        *LIST_ADD(words) = text_take_shell_word(pool, &line);
+    LIST_ADD(words);
+    *LIST_ADD(pool->texts) = (char *)words.at;
+    return words.at;
+}
+
 void text_release(struct pool *pool)
 {
     LIST_EACH (text, pool->texts)

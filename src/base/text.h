@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/list.h"
 
+#define TEXT_BLANKS " \t\n"
+
 struct pool {
     LIST(char *) texts;
 };
@@ -19,6 +21,12 @@ const char *text_shell_word(struct pool *pool, const char *word);
 
 /* A NULL-ended argument vector as one line of such words. */
 const char *text_shell_line(struct pool *pool, const char *const *words);
+
+/* Reads one word of such a line, and moves on past it. NULL if it leaves a quote open. */
+const char *text_take_shell_word(struct pool *pool, const char **line);
+
+/* All its words, ended by NULL. The pool owns the list too. */
+const char *const *text_shell_words(struct pool *pool, const char *line);
 
 void text_release(struct pool *pool);
 

@@ -59,7 +59,8 @@ static bool read_command_line(struct job *job, struct arguments *arguments)
             device_check_build("--compute device", &job->error)) &&
            (settings->params.memory == ON_HOST ||
             device_check_build("--memory device", &job->error)) &&
-           ((settings->show_placement && !settings->collectives.list.count) ||
+           (((settings->show_placement || settings->describe) &&
+             !settings->collectives.list.count) ||
             operation_select(settings, &job->run, &job->error));
 }
 
@@ -89,6 +90,8 @@ static bool record_facts(struct job *job)
     settings_record(&job->settings, run);
     if (job->settings.show_placement)
         run_add_fact(run, "setting", "show_placement", "yes");
+    if (job->settings.describe)
+        run_add_fact(run, "setting", "describe", "yes");
     world_record(job->world, run);
     run_add_fact(run, "job", "command",
                  text_shell_line(&run->pool, (const char *const *)job->argv));
@@ -122,6 +125,8 @@ static bool measure(struct job *job, struct team *team)
         ok = planner_run(&job->settings, &interface, job->settings.replay ? &job->replay : NULL,
                          &job->run, &job->error);
     }
+    if (root && executor_met_wrong_data(executor))
+        run_output_mark_wrong_data(&job->output);
     executor_finish(executor);
     return world_agree(job->world, ok, &job->error);
 }
@@ -142,7 +147,13 @@ static bool run_job(struct job *job)
     job->ok = world_agree(job->world, topology != NULL, &job->error) &&
               placement_gather(job->world, topology, &job->settings, &job->placement, &job->plan,
                                &job->run, &job->error);
-    if (job->ok)
+    if (job->ok && job->settings.describe)
+        job->ok = world_agree(
+            job->world,
+            !world_is_root(job->world) ||
+                run_output_describe(&job->output, &job->settings, &job->run, &job->error),
+            &job->error);
+    else if (job->ok)
         team_run(&job->plan, lead_team, job);
     topology_release(topology);
     return job->ok;
@@ -164,8 +175,8 @@ static int run_ranks(struct job *job, bool ok)
     int status = program_status(ok, &job->error);
     if (world_is_root(job->world)) {
         struct error later;
-        ok =
-            ok && (job->settings.show_placement || run_output_summarize(&job->output, &job->error));
+        ok = ok && (job->settings.show_placement || job->settings.describe ||
+                    run_output_summarize(&job->output, &job->error));
         ok &= run_output_close(&job->output, ok ? &job->error : &later);
         status = program_end(&program, ok, &job->error);
     }

@@ -1,4 +1,5 @@
 /* bench_nbc_advise: tries each variant through the user's launcher, and says which one to use. */
+#include "advise/cell_launches.h"
 #include "advise/program_advice.h"
 #include "base/clock.h"
 #include "cmd/program.h"
@@ -8,6 +9,12 @@
 
 #define AT(type, member) OPTION_##type, .offset = offsetof(struct advisor, member)
 
+static bool parse_window(const char *text, void *value, struct error *error)
+{
+    *(const char **)value = text;
+    return units_parse_window(text, &(struct window){0}, error);
+}
+
 static const struct option_row options[] = {
     {"output", 'o', "NAME", "write NAME_advice.dat, and raw files in NAME_advice/ (out)",
      AT(TEXT, output)},
@@ -16,16 +23,21 @@ static const struct option_row options[] = {
     {"input", 0, "FILE", "the program's standard input, in every run", AT(TEXT, input)},
     {"check", 0, "COMMAND", "reads each run's output; a setting under which it fails is ruled out",
      AT(TEXT, check)},
+    {"window", 0, "FROM:TO", "time only that stretch after MPI_Init, and end the program there",
+     AT(CUSTOM, window), .parse = parse_window},
     {"try", 0, "NAME=VALUE", "also try this setting; repeat it, or quote several as one",
      AT(TEXTS, variants.tries)},
-    {"sweep", 0, "NAME=V1,V2", "also try each of these values", AT(TEXTS, variants.sweeps)},
+    {"sweep", 0, "NAME=V1,V2", "also try each of these values, for a variable or for {NAME}",
+     AT(TEXTS, variants.sweeps)},
     {"only", 0, "LIST", "of the built-in variants, such as eager-limit,algorithm,poll",
      AT(TEXTS, variants.only)},
     {"baseline", 0, BASELINE_NAMES, "what your code does now (blocking)", AT(CHOICE, baseline)},
-    {"launches", 0, "N", "that confirm a winner (5; 8 of a program)", AT(COUNT, passes), .least = 2,
-     .most = 100},
+    {"launches", 0, "N", "that confirm a winner (as many as it takes, from 4 to 30)",
+     AT(COUNT, passes), .least = 2, .most = 100},
     {"time-limit", 0, "DURATION", "cap on all the launches together (100s; 15min for a program)",
      AT(DURATION, limit_ns)},
+    {"resume", 0, NULL, "go on with a search that was interrupted, or out of time",
+     AT(FLAG, resume)},
     {"dry-run", 0, NULL, "print the commands, and launch nothing", AT(FLAG, dry_run)},
     {0},
 };
@@ -46,7 +58,7 @@ static const struct program program = {
 static bool check_request(const struct advisor *advisor, const struct arguments *arguments,
                           struct error *error)
 {
-    const struct settings *settings = &advisor->plan.settings;
+    const struct settings *settings = &advisor->settings;
     if (!arguments->rest || !arguments->rest[0] || arguments->operands.list.count)
         return error_usage(
             error,
@@ -60,40 +72,42 @@ static bool check_request(const struct advisor *advisor, const struct arguments 
         return error_usage(
             error,
             "with --program, the profile says what to measure. Leave out -C, -m and the times.");
-    if (!advisor->program && (advisor->input || advisor->check))
-        return error_usage(error, "--input and --check are for your own program. Add --program.");
-    if (settings->resume || settings->show_placement || settings->list)
-        return error_usage(error, "--resume, --show-placement and --list belong to bench_nbc. Give "
-                                  "them to that program.");
+    if (!advisor->program && (advisor->input || advisor->check || advisor->window))
+        return error_usage(
+            error, "--input, --check and --window are for your own program. Add --program.");
+    if (settings->describe || settings->show_placement || settings->list)
+        return error_usage(error,
+                           "--describe, --show-placement and --list belong to bench_nbc. Give "
+                           "them to that program.");
     return true;
 }
 
 static bool advise(struct advisor *advisor, struct error *error)
 {
-    /* A program's own time scatters more than a step's, and takes longer to learn. */
-    advisor->passes = advisor->passes ?: advisor->program ? 8 : 5;
     advisor->limit_ns = advisor->limit_ns ?: (advisor->program ? 900 : 100) * SECOND;
-    return advisor->program ? program_advice_run(advisor, advisor->program, error)
-                            : advisor_run(advisor, error);
+    return (advisor->program ? program_advice_run : cell_launches_advise)(advisor, error);
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
-    struct advisor advisor = {.output = "out", .plan.settings = settings_defaults()};
+    struct advisor advisor = {.output = "out", .settings = settings_defaults()};
     struct error error, later;
     struct arguments arguments;
     bool ok = options_parse((struct option_set){options, &advisor},
-                            (struct option_set){run_options, &advisor.plan.settings}, argv,
-                            &arguments, &error);
-    advisor.plan.launcher = arguments.rest;
-    advisor.plan.passed = &arguments.passed;
+                            (struct option_set){run_options, &advisor.settings}, argv, &arguments,
+                            &error);
+    advisor.launcher = arguments.rest;
+    LIST_EACH (word, arguments.passed.list)
+        *LIST_ADD(advisor.passed.list) = *word;
     ok = ok && (program_informs(&program, &arguments) ||
                 (check_request(&advisor, &arguments, &error) && advise(&advisor, &error)));
     ok &= output_file_close(&advisor.file, ok ? &error : &later);
     variants_release(&advisor.variants);
-    text_release(&advisor.plan.pool);
-    free(advisor.plan.settings.collectives.list.at);
+    advice_input_release(&advisor.known);
+    text_release(&advisor.pool);
+    free(advisor.passed.list.at);
+    free(advisor.settings.collectives.list.at);
     options_release(&arguments);
     return program_end(&program, ok, &error);
 }

@@ -1,8 +1,7 @@
 /* bench_nbc_report: summaries, tables and comparisons from stored files. */
 #include "cmd/program.h"
-#include "report/advice_report.h"
+#include "report/advice/advice_tables.h"
 #include "report/profile/profile_tables.h"
-#include "report/program_report.h"
 #include "report/runs_report.h"
 #include "report/summary.h"
 #include "report/tables.h"
@@ -130,19 +129,25 @@ static bool report_advice(const struct request *request, const char *path, struc
 {
     enum table_format format = (enum table_format)request->format;
     if (request->table > TABLES_CELLS && request->table != TABLES_FINDINGS &&
-        request->table != TABLES_GAINS)
-        return refuse_table("an advice file", "cells, gains and findings", error);
-    struct program_report report;
-    bool ok = program_report_read(path, &report, error);
+        request->table < TABLES_GAINS)
+        return refuse_table("an advice file", "cells, gains, launches and findings", error);
+    struct advice_input input;
+    struct advice_report report = {0};
+    bool ok = advice_input_read(path, &input, error);
+    if (ok)
+        advice_report_build(&input, &report);
     if (ok && wants_summary(request))
-        program_report_print_summary(stdout, &report);
+        advice_tables_print_summary(stdout, &report);
     else if (ok && request->table == TABLES_FINDINGS)
-        findings_print_table(stdout, format, program_report_findings(&report));
+        findings_print_table(stdout, format, &report.findings);
     else if (ok && request->table == TABLES_GAINS)
-        program_report_print_table(stdout, format, &report);
+        advice_tables_print_gains(stdout, format, &report);
+    else if (ok && request->table == TABLES_LAUNCHES)
+        advice_tables_print_launches(stdout, format, &report);
     else if (ok)
-        advice_report_print_table(stdout, format, &report.cells);
-    program_report_release(&report);
+        advice_tables_print_cells(stdout, format, &report);
+    advice_report_release(&report);
+    advice_input_release(&input);
     return ok;
 }
 

@@ -93,6 +93,8 @@ const struct option_row run_options[] = {
     {"no-check", 0, NULL, "do not check payloads", AT(FLAG, no_check)},
     {"seed", 0, "N", "of the shuffled order (1)", AT(COUNT, seed), .least = 0, .most = INT32_MAX},
     {"show-placement", 0, NULL, "print every thread's CPU, and exit", AT(FLAG, show_placement)},
+    {"describe", 0, NULL, "write the library's settings and the ranks to NAME_raw.dat, and exit",
+     AT(FLAG, describe)},
     {"dry-run", 0, NULL, "check the options, print the library and settings, and exit",
      AT(FLAG, dry_run)},
     {"list", 0, NULL, "print the names of the collectives", AT(FLAG, list)},

@@ -1,5 +1,11 @@
 #include "data/advice_file.h"
 
+#include <inttypes.h>
+#include <string.h>
+
+/* Keeps the line of a combination within that of a file. */
+enum { COMBINED_BYTES_MAX = 8000 };
+
 static const struct field variant_fields[] = {
     FIELD(variant, COUNT, index),
     FIELD(variant, TEXT, name),
@@ -7,6 +13,10 @@ static const struct field variant_fields[] = {
     FIELD(variant, TEXT, flags),
     FIELD(variant, TEXT, variables),
     FIELD(variant, COUNT, blocking),
+    FIELD_SINCE(3, variant, TEXT, label),
+    FIELD_SINCE(3, variant, COUNT, own),
+    FIELD_SINCE(3, variant, COUNT, first),
+    FIELD_SINCE(3, variant, COUNT, second),
     {0},
 };
 
@@ -23,6 +33,8 @@ static const struct field launch_fields[] = {
     FIELD(launch, TEXT, failure),
     FIELD(launch, TEXT, state),
     FIELD_SINCE(2, launch, TEXT, stage),
+    FIELD_SINCE(3, launch, COUNT, took_ns),
+    FIELD_SINCE(3, launch, COUNT, wrong),
     {0},
 };
 
@@ -30,7 +42,9 @@ static const char *variant_fault(const void *document, const void *record)
 {
     const struct advice_file *tried = document;
     const struct variant *variant = record;
-    return variant->index == tried->variants.count - 1 ? NULL : "is out of order, or repeated";
+    return variant->index != tried->variants.count - 1          ? "is out of order, or repeated"
+           : variant->first && variant->first >= variant->index ? "names no earlier remedy"
+                                                                : NULL;
 }
 
 static const char *launch_fault(const void *document, const void *record)
@@ -39,8 +53,14 @@ static const char *launch_fault(const void *document, const void *record)
     const struct launch *launch = record;
     if (launch->variant >= tried->variants.count || launch->pass >= ADVICE_PASSES_MAX)
         return "names an unknown remedy or pass";
-    static const char *const stages[] = {
-        "", STAGE_SCREEN, STAGE_CONFIRM, STAGE_PROFILE, STAGE_PROGRAM, NULL};
+    static const char *const stages[] = {"",
+                                         STAGE_SCREEN,
+                                         STAGE_CONFIRM,
+                                         STAGE_PROFILE,
+                                         STAGE_LIBRARY,
+                                         STAGE_PROGRAM_SCREEN,
+                                         STAGE_PROGRAM_CONFIRM,
+                                         NULL};
     return !text_equal(launch->state, "ended")    ? "lacks its 'ended'"
            : !text_matches(launch->stage, stages) ? "has an unknown stage"
                                                   : NULL;
@@ -56,21 +76,123 @@ static const struct record_type types[] = {
 
 const struct record_format advice_file_format = {
     .name = "advice",
-    .version = 2,
+    .version = 3,
     .next_step = "Give a NAME_advice.dat as bench_nbc_advise wrote it.",
     .types = types,
 };
 
+/* Up to version 2, a variant's name told what it was, and one failure ruled it out. */
+static void upgrade_from_2(struct advice_file *tried)
+{
+    static const char *const of_settings[] = {"try*", "eager-limit*", "algorithm*", NULL};
+    LIST_EACH (variant, tried->variants) {
+        variant->own = text_starts(variant->name, "try");
+        variant->label = text_matches(variant->name, of_settings) && *variant->variables
+                             ? variant->variables
+                             : variant->name;
+    }
+    LIST_EACH (launch, tried->launches)
+        launch->wrong = *launch->failure != '\0';
+}
+
 bool advice_file_read(const char *path, struct advice_file *tried, struct error *error)
 {
     *tried = (struct advice_file){0};
-    return record_read(&advice_file_format, path, tried, &tried->pool, &(struct record_source){0},
-                       error);
+    if (!record_read(&advice_file_format, path, tried, &tried->pool, &tried->source, error))
+        return false;
+    if (tried->source.version <= 2)
+        upgrade_from_2(tried);
+    LIST_EACH (variant, tried->variants) {
+        variant->flag_words = text_shell_words(&tried->pool, variant->flags);
+        variant->assignments = text_shell_words(&tried->pool, variant->variables);
+    }
+    return true;
+}
+
+static const char *line_of(struct pool *pool, const char *const *words)
+{
+    return words ? text_shell_line(pool, words) : "";
+}
+
+void advice_file_add(struct advice_file *tried, struct variant variant)
+{
+    struct pool *pool = &tried->pool;
+    const char *variables = line_of(pool, variant.assignments);
+    variant.index = tried->variants.count;
+    variant.flags = line_of(pool, variant.flag_words);
+    variant.flag_words = text_shell_words(pool, variant.flags);
+    variant.variables = text_clean(text_format(pool, "%s", variables));
+    variant.assignments = text_shell_words(pool, variables);
+    variant.label = variant.label ?: variant.variables;
+    *LIST_ADD(tried->variants) = variant;
+}
+
+const char *advice_file_value(const struct variant *variant, const char *name)
+{
+    size_t length = strcspn(name, "=");
+    const char *value = NULL;
+    for (const char *const *word = variant->assignments; *word; word++)
+        if (strncmp(*word, name, length) == 0 && (*word)[length] == '=')
+            value = *word + length + 1;
+    return value;
+}
+
+bool advice_file_can_combine(const struct advice_file *tried, int64_t first, int64_t second)
+{
+    const struct variant *a = &tried->variants.at[first], *b = &tried->variants.at[second];
+    bool adds = false, fits = *a->variables && !*a->flags && !*b->flags && !b->first &&
+                              tried->variants.count < ADVICE_VARIANTS_MAX &&
+                              strlen(a->variables) + strlen(b->variables) < COMBINED_BYTES_MAX;
+    for (const char *const *word = b->assignments; *word; word++) {
+        const char *value = advice_file_value(a, *word);
+        adds |= !value;
+        fits &= !value || text_equal(value, advice_file_value(b, *word));
+    }
+    LIST_EACH (variant, tried->variants)
+        fits &= !(variant->first == first && variant->second == second) &&
+                !(variant->first == second && variant->second == first);
+    return adds && fits;
+}
+
+void advice_file_combine(struct advice_file *tried, int64_t first, int64_t second)
+{
+    struct pool *pool = &tried->pool;
+    const struct variant *a = &tried->variants.at[first], *b = &tried->variants.at[second];
+    const char *line = text_shell_line(pool, a->assignments);
+    for (const char *const *word = b->assignments; *word; word++)
+        if (!advice_file_value(a, *word))
+            line = text_join(pool, line, " ", text_shell_word(pool, *word));
+    advice_file_add(tried, (struct variant){
+                               .name = text_format(pool, "together%" PRId64, tried->variants.count),
+                               .action = "post, compute and wait, with these variables set",
+                               .blocking = a->blocking || b->blocking,
+                               .first = first,
+                               .second = second,
+                               .assignments = text_shell_words(pool, line)});
+}
+
+bool advice_file_has_program(const struct advice_file *tried)
+{
+    return tried->launches.count && text_equal(tried->launches.at->stage, STAGE_PROFILE);
 }
 
 bool advice_file_is_program(const struct launch *launch)
 {
-    return text_equal(launch->stage, STAGE_PROFILE) || text_equal(launch->stage, STAGE_PROGRAM);
+    static const char *const stages[] = {STAGE_PROFILE, STAGE_PROGRAM_SCREEN, STAGE_PROGRAM_CONFIRM,
+                                         NULL};
+    return text_matches(launch->stage, stages);
+}
+
+/* The benchmark may fail for reasons that a program does not have. */
+bool advice_file_blames(const struct advice_file *tried, int64_t variant)
+{
+    int64_t failures = 0;
+    LIST_EACH (launch, tried->launches)
+        if (launch->variant == variant && *launch->failure)
+            failures += launch->wrong
+                            ? ADVICE_FAILURES_MAX
+                            : advice_file_is_program(launch) == advice_file_has_program(tried);
+    return variant > 0 && failures >= ADVICE_FAILURES_MAX;
 }
 
 const char *advice_file_remark(const struct advice_file *tried, const char *key)

@@ -1,21 +1,30 @@
-/* The advice file: which variants bench_nbc_advise tried, and where each launch's raw file is. */
+/* The advice file: which variants bench_nbc_advise tried, and where each launch's results are. */
 #ifndef NBC_DATA_ADVICE_FILE_H
 #define NBC_DATA_ADVICE_FILE_H
 
 #include "data/record.h"
 
-/* Variant 0 is the plain non-blocking call. The rest follow from the simplest up. */
+/* Variant 0 is the plain non-blocking call, or the program as it is. The rest follow from the
+ * simplest up. */
 struct variant {
     int64_t index;
-    const char *name;
+    const char *name;      /* as in the names of its files */
     const char *action;    /* what an application would do */
-    const char *flags;     /* of bench_nbc */
-    const char *variables; /* NAME=VALUE words */
+    const char *flags;     /* of bench_nbc, which stand for a change of code */
+    const char *variables; /* NAME=VALUE words, quoted as for sh */
     int64_t blocking;      /* the blocking call is ranked too under these settings */
+    const char *label;     /* what it is shown as */
+    int64_t own;           /* the user asked for it */
+    int64_t first, second; /* the two variants whose variables it has together, or 0 */
+
+    /* Not in the file: the words of the two lines above, ended by NULL. */
+    const char *const *flag_words, *const *assignments;
 };
 
-/* Keys: "baseline", which is "blocking" or "plain"; and "unknown-variable" or "foreign-variable",
- * with a name that the library should know and does not, or that is not one of its kind. */
+/* Keys: "baseline", which is "blocking" or "plain"; "command", which a resumed search must repeat;
+ * "launches", the confirming passes, if the user has fixed them; and "unknown-variable" or
+ * "foreign-variable", with a name that the library should know and does not, or that is not one of
+ * its kind. */
 struct remark {
     const char *key, *value;
 };
@@ -27,36 +36,57 @@ struct launch {
     const char *failure; /* "" when it ran */
     const char *state;   /* "ended" */
     const char *stage;   /* STAGE_..., or "" in a file of version 1 */
+    int64_t took_ns;     /* with its launcher */
+    int64_t wrong;       /* it failed by its results: the user's check, or that of the payloads */
 };
 
-/* All variants are screened, and those that lead are then confirmed in fresh launches. */
+/* Of bench_nbc. All variants are screened, and those that lead are confirmed in fresh launches. */
 #define STAGE_SCREEN "screen"
 #define STAGE_CONFIRM "confirm"
 
-/* With --program, these two have a profile for their file: the first run, and those that are timed.
- */
+/* With --program: the first run, the launch of bench_nbc that reads the library's settings, and the
+ * runs that screen and that confirm. A run's file is its profile. */
 #define STAGE_PROFILE "profile"
-#define STAGE_PROGRAM "program"
+#define STAGE_LIBRARY "library"
+#define STAGE_PROGRAM_SCREEN "program-screen"
+#define STAGE_PROGRAM_CONFIRM "program"
 
 struct advice_file {
     LIST(struct variant) variants;
     LIST(struct remark) remarks;
     LIST(struct launch) launches;
     struct pool pool;
+    struct record_source source;
 };
 
 enum { ADVICE_VARIANTS_MAX = 512, ADVICE_PASSES_MAX = 128 };
 
+/* A variant is blamed when so many of its launches have failed. */
+enum { ADVICE_FAILURES_MAX = 2 };
+
 extern const struct record_format advice_file_format;
 
 bool advice_file_read(const char *path, struct advice_file *tried, struct error *error);
+void advice_file_release(struct advice_file *tried);
 
-/* Whether a launch is of the user's program, and not of bench_nbc. */
+/* From its words, which may be NULL. Without a label, it is shown as its variables. */
+void advice_file_add(struct advice_file *tried, struct variant variant);
+
+/* Whether two are settings of different variables, that have not been put together before. */
+bool advice_file_can_combine(const struct advice_file *tried, int64_t first, int64_t second);
+void advice_file_combine(struct advice_file *tried, int64_t first, int64_t second);
+
+/* The value that a variant gives a variable, or NULL. The name may go on with "=VALUE". */
+const char *advice_file_value(const struct variant *variant, const char *name);
+
+/* Whether the advice is for a program, and whether a launch is of that program. */
+bool advice_file_has_program(const struct advice_file *tried);
 bool advice_file_is_program(const struct launch *launch);
+
+/* Whether a variant gave a wrong result, or failed more often than chance explains. */
+bool advice_file_blames(const struct advice_file *tried, int64_t variant);
 
 /* "" when there is none. */
 const char *advice_file_remark(const struct advice_file *tried, const char *key);
-
-void advice_file_release(struct advice_file *tried);
 
 #endif

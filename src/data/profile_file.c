@@ -112,6 +112,13 @@ static const struct field call_sample_fields[] = {
     {0},
 };
 
+static const struct field window_calls_fields[] = {
+    FIELD(window_calls, COUNT, rank),
+    FIELD(window_calls, OPTIONAL, from),
+    FIELD(window_calls, OPTIONAL, to),
+    {0},
+};
+
 static const struct field profile_total_fields[] = {
     FIELD(profile_total, COUNT, ranks),
     FIELD(profile_total, COUNT, run_ns),
@@ -183,6 +190,7 @@ static const struct record_type types[] = {
     RECORD_TYPE("frame", profile, frames, frame, PROFILE_FRAMES_MAX, frame_fault),
     RECORD_TYPE("site", profile, sites, site, PROFILE_SITES_MAX, site_fault),
     RECORD_TYPE("rank", profile, ranks, profile_rank, RANKS_MAX, rank_fault),
+    RECORD_TYPE("window", profile, windows, window_calls, RANKS_MAX, NULL),
     RECORD_TYPE("sample", profile, samples, call_sample, 1 << 27, sample_fault),
     RECORD_TYPE("total", profile, totals, profile_total, 1, total_fault),
     {0},

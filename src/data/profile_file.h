@@ -108,6 +108,13 @@ struct profile_rank {
     struct overflow overflow;
 };
 
+/* Where a rank's window lies, by the count of its calls that start a transfer. Unlike that of its
+ * tests and waits, this count is the same in every run. */
+struct window_calls {
+    int64_t rank;
+    int64_t from, to; /* the last call that began before each end; NONE if the run ended first */
+};
+
 /* What ties the ends of one message or collective together: one that NEEDS cannot complete before
  * all that GIVE have posted. A PROBE looks at a message without being one of its ends. */
 enum { ROLE_GIVES = 1, ROLE_NEEDS = 2, ROLE_PROBE = 4 };
@@ -136,7 +143,7 @@ struct call_sample {
 #define PROFILE_RUNNING "running"
 /* Some of the ranks, with their samples, from which the causes are yet to be found. */
 #define PROFILE_PART "part"
-/* Every rank in the file called MPI_Finalize, or not. */
+/* Every rank in the file called MPI_Finalize or passed the adviser's window, or not. */
 #define PROFILE_COMPLETE "complete"
 #define PROFILE_INCOMPLETE "incomplete"
 
@@ -156,7 +163,8 @@ struct profile {
     LIST(struct module) modules;
     LIST(struct frame) frames;
     LIST(struct site) sites;
-    LIST(struct profile_rank) ranks; /* none in version 1 */
+    LIST(struct profile_rank) ranks;   /* none in version 1 */
+    LIST(struct window_calls) windows; /* only in a run for the adviser */
     LIST(struct call_sample) samples;
     LIST(struct profile_total) totals;
     struct pool pool;

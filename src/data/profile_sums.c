@@ -78,3 +78,15 @@ void profile_count_ranks(struct profile *profile)
     total->ranks = all.count;
     total->exposed = all.exposed;
 }
+
+/* Two ranks on one core have 50 each. The system's own work stays well under this. */
+#define QUEUED_PERCENT_MAX 25
+
+const struct profile_rank *profile_short_of_cores(const struct profile *profile)
+{
+    const struct profile_rank *most = NULL;
+    LIST_EACH (rank, profile->ranks)
+        if (rank->queued_percent > (most ? most->queued_percent : QUEUED_PERCENT_MAX))
+            most = rank;
+    return most;
+}

@@ -30,4 +30,7 @@ void profile_join_exchanges(struct profile *profile, int64_t site, int64_t other
 /* Sets the total's count, time and spread from the ranks. */
 void profile_count_ranks(struct profile *profile);
 
+/* The rank that was longest without a core, if that was much of its time; else NULL. */
+const struct profile_rank *profile_short_of_cores(const struct profile *profile);
+
 #endif

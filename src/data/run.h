@@ -40,6 +40,9 @@ struct note {
     int64_t figures[3];
 };
 
+/* A fact of the group "job": the run ended because a payload was wrong. */
+#define RUN_WRONG_DATA "wrong_data"
+
 #define NOTE_SHARED_CORES "shared-cores"
 #define NOTE_SHARED_DEVICES "shared-devices"
 #define NOTE_DEVICE_BUFFERS "device-buffers"

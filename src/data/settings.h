@@ -41,7 +41,7 @@ struct settings {
     double precision;
     int64_t time_limit_ns, watchdog_ns, max_memory_bytes; /* 0 when not given, as is `threads` */
     int64_t threads, seed, grid_dimensions;
-    bool time_steps, quick, spare_core, no_check, resume, show_placement, list, dry_run;
+    bool time_steps, quick, spare_core, no_check, resume, show_placement, describe, list, dry_run;
 };
 
 struct settings settings_defaults(void);

@@ -18,6 +18,7 @@
 #define WATCHDOG_BYTES_PER_NS 0.05
 
 struct mpi_executor {
+    bool met_wrong_data;
     const struct settings *settings;
     const struct team_plan *plan;
     struct run *run;
@@ -134,7 +135,13 @@ static bool check_size(struct mpi_executor *executor, const struct command *comm
     bool right = executor->settings->no_check ||
                  sampler->operation.type->functions->check(&sampler->operation, error);
     watchdog_mark(sampler->world->watchdog, false);
-    return world_agree(sampler->world, right, error);
+    executor->met_wrong_data = !world_agree(sampler->world, right, error);
+    return !executor->met_wrong_data;
+}
+
+bool executor_met_wrong_data(const struct mpi_executor *executor)
+{
+    return executor->met_wrong_data;
 }
 
 static void take_samples(struct mpi_executor *executor, const struct command *command,

@@ -19,6 +19,8 @@ struct mpi_executor *executor_start(const struct world *world, const struct sett
 /* Rank 0 gives commands through this, which still lacks its listener. */
 struct executor executor_interface(struct mpi_executor *executor);
 
+bool executor_met_wrong_data(const struct mpi_executor *executor);
+
 /* On rank 0, tells the others to quit; on the others, follows commands until then. Frees the
  * executor.
  */

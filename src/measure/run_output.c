@@ -101,6 +101,25 @@ bool run_output_open(struct run_output *output, const struct settings *settings,
     return true;
 }
 
+bool run_output_describe(struct run_output *output, const struct settings *settings,
+                         struct run *run, struct error *error)
+{
+    output->run = run;
+    output->path = text_format(&output->pool, "%s_raw.dat", settings->output);
+    return begin(output, clock_read_ns(CLOCK_REALTIME), error);
+}
+
+/* The round that was under way is left out. */
+void run_output_mark_wrong_data(struct run_output *output)
+{
+    struct run *run = output->run;
+    struct mark last = run->marks.at[run->marks.count - 1];
+    output->cursor = record_cursor_at_end(&run_format, run);
+    run_add_fact(run, "job", RUN_WRONG_DATA, "yes");
+    *LIST_ADD(run->marks) = last;
+    save(output, &(struct error){0});
+}
+
 /* Whole lines only: a rank cannot tell a terminal from a file, and launchers hold back the rest. */
 static void tell(void *listener, const struct run_progress *status)
 {

@@ -21,6 +21,13 @@ struct run_output {
 bool run_output_open(struct run_output *output, const struct settings *settings, struct run *run,
                      int64_t launch_ns, struct error *error);
 
+/* Writes only the header, for --describe. */
+bool run_output_describe(struct run_output *output, const struct settings *settings,
+                         struct run *run, struct error *error);
+
+/* Adds to the file that the run ends because a payload was wrong. */
+void run_output_mark_wrong_data(struct run_output *output);
+
 /* Makes the output save the executor's rounds and print its progress. */
 void run_output_listen(struct run_output *output, struct executor *executor);
 

@@ -81,7 +81,7 @@ static const char *read_value(struct pool *pool, int index, MPI_Datatype type, M
 }
 
 /* MPICH has no enumeration. It describes each value as "name - what it does", with nothing between
- * one and the next. So a name is known by its start, which says how the algorithm is scheduled. */
+ * one and the next. So a name is known by its start. */
 static const char *choices_of(struct pool *pool, MPI_T_enum names, const char *description)
 {
     const char *list = "";
@@ -92,7 +92,25 @@ static const char *choices_of(struct pool *pool, MPI_T_enum names, const char *d
     for (int i = 0; i < count; i++)
         if (MPI_T_enum_get_item(names, i, &value, name, &(int){sizeof name}) == MPI_SUCCESS)
             list = text_join(pool, list, ",", name);
-    static const char *const starts[] = {"sched_*", "tsp_*", "gentran_*", NULL};
+    static const char *const starts[] = {"sched_*",
+                                         "tsp_*",
+                                         "gentran_*",
+                                         "binomial*",
+                                         "brucks*",
+                                         "dissemination*",
+                                         "k_*",
+                                         "linear*",
+                                         "noncommutative*",
+                                         "pairwise*",
+                                         "pipelined_*",
+                                         "recexch*",
+                                         "recursive_*",
+                                         "reduce_scatter_*",
+                                         "ring*",
+                                         "scatter*",
+                                         "smp*",
+                                         "tree*",
+                                         NULL};
     for (const char *at = description; count == 0 && *at; at++) {
         int end = 0;
         if (text_matches(at, starts) && sscanf(at, "%255[a-z0-9_] -%n", name, &end) == 1 && end) {
@@ -103,16 +121,15 @@ static const char *choices_of(struct pool *pool, MPI_T_enum names, const char *d
     return list;
 }
 
-static bool is_algorithm_of_a_series(const char *name, const struct run *run, struct pool *pool)
+/* Of a series' collective, in either form; or without any series, of any collective. */
+static bool is_wanted_algorithm(const char *name, const struct run *run, struct pool *pool)
 {
-    LIST_EACH (series, run->series) {
-        const char *patterns[] = {text_format(pool, "coll_libnbc_%s_algorithm", series->collective),
-                                  text_format(pool, "*CVAR_%s_INTRA_ALGORITHM", series->collective),
-                                  NULL};
-        if (text_matches(name, patterns))
-            return true;
-    }
-    return false;
+    bool wanted_here = run->series.count == 0;
+    LIST_EACH (series, run->series)
+        wanted_here |= strcasestr(name, text_format(pool, "_%s_", series->collective)) ||
+                       strcasestr(name, text_format(pool, "_%s_", series->collective + 1));
+    return wanted_here &&
+           text_matches(name, (const char *const[]){"coll_*_algorithm", "*_INTRA_ALGORITHM", NULL});
 }
 
 /* Variables that are named like settings of Open MPI or MPICH, and are none of this library's. */
@@ -131,18 +148,41 @@ static void record_unknown_variables(struct run *run, const struct words *known,
     }
 }
 
-/* Libraries that are still loaded once MPI_T has let go of the components that are not in use. */
-static void record_transports(struct run *run)
+static bool has_setting(const struct words *known, const char *start)
 {
-    static const char *const libraries[][2] = {{"ucx", "libucp.so.0"},
-                                               {"libfabric", "libfabric.so.1"}};
-    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
-        void *handle = dlopen(libraries[i][1], RTLD_LAZY | RTLD_NOLOAD);
-        if (handle) {
-            run_add_fact(run, "job", libraries[i][0], "loaded");
-            dlclose(handle);
-        }
-    }
+    LIST_EACH (name, known->list)
+        if (text_starts(*name, start))
+            return true;
+    return false;
+}
+
+static bool is_loaded(const char *library)
+{
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    return handle && dlclose(handle) == 0;
+}
+
+/* What carries the messages. Open MPI keeps the settings of only the components that it has
+ * selected. MPICH's ch4 takes the first module that it was built with, unless it is told otherwise.
+ * Its relatives name none, and load only what they use. */
+static const char *transport_in_use(const struct run *run, const struct words *known,
+                                    struct pool *pool)
+{
+    static const char *const components[][2] = {
+        {"pml_ob1_", "ob1"}, {"pml_ucx_", "ucx"}, {"mtl_psm2_", "psm2"}, {"mtl_ofi_", "ofi"}};
+    for (size_t i = 0; i < COUNT_OF(components); i++)
+        if (has_setting(known, components[i][0]))
+            return components[i][1];
+    char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+    MPI_Get_library_version(version, &(int){0});
+    const char *told = run_fact(run, "library", "MPIR_CVAR_CH4_NETMOD"),
+               *built = strstr(version, "ch4:");
+    return *told && *told != '('         ? told
+           : built                       ? text_format(pool, "%.3s", built + strlen("ch4:"))
+           : strstr(version, "ch3:")     ? "ch3"
+           : is_loaded("libucp.so.0")    ? "ucx"
+           : is_loaded("libfabric.so.1") ? "ofi"
+                                         : "unknown";
 }
 
 void library_settings_record(struct run *run)
@@ -163,7 +203,7 @@ void library_settings_record(struct run *run)
         *LIST_ADD(known.list) = text_format(&pool, "%s", name);
         if (bound_to != MPI_T_BIND_NO_OBJECT || !text_matches(name, wanted))
             continue;
-        if (is_algorithm_of_a_series(name, run, &pool))
+        if (is_wanted_algorithm(name, run, &pool))
             run_add_fact(run, "choices", name, choices_of(&pool, names, description));
         const char *value = read_value(&pool, index, type, names);
         if (value && !environment_is_secret(name, value)) {
@@ -172,6 +212,7 @@ void library_settings_record(struct run *run)
         }
     }
     record_unknown_variables(run, &known, &pool);
+    run_add_fact(run, "job", "transport", transport_in_use(run, &known, &pool));
     free(known.list.at);
     text_release(&pool);
     /* Elsewhere MPI_T stays open: MVAPICH 4.1 would free settings that its collectives still read.
@@ -179,7 +220,6 @@ void library_settings_record(struct run *run)
 #ifdef OPEN_MPI
     MPI_T_finalize();
 #endif
-    record_transports(run);
 }
 
 #else

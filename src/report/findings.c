@@ -23,9 +23,12 @@ void findings_print_wrapped(FILE *out, const char *lead, const char *text)
     fputc('\n', out);
 }
 
-static void print_findings(FILE *out, const struct findings *findings, const char *kind,
-                           int64_t series, const char *lead)
+void findings_print_kind(FILE *out, const struct findings *findings, const char *kind,
+                         int64_t series)
 {
+    const char *lead = text_equal(kind, "warning") ? "Warning: "
+                       : text_equal(kind, "note")  ? "Note: "
+                                                   : "";
     LIST_EACH (finding, findings->rows)
         if (finding->series == series && text_equal(finding->kind, kind))
             findings_print_wrapped(out, lead, finding->text);
@@ -33,9 +36,9 @@ static void print_findings(FILE *out, const struct findings *findings, const cha
 
 void findings_print_sentences(FILE *out, const struct findings *findings, int64_t series)
 {
-    print_findings(out, findings, "verdict", series, "");
-    print_findings(out, findings, "warning", series, "Warning: ");
-    print_findings(out, findings, "note", series, "Note: ");
+    findings_print_kind(out, findings, "verdict", series);
+    findings_print_kind(out, findings, "warning", series);
+    findings_print_kind(out, findings, "note", series);
 }
 
 void findings_print_setup(FILE *out, const struct findings *findings)

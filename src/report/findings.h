@@ -24,6 +24,8 @@ void findings_release(struct findings *findings);
 /* The two parts that every kind of summary has: the set-up, and the sentences about a series. */
 void findings_print_setup(FILE *out, const struct findings *findings);
 void findings_print_sentences(FILE *out, const struct findings *findings, int64_t series);
+void findings_print_kind(FILE *out, const struct findings *findings, const char *kind,
+                         int64_t series);
 void findings_print_table(FILE *out, enum table_format format, const struct findings *findings);
 
 /* A paragraph that hangs from its `lead`. */

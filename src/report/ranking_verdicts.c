@@ -46,7 +46,7 @@ static struct outcome outcome_at(const struct context *context, struct place pla
     }
     if (best && next) {
         outcome.next = label_of(context, next);
-        outcome.gain_percent = -step_change_percent(next->step_us, best->step_us).value;
+        outcome.gain_percent = -faster_change(next->step_us, best->step_us).value;
     } else if (outcome.tied < 2) {
         outcome.fastest = "";
     }

@@ -8,7 +8,7 @@
 /* In the order of tables_print's `which`. */
 #define TABLES_NAMES \
     "cells|ranks|samples|placement|nodes|probes|rank-cells|gaps|phases|clock|series|facts|" \
-    "findings|thresholds|formats|runs|sites|gains"
+    "findings|thresholds|formats|runs|sites|gains|launches"
 enum {
     TABLES_CELLS = 0,
     TABLES_RANKS,
@@ -17,7 +17,8 @@ enum {
     TABLES_FORMATS,
     TABLES_RUNS,
     TABLES_SITES,
-    TABLES_GAINS
+    TABLES_GAINS,
+    TABLES_LAUNCHES
 };
 
 /* Those up to TABLES_THRESHOLDS. */

@@ -1,6 +1,6 @@
 /* Whatever the advice reader accepts must print. Its launches are looked for among the samples. */
 #include "fuzz/input.h"
-#include "report/program_report.h"
+#include "report/advice/advice_tables.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -8,15 +8,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (access("input", F_OK) != 0 && symlink(input_path(data, size), "input") != 0)
         abort();
     input_path(data, size);
-    struct program_report report;
+    struct advice_input input;
     struct error error;
-    if (program_report_read("input", &report, &error)) {
+    if (advice_input_read("input", &input, &error)) {
+        struct advice_report report;
         FILE *out = fopen("/dev/null", "w");
-        program_report_print_summary(out, &report);
-        advice_report_print_table(out, (enum table_format)(size % 3), &report.cells);
-        program_report_print_table(out, (enum table_format)(size % 3), &report);
+        advice_report_build(&input, &report);
+        advice_tables_print_summary(out, &report);
+        advice_tables_print_cells(out, (enum table_format)(size % 3), &report);
+        advice_tables_print_gains(out, (enum table_format)(size % 3), &report);
+        advice_tables_print_launches(out, (enum table_format)(size % 3), &report);
+        advice_report_release(&report);
         fclose(out);
     }
-    program_report_release(&report);
+    advice_input_release(&input);
     return 0;
 }

@@ -1,21 +1,8 @@
-/* What a setting may do to a program's results, and which one is fit to be exported. */
+/* Which of the variants that win in the benchmark's cells is fit to be exported. */
 #ifndef NBC_ANALYSIS_ADVICE_SAFETY_H
 #define NBC_ANALYSIS_ADVICE_SAFETY_H
 
-#include "analysis/advice.h"
-#include "data/profile_file.h"
-
-enum risk {
-    RISK_NONE,
-    RISK_LAST_BITS,    /* of a floating-point sum */
-    RISK_WRONG_RESULT, /* of a reduction whose operation does not commute */
-};
-
-/* `reductions` are a program's REDUCES_ flags. */
-enum risk safety_risk(const struct variant *variant, int64_t reductions);
-
-/* Those of all its ranks. A profile of version 1 does not tell, and may have sums that round. */
-int64_t safety_reductions(const struct profile *profile);
+#include "analysis/advice/cell_advice.h"
 
 /* What a row's settings gain, against the same call without them. */
 struct estimate safety_own_gain(const struct variant_result *row);

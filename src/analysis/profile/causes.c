@@ -159,11 +159,14 @@ void causes_find(struct profile *profile)
         estimated_ns += scales[i] * sum_of(estimator.sites[i].others);
     }
     total->estimated_ns = llround(fmin(estimated_ns, 1e18));
-    total->state = PROFILE_COMPLETE;
+    int64_t passed = 0;
+    LIST_EACH (window, profile->windows)
+        passed += window->to != NONE;
     LIST_EACH (rank, profile->ranks) {
         share_out(&estimator.ranks[rank - profile->ranks.at], rank->exposed_ns, &rank->causes);
-        total->state = rank->finalize_site == NONE ? PROFILE_INCOMPLETE : total->state;
+        passed += rank->finalize_site != NONE;
     }
+    total->state = passed >= profile->ranks.count ? PROFILE_COMPLETE : PROFILE_INCOMPLETE;
     add_finalize(&estimator, matching.wall_clocks_fit);
     partners_name(&estimator.partners, scales, profile);
     profile_count_ranks(profile);

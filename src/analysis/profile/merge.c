@@ -137,6 +137,8 @@ void merge_add(struct merge *merge, const struct profile *part)
         added->finalize_site = moved(sites, rank->finalize_site);
         added->open_site = moved(sites, rank->open_site);
     }
+    LIST_EACH (window, part->windows)
+        *LIST_ADD(profile->windows) = *window;
     LIST_EACH (sample, part->samples) {
         struct call_sample *added = LIST_ADD(profile->samples);
         *added = *sample;

@@ -21,6 +21,28 @@ void accounting_start(struct accounting *accounting, struct rank_tables *tables,
     tables->finalize_site = NONE;
 }
 
+void accounting_window_by_calls(struct accounting *accounting, struct window_calls window)
+{
+    struct rank_tables *tables = accounting->index.tables;
+    tables->by_calls = true;
+    tables->from_call = window.from;
+    tables->to_call = window.to;
+    tables->from_ns = window.from == 0 ? tables->on_since_ns : INT64_MAX;
+    tables->to_ns = window.to == 0 ? tables->on_since_ns : INT64_MAX;
+}
+
+static inline void count_call(struct rank_tables *tables, int64_t now_ns)
+{
+    int64_t call = ++tables->calls;
+    if (tables->by_calls) {
+        tables->from_ns = call == tables->from_call ? now_ns : tables->from_ns;
+        tables->to_ns = call == tables->to_call ? now_ns : tables->to_ns;
+    } else {
+        tables->from_call = now_ns <= tables->from_ns ? call : tables->from_call;
+        tables->to_call = now_ns <= tables->to_ns ? call : tables->to_call;
+    }
+}
+
 void accounting_switch(struct accounting *accounting, bool on, int64_t now_ns)
 {
     struct rank_tables *tables = accounting->index.tables;
@@ -80,8 +102,10 @@ void accounting_enter(struct accounting *accounting, struct event *event)
                           (struct stretch){accounting->left_ns, event->called_ns, 0});
     }
     thread->polling.call = NULL;
-    if (event->call->kind < KIND_WAIT)
+    if (event->call->kind < KIND_WAIT) {
         thread->completed.site = 0;
+        count_call(accounting->index.tables, event->start_ns);
+    }
     accounting->threads_inside++;
     group->left_ns = 0;
     group->open_call = index_call(&accounting->index, event->call);
@@ -379,7 +403,7 @@ void accounting_finalize(struct accounting *accounting, const struct event *even
     struct rank_tables *tables = accounting->index.tables;
     struct rank_site *site =
         index_site(&accounting->index, event->call, event->path, world, NONE, event->thread->group);
-    tables->finalize_from_ns = MAX(event->start_ns, tables->from_ns);
+    tables->finalize_from_ns = MIN(MAX(event->start_ns, tables->from_ns), event->end_ns);
     tables->finalize_ns = counted_ns(accounting, event);
     site->sums.calls += tables->finalize_ns > 0;
     accounting_switch(accounting, false, event->start_ns);

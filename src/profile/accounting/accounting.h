@@ -26,6 +26,9 @@ void accounting_start(struct accounting *accounting, struct rank_tables *tables,
                       struct thread *thread, int job_ranks, int64_t now_ns, int64_t window_from_ns,
                       int64_t window_to_ns);
 
+/* Right after that, puts the window where an earlier run had it. */
+void accounting_window_by_calls(struct accounting *accounting, struct window_calls window);
+
 /* MPI_Pcontrol. While it is off, messages are numbered and nothing is counted. */
 void accounting_switch(struct accounting *accounting, bool on, int64_t now_ns);
 

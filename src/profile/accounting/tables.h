@@ -65,9 +65,11 @@ struct rank_tables {
     struct clock_pair first_clock, last_clock;
     int64_t queued_percent, asleep_ns; /* of the first thread, up to the last clock */
 
-    int64_t from_ns, to_ns; /* only this stretch counts */
-    int64_t on_since_ns;    /* NONE after MPI_Pcontrol(0), and in MPI_Finalize */
-    int64_t run_ns;         /* that counted before then */
+    int64_t from_ns, to_ns;            /* only this stretch counts */
+    int64_t calls, from_call, to_call; /* as in struct window_calls */
+    bool by_calls;                     /* the calls set the stretch, and not the other way round */
+    int64_t on_since_ns;               /* NONE after MPI_Pcontrol(0), and in MPI_Finalize */
+    int64_t run_ns;                    /* that counted before then */
     int64_t finalize_site, finalize_from_ns, finalize_ns;
     int64_t threshold_ns;
     int64_t reductions;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "data/window_file.h"
 #include "profile/collector/job_files.h"
 #include "profile/collector/node_part.h"
 #include "profile/handover.h"
@@ -11,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -24,6 +26,9 @@
 
 /* If no rank comes within this time, the one that started the collector has died. */
 #define FIRST_RANK_NS (30 * SECOND)
+
+/* So often it looks whether the adviser's window has passed. */
+#define WINDOW_EVERY_NS (200 * MS)
 
 struct connection {
     int64_t rank; /* its place in the part; NONE until it has named its tables */
@@ -135,7 +140,8 @@ static void write_part(struct collector *collector)
     let_ranks_go(collector, "");
 }
 
-/* Until the last rank has ended. The rank that started the collector is already connecting. */
+/* Until the last rank has ended, or passed the adviser's window. The rank that started the
+ * collector is already connecting. */
 static void serve(struct collector *collector)
 {
     int64_t written = wall_now_ns() / SUMS_EVERY_NS;
@@ -143,6 +149,11 @@ static void serve(struct collector *collector)
         int64_t limit_ns = collector->running ? SUMS_EVERY_NS - wall_now_ns() % SUMS_EVERY_NS + MS
                            : collector->sockets.count == 1 ? FIRST_RANK_NS
                                                            : 0;
+        if (collector->node.counts_calls && collector->running) {
+            if (node_part_passed_window(&collector->node, wall_now_ns()))
+                return;
+            limit_ns = MIN(limit_ns, WINDOW_EVERY_NS);
+        }
         if (poll(collector->sockets.at, (nfds_t)collector->sockets.count, (int)(limit_ns / MS)) ==
                 0 &&
             !collector->running)
@@ -180,6 +191,7 @@ int collector_main(const char *job)
     gethostname(host, sizeof host - 1);
     struct collector collector = {.started_ns = clock_now_ns()};
     node_part_start(&collector.node, text_clean(host), text_format(&pool, "%s/", folder ?: ""));
+    collector.node.counts_calls = getenv(WINDOW_FILE_VARIABLE) != NULL;
     add_facts(&collector.node.profile);
     job_files_start(&collector.files, path, job, host, &collector.node.profile);
     add_socket(&collector, STDIN_FILENO);

@@ -298,6 +298,10 @@ static void add_rank(struct node_part *node, struct node_rank *rank, int64_t now
         .open_site = NONE,
         .overflow = tables->overflow,
     };
+    if (node->counts_calls)
+        *LIST_ADD(node->profile.windows) = (struct window_calls){
+            tables->rank, snapshot.now_ns >= tables->from_ns ? tables->from_call : NONE,
+            snapshot.now_ns >= tables->to_ns && finalize_site == NONE ? tables->to_call : NONE};
     add_sites(node, &snapshot);
     if (with_samples)
         add_samples(node, &snapshot);
@@ -306,9 +310,18 @@ static void add_rank(struct node_part *node, struct node_rank *rank, int64_t now
         profile_add_fact(&node->profile, "library", tables->texts + tables->library);
 }
 
+bool node_part_passed_window(const struct node_part *node, int64_t now_ns)
+{
+    LIST_EACH (rank, node->ranks)
+        if (!rank->ended_ns &&
+            (!rank->tables->started || snapshot_of(rank, now_ns).now_ns < rank->tables->to_ns))
+            return false;
+    return node->ranks.count > 0;
+}
+
 void node_part_update(struct node_part *node, int64_t now_ns, bool with_samples)
 {
-    node->profile.ranks.count = node->profile.samples.count = 0;
+    node->profile.ranks.count = node->profile.windows.count = node->profile.samples.count = 0;
     LIST_EACH (site, node->profile.sites) {
         site->sums = (struct site_sums){0};
         site->ranks = (struct site_ranks){0};

@@ -17,12 +17,16 @@ struct node_part {
     struct merge merge;
     const char *host;
     const char *folder; /* that the job runs in, with a slash at its end */
+    bool counts_calls;  /* of the window, for the adviser */
     LIST(struct node_rank) ranks;
 };
 
 /* The part must not move afterwards. */
 void node_part_start(struct node_part *node, const char *host, const char *folder);
 void node_part_release(struct node_part *node);
+
+/* Whether every rank has, or has ended, at that instant of the wall clock. */
+bool node_part_passed_window(const struct node_part *node, int64_t now_ns);
 
 /* Brings the profile up to that instant of the wall clock. */
 void node_part_update(struct node_part *node, int64_t now_ns, bool with_samples);

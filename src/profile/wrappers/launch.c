@@ -2,6 +2,7 @@
 
 #include "base/launcher.h"
 #include "base/map.h"
+#include "data/window_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,7 +27,7 @@ enum { CONNECT_TRIES = 1000, CONNECT_NAP_US = 2000 };
 
 static struct pool pool;
 static LIST(char *) variables; /* for the collector */
-static const char *path, *collector, *window, *watcher, *job;
+static const char *path, *collector, *window, *calls, *watcher, *job;
 static int64_t launched_as;
 static int connection = -1;
 static pid_t joined; /* not a child that the program forks */
@@ -44,6 +45,7 @@ void launch_read_variables(void)
     path = keep_variable(HANDOVER_PATH);
     collector = keep_variable(HANDOVER_COLLECTOR);
     window = keep_variable(HANDOVER_WINDOW);
+    calls = keep_variable(WINDOW_FILE_VARIABLE);
     watcher = keep_variable(HANDOVER_SOCKET);
     keep_variable(HANDOVER_COMMAND);
     keep_variable("PATH");
@@ -58,6 +60,13 @@ void launch_window(int64_t *from_ns, int64_t *to_ns)
     char *end = NULL;
     *from_ns = window ? strtoll(window, &end, 10) : 0;
     *to_ns = window ? strtoll(end, NULL, 10) : NONE;
+}
+
+bool launch_window_calls(struct window_calls *own)
+{
+    if (calls && *calls)
+        *own = window_file_read(calls, own->rank);
+    return calls && *calls;
 }
 
 /* The program may have closed the socket, and given its number to a file of its own. */
@@ -154,11 +163,11 @@ void launch_leave(bool finalized)
     joined = 0;
     char message[2048];
     ssize_t length = 0;
-    int ready = send(connection, "", 1, MSG_NOSIGNAL) == 1 ? -1 : 0;
-    for (int left_ms = LEAVE_LIMIT_MS; ready && left_ms > 0; left_ms -= 100)
+    bool waiting = send(connection, "", 1, MSG_NOSIGNAL) == 1;
+    for (int left_ms = LEAVE_LIMIT_MS; waiting && left_ms > 0; left_ms -= 100)
         if (poll(&(struct pollfd){connection, POLLIN, 0}, 1, 100) > 0) {
             length = recv(connection, message, sizeof message, MSG_DONTWAIT);
-            ready = 0;
+            waiting = false;
         }
     if (length > 0)
         dprintf(STDERR_FILENO, "bench_nbc_profile: %.*s\n", (int)length, message);

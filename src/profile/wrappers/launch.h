@@ -12,6 +12,9 @@ void launch_read_variables(void);
 /* The end is NONE if there is none. */
 void launch_window(int64_t *from_ns, int64_t *to_ns);
 
+/* Fills in the counts for the rank that `own` names, if the adviser has given any. */
+bool launch_window_calls(struct window_calls *own);
+
 /* False on all ranks but the first. */
 bool launch_tell_watcher(enum stage stage);
 

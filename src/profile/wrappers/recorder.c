@@ -42,6 +42,9 @@ void recorder_start(struct rank_tables *tables, int job_ranks, bool threaded)
     readings_start(tables);
     accounting_start(&recorder, tables, &own.thread, job_ranks, tables->first_clock.own_ns, from_ns,
                      to_ns);
+    struct window_calls window = {.rank = tables->rank};
+    if (launch_window_calls(&window))
+        accounting_window_by_calls(&recorder, window);
     locking = threaded;
     recording = true;
 }

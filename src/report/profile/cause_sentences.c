@@ -1,8 +1,8 @@
 #include "report/profile/cause_sentences.h"
 
 #include "base/units.h"
+#include "data/profile_sums.h"
 #include "report/profile/profile_tables.h"
-#include "report/profile/profile_warnings.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -112,7 +112,7 @@ static const char *late_remedy(struct profile_report *report, const struct site_
     if (site->source && 2 * group->inherited_percent > group->percent[WAIT_LATE])
         return SAY("The late rank had itself been waiting, in %s. Shorten that wait first.",
                    call_at(report, site->source));
-    if (profile_warnings_share_cores(&report->profile))
+    if (profile_short_of_cores(&report->profile))
         return "Ranks were waiting for cores. Give each its own, or have idle ranks yield, before "
                "you balance the load.";
     return site->partner_share >= ONE_RANK_SHARE

@@ -2,13 +2,11 @@
 
 #include "analysis/profile/places.h"
 #include "base/units.h"
+#include "data/profile_sums.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-/* Two ranks on one core have 50 each. The system's own work stays well under this. */
-#define QUEUED_PERCENT_MAX 25
 
 static double percent_of_run(const struct profile_report *report, double ns)
 {
@@ -33,7 +31,7 @@ static void say_incomplete(struct profile_report *report)
         if (rank->open_site != NONE && (!longest || rank->open_ns > longest->open_ns))
             longest = rank;
     }
-    if (unfinished)
+    if (unfinished && !text_equal(total->state, PROFILE_COMPLETE))
         FINDING(&report->findings, "warning", NONE, "incomplete",
                 "This profile is incomplete: %" PRId64 " of its %" PRId64
                 " rank%s had not left MPI_Finalize. It holds the run up to then.%s",
@@ -50,20 +48,6 @@ static void say_incomplete(struct profile_report *report)
                 " ranks %s in this profile, so the cause of a wait for the others is unknown. If "
                 "the nodes wrote to disks of their own, give all their profiles together.",
                 total->ranks, total->job_ranks, total->ranks == 1 ? "is" : "are");
-}
-
-static const struct profile_rank *most_queued(const struct profile *profile)
-{
-    const struct profile_rank *most = NULL;
-    LIST_EACH (rank, profile->ranks)
-        if (rank->queued_percent > (most ? most->queued_percent : QUEUED_PERCENT_MAX))
-            most = rank;
-    return most;
-}
-
-bool profile_warnings_share_cores(const struct profile *profile)
-{
-    return most_queued(profile);
 }
 
 static void say_limits(struct profile_report *report)
@@ -140,7 +124,7 @@ static void say_addresses(struct profile_report *report)
 
 void profile_warnings_add(struct profile_report *report)
 {
-    const struct profile_rank *queued = most_queued(&report->profile);
+    const struct profile_rank *queued = profile_short_of_cores(&report->profile);
     say_incomplete(report);
     if (queued)
         FINDING(&report->findings, "warning", NONE, "cores",

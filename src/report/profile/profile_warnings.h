@@ -6,7 +6,4 @@
 
 void profile_warnings_add(struct profile_report *report);
 
-/* Whether some rank was without a core for much of its time. */
-bool profile_warnings_share_cores(const struct profile *profile);
-
 #endif

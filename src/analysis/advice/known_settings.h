@@ -1,0 +1,53 @@
+/* What is known about the settings of MPI libraries, as one table (doc/settings.md). */
+#ifndef NBC_ANALYSIS_ADVICE_KNOWN_SETTINGS_H
+#define NBC_ANALYSIS_ADVICE_KNOWN_SETTINGS_H
+
+#include "data/advice_file.h"
+
+enum setting_kind {
+    SETTING_EAGER_LIMIT,
+    SETTING_ALGORITHM,
+    SETTING_COMPONENT_OFF, /* while it is on, it carries the collectives, and no algorithm counts */
+    SETTING_COMPONENT_ON,
+    SETTING_YIELD,
+    SETTING_THREAD,
+    SETTING_NEVER_TRIED, /* known only for its risk */
+};
+
+/* The calls that a setting can help. */
+enum {
+    HELPS_BLOCKING = 1, /* collectives */
+    HELPS_NONBLOCKING = 2,
+    HELPS_MESSAGES = 4,
+    HELPS_OVERLAP = 8, /* any with compute between post and wait */
+};
+
+enum reach { REACH_ANY, REACH_ONE_HOST, REACH_BETWEEN_HOSTS };
+
+enum risk {
+    RISK_NONE,
+    RISK_LAST_BITS,    /* of a floating-point sum */
+    RISK_WRONG_RESULT, /* of a reduction whose operation does not commute */
+};
+
+struct known_setting {
+    enum setting_kind kind;
+    const char *variable; /* a * stands for the collective */
+    const char *library;  /* a shell pattern for its name; NULL for any that lists the variable */
+    const char *values;   /* with commas; NULL for those that the library lists, or a size */
+    const char *with;     /* another NAME=VALUE that it needs */
+    const char *pinning;  /* takes the progress threads' CPUs */
+    const char *transport, *provider; /* that must be in use, and libfabric's; NULL for any */
+    enum reach reach;
+    int helps;
+    int64_t usual_bytes, most_bytes; /* an eager limit's default, and the highest to try */
+    enum risk risk;                  /* an algorithm's is only that of a reduction */
+};
+
+/* Ended by a row without a variable. */
+extern const struct known_setting known_settings[];
+
+/* What a variant may do to a program with these REDUCES_ flags. */
+enum risk known_settings_risk(const struct variant *variant, int64_t reductions);
+
+#endif

@@ -1,0 +1,72 @@
+#include "analysis/advice/removed_wait.h"
+
+#include <math.h>
+
+struct group_sums {
+    double cause_s[WAIT_CAUSES];
+    double exposed_s;
+    double begun_s; /* without the lateness that it inherits, and with that which it passes on */
+};
+
+static bool is_in_group(const struct site_results *sites, int64_t group,
+                        const struct site_result *site)
+{
+    LIST_EACH (member, sites->rows)
+        if (member->group == group && text_equal(member->name, site->name) &&
+            text_equal(member->site.call, site->site.call))
+            return true;
+    return false;
+}
+
+/* Of the sites that are at the places of one of the first profile's groups. */
+static struct group_sums sums_of(const struct site_results *sites, const struct site_results *first,
+                                 int64_t group)
+{
+    struct group_sums sums = {0};
+    double scale = sites->run_s / 100;
+    LIST_EACH (site, sites->rows) {
+        if (!is_in_group(first, group, site))
+            continue;
+        for (int cause = 0; cause < WAIT_CAUSES; cause++)
+            sums.cause_s[cause] += scale * site->percent[cause];
+        sums.exposed_s += scale * site->exposed_percent;
+        sums.begun_s +=
+            scale * (site->exposed_percent - site->inherited_percent + site->passed_on_percent);
+    }
+    return sums;
+}
+
+static double traffic_of(const struct site_results *sites, bool in_bytes)
+{
+    double sum = 1;
+    LIST_EACH (site, sites->rows)
+        if (!text_equal(site->site.kind, SITE_COMPLETION))
+            sum += (double)(in_bytes ? site->site.sums.bytes : site->site.sums.calls);
+    return sum;
+}
+
+struct removed_wait removed_wait_find(const struct site_results *without,
+                                      const struct site_results *with)
+{
+    struct removed_wait best = {
+        .all_s =
+            (without->run_s * without->exposed_percent - with->run_s * with->exposed_percent) / 100,
+        .traffic_factor = exp(fmax(fabs(log(traffic_of(with, false) / traffic_of(without, false))),
+                                   fabs(log(traffic_of(with, true) / traffic_of(without, true)))))};
+    double most_s = 0;
+    for (int64_t i = 0; i < without->top; i++) {
+        const struct site_result *site = &without->rows.at[i];
+        struct group_sums before = sums_of(without, without, site->group),
+                          after = sums_of(with, without, site->group);
+        if (before.begun_s - after.begun_s <= most_s || before.exposed_s <= after.exposed_s)
+            continue;
+        most_s = before.begun_s - after.begun_s;
+        for (int cause = 0; cause < WAIT_CAUSES; cause++)
+            before.cause_s[cause] -= after.cause_s[cause];
+        best.site = site;
+        best.cause = wait_cause_largest(before.cause_s);
+        best.before_s = before.exposed_s;
+        best.after_s = after.exposed_s;
+    }
+    return best;
+}

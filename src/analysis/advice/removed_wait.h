@@ -1,0 +1,19 @@
+/* Where a setting made its difference, from a profile without it and one with it. */
+#ifndef NBC_ANALYSIS_ADVICE_REMOVED_WAIT_H
+#define NBC_ANALYSIS_ADVICE_REMOVED_WAIT_H
+
+#include "analysis/profile/sites.h"
+
+/* Seconds are those of the mean rank. */
+struct removed_wait {
+    const struct site_result *site; /* the largest of the group that gained most, or NULL */
+    enum wait_cause cause;          /* that shrank most there */
+    double before_s, after_s;       /* of that group */
+    double all_s;                   /* by which all the waiting shrank */
+    double traffic_factor;          /* the most that the calls, or their bytes, grew or shrank by */
+};
+
+struct removed_wait removed_wait_find(const struct site_results *without,
+                                      const struct site_results *with);
+
+#endif

@@ -1,0 +1,28 @@
+/* The search for the best variant: what to launch next, for a program or for the benchmark's cells
+ * (doc/advice.md).
+ *
+ * It keeps no state. The next step follows from the launches so far and from the time that is left,
+ * so an interrupted search goes on as any other does. */
+#ifndef NBC_ANALYSIS_ADVICE_SCHEDULE_H
+#define NBC_ANALYSIS_ADVICE_SCHEDULE_H
+
+#include "analysis/advice/timings.h"
+
+struct schedule {
+    const struct advice_file *tried;
+    const struct timings *timings; /* one for a program, or one for each cell; judged */
+    int64_t count;
+    int64_t confirming_passes; /* as the user has fixed them, or 0 */
+    int64_t launches_done, launches_left;
+};
+
+struct next_step {
+    enum { NEXT_NOTHING, NEXT_SCREEN, NEXT_CONFIRM, NEXT_COMBINE } action;
+    /* Those of the pass, without the plain one, which is in each; or the two to combine. */
+    int64_t variants[ADVICE_VARIANTS_MAX], count;
+    int64_t kept; /* a screening pass is cut short when only so many launches are left */
+};
+
+struct next_step schedule_next(const struct schedule *schedule);
+
+#endif

@@ -1,0 +1,204 @@
+#include "analysis/advice/timings.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What launches are taken to scatter by, as a share of their time, until some are repeated. */
+#define SCATTER_ASSUMED 0.1
+#define SCATTER_ASSUMED_IN_MPI 0.03
+
+/* A launch is far slower than others by this many times the scatter, and by this share at least. */
+#define SLOW_SCATTERS 4
+#define SLOW_SHARE_MIN 0.1
+
+/* What a setting is expected to change the compute by, as a share of the run. */
+#define COMPUTE_EFFECT 0.07
+
+/* Luck in screening is taken to reach this many standard errors. */
+#define LUCK_ERRORS 1.5
+
+/* Half of the differences between two normal values are within this many sigma. */
+#define MEDIAN_DIFFERENCE 0.954
+
+enum part { PART_TOTAL, PART_COMPUTE, PART_MPI, PARTS };
+
+static double part_of(const struct timing *timing, enum part part)
+{
+    return part == PART_TOTAL     ? timing->total
+           : part == PART_COMPUTE ? timing->compute
+                                  : timing->total - timing->compute;
+}
+
+static bool counts(const struct timing *timing, enum pass_kind kind)
+{
+    return timing->kind == kind && timing->total > 0 && !timing->slow;
+}
+
+/* The standard deviation of a part, as a share of the total. It is taken from the differences
+ * between successive launches of each candidate, by their median, which a slow one cannot spoil. */
+static double scatter_of(const struct timings *timings, enum pass_kind kind, enum part part)
+{
+    LIST(double) differences = {0};
+    *LIST_ADD(differences) =
+        MEDIAN_DIFFERENCE * (part == PART_MPI ? SCATTER_ASSUMED_IN_MPI : SCATTER_ASSUMED);
+    LIST_EACH (candidate, timings->candidates) {
+        const struct timing *last = NULL;
+        for (const struct timing *at = candidate->at; at < candidate->at + ADVICE_PASSES_MAX;
+             at++) {
+            if (counts(at, kind) && last)
+                *LIST_ADD(differences) =
+                    2 * fabs(part_of(at, part) - part_of(last, part)) / (at->total + last->total);
+            last = counts(at, kind) ? at : last;
+        }
+    }
+    double scatter = stats_median(differences.at, differences.count) / MEDIAN_DIFFERENCE;
+    free(differences.at);
+    return scatter;
+}
+
+static double slow_factor(const struct timings *timings, enum pass_kind kind)
+{
+    return 1 + fmax(SLOW_SHARE_MIN, SLOW_SCATTERS * scatter_of(timings, kind, PART_TOTAL));
+}
+
+/* One launch that is far slower than all the others met some chance. Two are the setting's fault.
+ */
+static void leave_out_slow(struct candidate *candidate, enum pass_kind kind, double factor)
+{
+    struct timing *slowest = NULL;
+    double second = NAN;
+    for (struct timing *at = candidate->at; at < candidate->at + ADVICE_PASSES_MAX; at++) {
+        if (!counts(at, kind))
+            continue;
+        second = slowest ? fmax(second, fmin(at->total, slowest->total)) : NAN;
+        slowest = !slowest || at->total > slowest->total ? at : slowest;
+    }
+    if (slowest && slowest->total > factor * second)
+        slowest->slow = true;
+}
+
+/* Over the screening passes. Returns how many those are. */
+static int64_t mean_parts(const struct candidate *candidate, double means[PARTS])
+{
+    int64_t count = 0;
+    for (enum part part = 0; part < PARTS; part++) {
+        double values[ADVICE_PASSES_MAX];
+        count = 0;
+        for (int pass = 0; pass < ADVICE_PASSES_MAX; pass++)
+            if (counts(&candidate->at[pass], PASS_SCREENING))
+                values[count++] = part_of(&candidate->at[pass], part);
+        means[part] = stats_mean(values, count).value;
+    }
+    return count;
+}
+
+/* Most of a program's noise is in its compute, which most settings leave alone. So a difference in
+ * the time in MPI counts in full, and one in the compute only as far as it stands out of the noise:
+ * with the weight effect^2 / (effect^2 + standard error^2). */
+static void screen(struct timings *timings, double factor)
+{
+    double base[PARTS], own[PARTS],
+        base_count = (double)mean_parts(&timings->candidates.at[timings->baseline], base),
+        in_compute = pow(scatter_of(timings, PASS_SCREENING, PART_COMPUTE), 2),
+        in_mpi = pow(scatter_of(timings, PASS_SCREENING, PART_MPI), 2);
+    LIST_EACH (candidate, timings->candidates) {
+        candidate->screenings = mean_parts(candidate, own);
+        double share = 1 / (double)candidate->screenings + 1 / base_count,
+               weight = base[PART_COMPUTE] > 0
+                            ? 1 / (1 + share * in_compute / pow(COMPUTE_EFFECT, 2))
+                            : 0,
+               saved = base[PART_MPI] - own[PART_MPI] +
+                       weight * (base[PART_COMPUTE] - own[PART_COMPUTE]),
+               gain = 100 * saved / base[PART_TOTAL],
+               luck = 100 * LUCK_ERRORS * sqrt(share * (in_mpi + weight * in_compute));
+        candidate->screened = (struct estimate){gain, gain - luck, gain + luck};
+        candidate->may_be_unlucky =
+            candidate->screenings == 1 && own[PART_TOTAL] > factor * base[PART_TOTAL];
+    }
+}
+
+/* A screening launch whose rival gave no time in that pass is set against the rival's mean. */
+static struct gain gain_over(const struct candidate *candidate, const struct candidate *over,
+                             bool with_screening)
+{
+    double theirs[ADVICE_PASSES_MAX], own[ADVICE_PASSES_MAX], same_compute[ADVICE_PASSES_MAX],
+        means[PARTS];
+    int64_t pairs = 0, known = mean_parts(over, means);
+    for (int pass = 0; pass < ADVICE_PASSES_MAX; pass++) {
+        const struct timing *at = &candidate->at[pass];
+        bool paired = counts(&over->at[pass], at->kind);
+        if (counts(at, at->kind) &&
+            (at->kind == PASS_SCREENING ? with_screening && known : paired)) {
+            theirs[pairs] = paired ? over->at[pass].total : means[PART_TOTAL];
+            same_compute[pairs] = part_of(at, PART_MPI) + over->at[pass].compute;
+            own[pairs++] = at->total;
+        }
+    }
+    return (struct gain){faster_opposite(faster_change_in_pairs(theirs, own, pairs)), pairs,
+                         stats_mean(theirs, pairs).value,
+                         faster_judge(faster_change_in_pairs(theirs, same_compute, pairs), 0) < 0};
+}
+
+struct gain timings_gain(const struct candidate *candidate, const struct candidate *over)
+{
+    struct gain confirmed = gain_over(candidate, over, false);
+    return confirmed.pairs > 1 ? confirmed : gain_over(candidate, over, true);
+}
+
+bool timings_lead_holds(struct lead lead)
+{
+    return faster_judge(faster_opposite(lead.gain.percent), lead.least_percent) < 0;
+}
+
+/* Where a simpler candidate gains already, another must add to that: among many that change
+ * nothing, one would be the luckiest. */
+static void name_winner(struct timings *timings)
+{
+    struct candidate *all = timings->candidates.at;
+    timings->winner = NONE;
+    LIST_EACH (candidate, timings->candidates) {
+        const int64_t rivals[] = {timings->baseline, candidate->simpler, timings->winner};
+        bool wins = !candidate->ruled_out;
+        candidate->lead_count = 0;
+        for (size_t i = 0; i < COUNT_OF(rivals); i++) {
+            if (i > 0 && (rivals[i] == NONE || all[rivals[i]].ruled_out ||
+                          !(all[rivals[i]].leads->gain.percent.value > 0)))
+                continue;
+            struct lead lead = {gain_over(candidate, &all[rivals[i]], false),
+                                i ? TIMINGS_TIE_PERCENT : FASTER_WORTHWHILE_PERCENT};
+            candidate->leads[candidate->lead_count++] = lead;
+            wins &= timings_lead_holds(lead);
+        }
+        timings->winner = wins ? candidate - all : timings->winner;
+    }
+}
+
+void timings_judge(struct timings *timings)
+{
+    double screening = slow_factor(timings, PASS_SCREENING),
+           confirming = slow_factor(timings, PASS_CONFIRMING);
+    LIST_EACH (candidate, timings->candidates) {
+        leave_out_slow(candidate, PASS_SCREENING, screening);
+        leave_out_slow(candidate, PASS_CONFIRMING, confirming);
+    }
+    screen(timings, screening);
+    name_winner(timings);
+}
+
+double timings_median(const struct candidate *candidate)
+{
+    double times[ADVICE_PASSES_MAX];
+    int64_t count = 0;
+    for (const struct timing *at = candidate->at; at < candidate->at + ADVICE_PASSES_MAX; at++)
+        if (counts(at, at->kind))
+            times[count++] = at->total;
+    return stats_median(times, count);
+}
+
+int64_t timings_launches(const struct candidate *candidate, enum pass_kind kind)
+{
+    int64_t count = 0;
+    for (int pass = 0; pass < ADVICE_PASSES_MAX; pass++)
+        count += candidate->at[pass].kind == kind;
+    return count;
+}

@@ -1,0 +1,166 @@
+#include "report/advice/advice_tables.h"
+
+#include "analysis/advice/prediction.h"
+#include "base/units.h"
+#include "report/phrases.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const char *with_interval(struct pool *pool, struct estimate estimate, const char *unit)
+{
+    double half = stats_half_width(estimate);
+    /* The baseline has no width, as the others are measured against it. */
+    return half > 0 ? text_format(pool, "%.1f +- %.1f %s", estimate.value, half, unit)
+                    : text_format(pool, "%.1f %s", estimate.value, unit);
+}
+
+static void print_cells(FILE *out, const struct advice_report *report)
+{
+    struct pool pool = {0};
+    LIST_EACH (row, report->cells.rows) {
+        if (row->place == 1)
+            fprintf(out, "\n%s, with %s of compute\n  %24s %20s %9s  %s\n",
+                    phrases_sizes(&pool, row->collective, row->bytes, row->bytes),
+                    units_duration(1e3 * row->comp_us).text, "time of a step", "saved", "launches",
+                    "variant");
+        fprintf(out, "%c %24s %20s %9" PRId64 "  %s%s\n", row->chosen ? '*' : ' ',
+                with_interval(&pool, row->total_us, "us"),
+                with_interval(&pool, row->gain_percent, "%"), row->launches, row->label,
+                row->failed      ? " (failed)"
+                : row->contended ? " (contended)"
+                                 : "");
+    }
+    text_release(&pool);
+}
+
+static int by_gain(const void *left, const void *right)
+{
+    const struct program_gain *a = left, *b = right;
+    return ORDER(b->chosen, a->chosen)
+        ?: ORDER(fmax(b->gain.percent.value, -INFINITY), fmax(a->gain.percent.value, -INFINITY))
+        ?: ORDER(a->variant, b->variant);
+}
+
+/* The chosen one first, and without the plain one. Release with free(rows.at). */
+static struct program_gains ranked(const struct advice_report *report)
+{
+    struct program_gains gains = {0};
+    for (int64_t i = 1; i < report->gains.rows.count; i++)
+        *LIST_ADD(gains.rows) = report->gains.rows.at[i];
+    if (gains.rows.at)
+        qsort(gains.rows.at, (size_t)gains.rows.count, sizeof *gains.rows.at, by_gain);
+    return gains;
+}
+
+static void print_settings(FILE *out, const struct advice_report *report)
+{
+    struct pool pool = {0};
+    struct program_gains gains = ranked(report);
+    if (gains.rows.count && gains.rows.at->gain.pairs)
+        fprintf(out, "\n  %18s %5s  %-9s  %s\n", "saved", "runs", "stage", "setting");
+    LIST_EACH (row, gains.rows)
+        if (row->gain.pairs)
+            fprintf(out, "%c %18s %5" PRId64 "  %-9s  %s\n", row->chosen ? '*' : ' ',
+                    with_interval(&pool, row->gain.percent, "%"), row->gain.pairs,
+                    row->runs->ruled_out              ? "ruled out"
+                    : timings_is_confirmed(row->runs) ? "retested"
+                                                      : "screened",
+                    row->variant->label);
+    free(gains.rows.at);
+    text_release(&pool);
+}
+
+void advice_tables_print_summary(FILE *out, const struct advice_report *report)
+{
+    findings_print_kind(out, &report->findings, "verdict", NONE);
+    findings_print_kind(out, &report->findings, "warning", NONE);
+    fputc('\n', out);
+    findings_print_setup(out, &report->findings);
+    (report->has_program ? print_settings : print_cells)(out, report);
+    LIST_EACH (finding, report->findings.rows)
+        if (text_equal(finding->kind, "note")) {
+            fputc('\n', out);
+            findings_print_wrapped(out, "Note: ", finding->text);
+        }
+}
+
+void advice_tables_print_cells(FILE *out, enum table_format format,
+                               const struct advice_report *report)
+{
+    static const struct field columns[] = {
+        FIELD(variant_result, TEXT, collective),
+        FIELD(variant_result, COUNT, step),
+        FIELD(variant_result, COUNT, bytes),
+        FIELD(variant_result, REAL, comp_us),
+        FIELD(variant_result, COUNT, place),
+        FIELD_AS("variant", variant_result, TEXT, label),
+        FIELD(variant_result, COUNT, launches),
+        FIELD_AS("total_us", variant_result, REAL, total_us.value),
+        FIELD_AS("total_low_us", variant_result, REAL, total_us.low),
+        FIELD_AS("total_high_us", variant_result, REAL, total_us.high),
+        FIELD_AS("gain_percent", variant_result, REAL, gain_percent.value),
+        FIELD_AS("gain_low", variant_result, REAL, gain_percent.low),
+        FIELD_AS("gain_high", variant_result, REAL, gain_percent.high),
+        FIELD(variant_result, COUNT, contended),
+        FIELD(variant_result, COUNT, chosen),
+        FIELD_AS("decision", variant_result, TEXT, decision_name),
+        FIELD(variant_result, TEXT, flags),
+        FIELD(variant_result, TEXT, variables),
+        FIELD(variant_result, TEXT, name),
+        FIELD(variant_result, TEXT, baseline),
+        FIELD_AS("plain_gain_percent", variant_result, REAL, plain_gain_percent.value),
+        FIELD(variant_result, REAL, most_percent),
+        FIELD(variant_result, COUNT, confirmed),
+        FIELD(variant_result, COUNT, failed),
+        {0},
+    };
+    table_print(out, format, TABLE_OF(columns, report->cells.rows));
+}
+
+void advice_tables_print_gains(FILE *out, enum table_format format,
+                               const struct advice_report *report)
+{
+    struct table_values rows = {0};
+    struct program_gains gains = ranked(report);
+    LIST_EACH (row, gains.rows) {
+        struct prediction prediction =
+            prediction_for(row->variant, &report->cells, &report->input->first.sites);
+        TABLE_ROW(&rows, {.text = row->variant->label}, {*row->variant->flags != '\0'},
+                  {.real = prediction.saved_s}, {.real = row->saved_s.value},
+                  {.real = row->saved_s.low}, {.real = row->saved_s.high},
+                  {.real = row->gain.percent.value}, {row->gain.pairs}, {row->failed},
+                  {row->chosen}, {.text = prediction.site ? prediction.site->name : ""},
+                  {.real = row->gain.percent.low}, {.real = row->gain.percent.high},
+                  {timings_is_confirmed(row->runs)}, {row->risk == RISK_WRONG_RESULT});
+    }
+    free(gains.rows.at);
+    table_print_values(
+        out, format,
+        "variant:text changes_code:count predicted_s:real measured_s:real "
+        "measured_low_s:real measured_high_s:real "
+        "measured_percent:real runs:count failed:count chosen:count site:text "
+        "measured_low_percent:real measured_high_percent:real confirmed:count unsafe:count",
+        &rows);
+}
+
+void advice_tables_print_launches(FILE *out, enum table_format format,
+                                  const struct advice_report *report)
+{
+    const struct advice_input *input = report->input;
+    struct table_values rows = {0};
+    LIST_EACH (launch, input->tried.launches) {
+        struct program_time time = input->times.at[launch - input->tried.launches.at];
+        bool slow =
+            time.run_s > 0 && report->gains.rows.at[launch->variant].runs->at[launch->pass].slow;
+        TABLE_ROW(&rows, {.text = input->tried.variants.at[launch->variant].label},
+                  {.text = launch->stage}, {launch->pass + 1}, {.real = time.run_s},
+                  {.real = time.waiting_s}, {slow}, {*launch->failure != '\0'},
+                  {.text = launch->file});
+    }
+    table_print_values(out, format,
+                       "variant:text stage:text pass:count run_s:real waiting_s:real slow:count "
+                       "failed:count file:text",
+                       &rows);
+}

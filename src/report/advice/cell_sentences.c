@@ -1,0 +1,155 @@
+#include "report/advice/cell_sentences.h"
+
+#include "analysis/advice/safety.h"
+#include "report/phrases.h"
+#include "report/run_findings.h"
+
+#include <math.h>
+
+/* The row that answers for a cell: the chosen one, or else the first. */
+static const struct variant_result *chosen_or_first(const struct advice *advice,
+                                                    const struct variant_result *first)
+{
+    const struct variant_result *end = advice->rows.at + advice->rows.count;
+    for (const struct variant_result *at = first; at < end && at->step == first->step; at++)
+        if (at->chosen)
+            return at;
+    return first;
+}
+
+static bool same_answer(const struct variant_result *a, const struct variant_result *b)
+{
+    return text_equal(a->collective, b->collective) && a->decision == b->decision &&
+           (a->decision != DECISION_CHANGE || text_equal(a->name, b->name)) &&
+           (a->most_percent < FASTER_WORTHWHILE_PERCENT) ==
+               (b->most_percent < FASTER_WORTHWHILE_PERCENT);
+}
+
+/* Neighbouring cells with one answer. */
+struct range {
+    const struct variant_result *first, *last;
+    double gains[2], plain_gains[2], most[2]; /* the least and the most of each */
+};
+
+static void widen(double bounds[2], double value)
+{
+    bounds[0] = fmin(bounds[0], value);
+    bounds[1] = fmax(bounds[1], value);
+}
+
+static const char *saving(struct pool *pool, const struct range *range)
+{
+    const struct variant_result *row = range->first;
+    const char *text = text_format(
+        pool, "%s of the %s time", phrases_percents(pool, range->gains[0], range->gains[1]),
+        text_equal(row->baseline, "plain") ? "plain non-blocking" : "blocking");
+    if (row == range->last)
+        text = text_format(pool, "%s (95%% interval %.0f%% to %.0f%%)", text, row->gain_percent.low,
+                           row->gain_percent.high);
+    if (!text_equal(row->baseline, "plain") && !text_equal(row->name, "plain") &&
+        range->plain_gains[0] > 0)
+        text = text_format(pool, "%s, and %s for code that is non-blocking already", text,
+                           phrases_percents(pool, range->plain_gains[0], range->plain_gains[1]));
+    return text;
+}
+
+static void say_range(struct findings *findings, const struct range *range)
+{
+    struct pool *pool = &findings->pool;
+    const struct variant_result *row = range->first;
+    const char *where = phrases_sizes(pool, row->collective, row->bytes, range->last->bytes),
+               *most = phrases_percents(pool, range->most[0], range->most[1]),
+               *call =
+                   text_equal(row->baseline, "plain") ? "plain non-blocking call" : "blocking call",
+               *answer;
+    if (row->decision == DECISION_CHANGE)
+        answer = text_format(
+            pool, "use %s (%s). It saves %s. At most %s could be won. Flags: %s. Variables: %s.",
+            row->label, row->action, saving(pool, range), most, *row->flags ? row->flags : "none",
+            *row->variables ? row->variables : "none");
+    else if (row->decision == DECISION_KEEP && range->most[1] < FASTER_WORTHWHILE_PERCENT)
+        answer = text_format(pool,
+                             "keep the %s. At most %s could be won, since all the rest is compute.",
+                             call, most);
+    else if (row->decision == DECISION_KEEP)
+        answer = text_format(pool,
+                             "keep the %s. Communication takes %s of the step, but no variant was "
+                             "seen to save %.0f%%.",
+                             call, most, FASTER_WORTHWHILE_PERCENT);
+    else if (row->decision == DECISION_UNCLEAR)
+        answer = text_format(
+            pool,
+            "no clear difference from the %s, where at most %s could be won. More launches "
+            "(--launches, --time-limit) may show one.",
+            call, most);
+    else
+        answer = "cannot tell, as the workers lacked their cores. Give each rank its own cores on "
+                 "a quiet node.";
+    FINDING(findings, "verdict", NONE, row->decision_name, "%s: %s", where, answer);
+}
+
+static void say_answers(struct findings *findings, const struct advice *advice)
+{
+    struct range range = {0};
+    LIST_EACH (row, advice->rows) {
+        if (row->place != 1)
+            continue;
+        const struct variant_result *now = chosen_or_first(advice, row);
+        if (range.first && !same_answer(range.first, now)) {
+            say_range(findings, &range);
+            range.first = NULL;
+        }
+        if (!range.first)
+            range = (struct range){now, now, {NAN, NAN}, {NAN, NAN}, {NAN, NAN}};
+        range.last = now;
+        widen(range.gains, now->gain_percent.value);
+        widen(range.plain_gains, now->plain_gain_percent.value);
+        widen(range.most, now->most_percent);
+    }
+    if (range.first)
+        say_range(findings, &range);
+    else
+        FINDING(findings, "verdict", NONE, "none",
+                "No launch measured anything, so there is no advice.");
+}
+
+/* Of each setting that wins somewhere, once. */
+static void say_settings(struct findings *findings, const struct advice *advice)
+{
+    const struct variant *exported = safety_exported(advice);
+    bool said[ADVICE_VARIANTS_MAX] = {0};
+    LIST_EACH (row, advice->rows) {
+        if (!safety_wins_with_settings(row) || said[row->variant->index])
+            continue;
+        said[row->variant->index] = true;
+        const struct variant_result *loss = safety_worst_loss(advice, row);
+        if (loss)
+            FINDING(
+                findings, "warning", NONE, "loss",
+                "%s costs %.0f%% at %s. A variable holds for every size, so it is not exported.",
+                row->variables, -safety_own_gain(loss).value,
+                phrases_sizes(&findings->pool, loss->collective, loss->bytes, loss->bytes));
+        else if (exported && row->variant != exported)
+            FINDING(findings, "note", NONE, "not-together",
+                    "%s is not exported, as %s gains more over all the sizes.", row->variables,
+                    exported->variables);
+        if (known_settings_risk(row->variant, REDUCES_WITH_ROUNDING) != RISK_NONE)
+            FINDING(findings, "warning", NONE, "reorders",
+                    "%s may change the last bits of a floating-point sum.%s", row->variables,
+                    known_settings_risk(row->variant, REDUCES_IN_ORDER) != RISK_NONE
+                        ? " Do not use it in a program with a reduction that does not commute; "
+                          "--program checks for that."
+                        : "");
+    }
+}
+
+void cell_sentences_add(struct advice_report *report)
+{
+    LIST_EACH (run, report->input->runs)
+        if (run->ranks.count) {
+            run_findings_add_setup(&report->findings, run);
+            break;
+        }
+    say_answers(&report->findings, &report->cells);
+    say_settings(&report->findings, &report->cells);
+}

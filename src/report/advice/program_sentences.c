@@ -1,0 +1,229 @@
+#include "report/advice/program_sentences.h"
+
+#include "analysis/advice/needs.h"
+#include "analysis/advice/prediction.h"
+#include "analysis/advice/removed_wait.h"
+#include "base/units.h"
+#include "data/profile_sums.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* So many changes of code are listed. */
+#define CHANGES_MAX 3
+
+/* Runs whose calls or bytes differ by more than this factor may not have done the same work. */
+#define SAME_TRAFFIC 1.1
+
+#define SAY(...) text_format(&report->findings.pool, __VA_ARGS__)
+
+static bool has_window(const struct advice_report *report)
+{
+    return *profile_fact(&report->input->first.profile, "window");
+}
+
+static const char *the_run(const struct advice_report *report)
+{
+    return has_window(report) ? "the window" : "the run";
+}
+
+static const char *how_it_gains(struct advice_report *report, struct removed_wait wait,
+                                double saved_s)
+{
+    static const char *const causes[] = {" for a late partner", " for a busy partner",
+                                         " for the transfer", ""};
+    if (!wait.site || 2 * wait.all_s < saved_s)
+        return ", most of it outside MPI";
+    return SAY(", and cuts the wait%s in %s at %s from %s to %s",
+               profile_short_of_cores(&report->input->first.profile) && wait.cause == WAIT_LATE
+                   ? ""
+                   : causes[wait.cause],
+               wait.site->site.call, wait.site->name, units_duration(1e9 * wait.before_s).text,
+               units_duration(1e9 * wait.after_s).text);
+}
+
+static bool read_profile(struct advice_report *report, int64_t variant, int64_t pass,
+                         struct profile_report *profile)
+{
+    LIST_EACH (launch, report->input->tried.launches)
+        if (launch->variant == variant && launch->pass == pass &&
+            text_equal(launch->stage, STAGE_PROGRAM_CONFIRM)) {
+            const char *path = advice_input_path(report->input, launch);
+            return profile_report_read(&path, 1, profile, &(struct error){0});
+        }
+    return false;
+}
+
+static void say_risk(struct advice_report *report, const struct program_gain *winner)
+{
+    if (winner->risk == RISK_LAST_BITS)
+        FINDING(&report->findings, "warning", NONE, "reorders",
+                "That may change the last bits of a floating-point sum.");
+    if (has_window(report) &&
+        known_settings_risk(winner->variant, REDUCES_IN_ORDER) == RISK_WRONG_RESULT)
+        FINDING(&report->findings, "warning", NONE, "reorders",
+                "The program was seen only up to the end of the window. Do not force this "
+                "algorithm if it later "
+                "reduces with an operation that does not commute.");
+}
+
+static void say_winner(struct advice_report *report, const struct program_gain *winner)
+{
+    struct profile_report without = {0}, with = {0};
+    int64_t pass = program_gains_typical_pass(&report->gains);
+    bool read = read_profile(report, 0, pass, &without) &&
+                read_profile(report, winner->variant->index, pass, &with);
+    struct removed_wait wait =
+        read ? removed_wait_find(&without.sites, &with.sites) : (struct removed_wait){0};
+    struct estimate gain = winner->gain.percent;
+    FINDING(&report->findings, "verdict", NONE, "measured",
+            "Use %s: it saved %.0f%% of %s (95%% interval %.0f%% to %.0f%%)%s.",
+            winner->variant->variables, gain.value, the_run(report), gain.low, fmin(100, gain.high),
+            read ? how_it_gains(report, wait, winner->saved_s.value) : "");
+    if (wait.traffic_factor > SAME_TRAFFIC)
+        FINDING(&report->findings, "warning", NONE, "other-work",
+                "With it, the program's MPI calls or their bytes differed by a factor of %.3g. "
+                "Make sure that it "
+                "still does the same work, as with --check.",
+                wait.traffic_factor);
+    say_risk(report, winner);
+    profile_report_release(&without);
+    profile_report_release(&with);
+}
+
+static const char *why_none_was_tried(const struct advice_report *report)
+{
+    const struct profile_report *first = &report->input->first;
+    double open_percent = 0;
+    LIST_EACH (site, first->sites.rows)
+        open_percent += needs_percent(site);
+    return first->sites.exposed_percent < FASTER_WORTHWHILE_PERCENT
+               ? "the program hardly waits for MPI"
+           : profile_short_of_cores(&first->profile) ? "the ranks wait for cores. Give each its own"
+           : open_percent < FASTER_WORTHWHILE_PERCENT || first->groups.cause == WAIT_LATE
+               ? "the program waits for late partners, which no setting changes. Balance the load"
+               : "none that is known and safe can shorten these waits. Give your own with --try";
+}
+
+static void say_no_winner(struct advice_report *report)
+{
+    const struct program_gain *best = NULL;
+    int64_t timed = 0;
+    LIST_EACH (row, report->gains.rows) {
+        bool counts = row->variant->index > 0 && row->gain.pairs > 0 && !row->runs->ruled_out;
+        timed += counts;
+        if (counts && timings_is_confirmed(row->runs) &&
+            (!best || row->gain.percent.value > best->gain.percent.value))
+            best = row;
+    }
+    bool answered = advice_report_check_answered(report, &(struct error){0}), any = false;
+    LIST_EACH (launch, report->input->tried.launches)
+        any |= launch->variant > 0 && advice_file_is_program(launch);
+    FINDING(&report->findings, "verdict", NONE, answered ? "no-setting" : "untimed",
+            "No setting is advised: %s.",
+            !answered ? "the search did not get to its end"
+            : timed
+                ? SAY("of the %" PRId64 " that %s timed, none clearly saved %.0f%% of %s", timed,
+                      timed == 1 ? "was" : "were", FASTER_WORTHWHILE_PERCENT, the_run(report))
+            : any ? "each that was tried is ruled out"
+                  : why_none_was_tried(report));
+    if (best && best->gain.percent.value >= FASTER_WORTHWHILE_PERCENT)
+        FINDING(&report->findings, "verdict", NONE, "not-advised",
+                "%s seemed to save %.0f%%, but its 95%% interval is %.0f%% to %.0f%%.",
+                best->variant->label, best->gain.percent.value, best->gain.percent.low,
+                best->gain.percent.high);
+}
+
+static void say_unsafe(struct advice_report *report)
+{
+    const char *unsafe = "";
+    LIST_EACH (row, report->gains.rows)
+        if (row->risk == RISK_WRONG_RESULT && row->variant->index > 0)
+            unsafe = text_join(&report->findings.pool, unsafe, ", ", row->variant->variables);
+    if (*unsafe)
+        FINDING(&report->findings, "note", NONE, "unsafe",
+                "The program has a reduction whose operation does not commute, and a forced "
+                "algorithm may combine the ranks' data in another order. So these are ruled out: "
+                "%.600s.",
+                unsafe);
+}
+
+/* The profile's headline has said so of the main group. */
+static void say_late_sites(struct advice_report *report)
+{
+    const struct site_groups *groups = &report->input->first.groups;
+    for (int64_t i = 0; i < groups->top && !profile_short_of_cores(&report->input->first.profile);
+         i++) {
+        const struct site_group *group = &groups->rows.at[i];
+        if (group->root_percent[WAIT_LATE] >= FASTER_WORTHWHILE_PERCENT &&
+            !(group == groups->main && groups->cause == WAIT_LATE))
+            FINDING(&report->findings, "note", NONE, "late",
+                    "%s at %s waits for a late partner for %.0f%% of %s. No setting changes that: "
+                    "balance the load.",
+                    group->most[WAIT_LATE]->site.call, group->most[WAIT_LATE]->name,
+                    group->root_percent[WAIT_LATE], the_run(report));
+    }
+}
+
+struct change_of_code {
+    const char *action;
+    struct prediction prediction;
+};
+
+static int by_gain(const void *left, const void *right)
+{
+    return ORDER(((const struct change_of_code *)right)->prediction.saved_s,
+                 ((const struct change_of_code *)left)->prediction.saved_s);
+}
+
+static void say_changes_of_code(struct advice_report *report)
+{
+    const struct site_results *sites = &report->input->first.sites;
+    struct change_of_code changes[ADVICE_VARIANTS_MAX];
+    size_t count = 0;
+    LIST_EACH (variant, report->input->tried.variants) {
+        changes[count] = (struct change_of_code){variant->action,
+                                                 prediction_for(variant, &report->cells, sites)};
+        count += *variant->flags && changes[count].prediction.site &&
+                 100 * changes[count].prediction.saved_s >= NEEDS_PERCENT_MIN * sites->run_s;
+    }
+    qsort(changes, count, sizeof *changes, by_gain);
+    for (size_t i = 0; i < count && i < CHANGES_MAX; i++)
+        FINDING(&report->findings, "note", NONE, "change-of-code",
+                "A change of code, predicted and not measured: %s, at %s, would save %s.",
+                changes[i].action, changes[i].prediction.site->name,
+                units_duration(1e9 * changes[i].prediction.saved_s).text);
+    /* On shared cores, what looks like a transfer is a wait for a core. */
+    int64_t top = profile_short_of_cores(&report->input->first.profile) ? 0 : sites->top;
+    for (int64_t i = 0, said = 0; i < top && said < CHANGES_MAX; i++) {
+        const struct site_result *site = &sites->rows.at[i];
+        if (site->class != SITE_WAITS_BESIDE_COMPUTE && *site->operation &&
+            site->percent[WAIT_TRANSFER] >= NEEDS_PERCENT_MIN && ++said)
+            FINDING(&report->findings, "note", NONE, "change-of-code",
+                    "A change of code, not measured: %s %s at %s could hide %s of transfer.",
+                    site->class == SITE_BLOCKS
+                        ? "a non-blocking call, with compute before its wait, in place of"
+                        : "compute before the wait for",
+                    site->site.call, site->name,
+                    units_duration(1e9 * site->cause_s[WAIT_TRANSFER]).text);
+    }
+}
+
+void program_sentences_add(struct advice_report *report)
+{
+    const struct findings *profile = &report->input->first.findings;
+    int64_t winner = report->gains.timings.winner;
+    if (winner == NONE)
+        say_no_winner(report);
+    else
+        say_winner(report, &report->gains.rows.at[winner]);
+    FINDING(&report->findings, "verdict", NONE, "headline", "%s%s",
+            winner == NONE ? "" : "Without it, ", profile->rows.at->text);
+    LIST_EACH (finding, profile->rows)
+        if (text_equal(finding->kind, "setup") || text_equal(finding->kind, "warning"))
+            *LIST_ADD(report->findings.rows) = *finding;
+    say_unsafe(report);
+    say_late_sites(report);
+    say_changes_of_code(report);
+}
