@@ -14,12 +14,13 @@ input <- function(request) {
     fail("this graph needs one advice file. Give the NAME_advice.dat of bench_nbc_advise.",
          status = 2)
   }
-  input_describe(tables_open(files, c("cells", "gains")), files)
+  input_describe(tables_open(files, c("cells", "gains", "launches")), files)
 }
 
 # What tells variants apart is at the end of a variable's name.
 short_name <- function(variant) {
-  gsub("OMPI_MCA_(coll_libnbc_)?|MPIR_CVAR_", "", variant)
+  gsub("OMPI_MCA_(coll_libnbc_|coll_tuned_)?|MPIR_CVAR_", "",
+       sub(" OMPI_MCA_coll_tuned_use_dynamic_rules=1", "", variant))
 }
 
 baseline_words <- function(candidates) {
@@ -115,34 +116,53 @@ ranking_page <- function(batch, per_page) {
   )
 }
 
-# For a program: what each variant was predicted to save, and below it what it did save.
-draw_program_gains <- function(where, gains) {
-  gains <- head(gains[order(gains$runs == 0), ], 8)
-  pitch <- min(0.7, (where$height - 0.75) / nrow(gains))
-  frame <- area(where$left + 0.2, where$top, where$right - 0.2, where$top + pitch * nrow(gains))
-  reach <- unlist(gains[c("predicted_s", "measured_s", "measured_low_s", "measured_high_s")])
-  place <- chart_x_axis(frame, seconds_axis(reach, "Time saved"))
-  y <- frame$top + (seq_len(nrow(gains)) - 0.42) * pitch
-  names <- paste0(short_name(gains$variant),
-                  ifelse(gains$changes_code == 1, " (a change of code)", ""))
-  text_draw(frame$left + 0.03, y - 0.38 * pitch, text_shorten(names, frame$width, 8, TRUE), 8,
-            bold = gains$chosen == 1)
-  fills <- c(ink[["range"]], ramp[["good"]])
-  rect(place(0), y - 0.2 * pitch, place(gains$predicted_s), y, col = fills[1], border = NA)
-  rect(place(0), y, place(gains$measured_s), y + 0.2 * pitch, col = fills[2], border = NA)
-  segments(place(gains$measured_low_s), y + 0.1 * pitch, place(gains$measured_high_s))
-  key_fills(area_inset(where, 0.1, frame$height + 0.5),
-            c("predicted", "measured, with its 95% interval"), fills)
+# What stands at the end of a setting's line.
+gain_remark <- function(gains) {
+  interval <- interval_label(gains$measured_low_percent, gains$measured_high_percent, percent_label)
+  figure <- paste0(percent_label(gains$measured_percent),
+                   ifelse(gains$confirmed == 1, paste0(" (", interval, ")"), ""))
+  ifelse(gains$failed == 1, "failed", ifelse(gains$unsafe == 1, "unsafe", figure))
+}
+
+# For a program: a line for each setting, with a point for each of its runs.
+draw_runs <- function(where, gains, runs) {
+  styles <- curve_styles(c("screening", "confirming", "left out as slow"),
+                         c(ink[["soft"]], ramp[["best"]], ramp[["worst"]]), c(1, 16, 4), 0)
+  names <- c("plain", gains$variant)
+  bold <- c(FALSE, gains$chosen == 1)
+  pitch <- min(0.42, (where$height - 1) / length(names))
+  size <- min(8, 0.75 * 72 * pitch)
+  shown <- text_shorten(c("as it is", short_name(gains$variant)), 0.45 * where$width, size, TRUE)
+  remarks <- c("saved", "", gain_remark(gains))
+  frame <- area(where$left + max(text_width(shown, size, TRUE)) + 0.1, where$top + 0.2,
+                where$right - max(text_width(remarks, size, TRUE)) - 0.15,
+                where$top + 0.2 + pitch * length(names))
+  usual <- median(runs$run_s[runs$variant == "plain"])
+  # A far slower setting stands at the edge, or the others could not be told apart.
+  reach <- pmin(runs$run_s, 2 * usual, na.rm = TRUE)
+  place <- chart_x_axis(frame, seconds_axis(reach, "Time of a run"))
+  y <- frame$top + (seq_along(names) - 0.5) * pitch
+  segments(place(usual), frame$top, y1 = frame$bottom, lty = 2, col = ink[["soft"]])
+  text_draw(frame$left - 0.07, y, shown, size, 1, bold = bold)
+  text_draw(where$right, c(frame$top - 0.1, y), remarks, size, 1, bold = c(TRUE, bold))
+  style <- ifelse(runs$slow == 1, 3, ifelse(runs$stage == "program", 2, 1))
+  points(place(runs$run_s), y[match(runs$variant, names)] + 0.18 * pitch * (runs$pass %% 3 - 1),
+         pch = styles$symbol[style], col = styles$colour[style], cex = 0.8)
+  curve_key(area(where$left, frame$bottom, where$right, frame$bottom + 0.75),
+            styles[sort(unique(style)), ])
 }
 
 program_pages <- function(advice) {
-  gains <- advice$gains
+  runs <- advice$launches[startsWith(advice$launches$stage, "program"), ]
+  gains <- advice$gains[advice$gains$variant %in% runs$variant, ]
+  runs <- runs[!is.na(runs$run_s), ]
   draw <- function(where) {
-    if (nrow(gains) == 0) page_nothing_measured(where) else draw_program_gains(where, gains)
+    if (nrow(runs)) draw_runs(where, gains, runs) else page_message(where, "No setting was timed.")
   }
   front <- front_pages(advice$findings, "Advice for a program",
-                       "Only a gain that was measured in the program itself is advised.",
-                       list("Time saved in a run" = draw))
+                       paste("Each point is a run of the program, and shorter is better.",
+                             "Only the confirming runs decide."),
+                       list("Every setting that was tried" = draw))
   front[[1]]$figures <- list(gains = draw)
   front
 }

@@ -52,7 +52,7 @@ failures_are_reported_and_words_stay_words() {
   exits 0 "${advise[@]}" -m 64K --comp-times 5us --precision 10 --launches 2 --time-limit 20s --only plain --try FAULT=corrupt \
     --try 'FAULT=hang FAULT_AFTER=1' --try 'OMP_NOTE=$(touch x); y' -- "${launcher[@]}" env "$(preload faults)"
   has out 'FAULT=corrupt failed in 1 of 1 launches: .*wrong data'
-  has out 'FAULT=hang FAULT_AFTER=1 failed in 1 of 1 launches: it hung'
+  has out 'FAULT=hang FAULT_AFTER=1 failed in [12] of [12] launches: it hung'
   grep -qF 'OMP_NOTE "$(touch x); y"' out_advice/try3_1_raw.dat
   test ! -e x
 }

@@ -17,7 +17,7 @@ check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/data/paramet
 SHELL_TESTS = tests/report_test.sh tests/compare_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
   tests/placement_test.sh tests/failure_test.sh tests/cluster_test.sh tests/advise_test.sh \
-  tests/profile_test.sh tests/waits_test.sh
+  tests/program_advice_test.sh tests/profile_test.sh tests/waits_test.sh
 # These need root and namespaces, or SimGrid.
 BED_TESTS = tests/two_hosts_test.sh tests/slurm_test.sh tests/simulation_test.sh
 # These configure and build the source again.
@@ -26,7 +26,7 @@ TESTS = $(check_PROGRAMS) $(SHELL_TESTS)
 
 TEST_HELPERS = tests/known_answer.so tests/faults.so tests/registration.so tests/yield.so \
   tests/gpu.so tests/free_running tests/known_profile tests/known_waits tests/known_causes \
-  tests/wrong_clock.so
+  tests/known_gains tests/wrong_clock.so
 KNOWN_ANSWER_SOURCE = tests/layers/known_answer.c tests/layers/known_clock.c \
   tests/layers/known_cost.c tests/layers/known_settings.c tests/layers/known_spinner.c \
   tests/layers/known_steal.c tests/layers/known_trace.c
@@ -37,7 +37,8 @@ if WITH_MPI
 check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test \
   tests/compute/work_test tests/compute/calibration_report_test tests/mpi/clock_fit_test \
   tests/ops/layout_test tests/ops/payload_test tests/profile/accounting_test \
-  tests/profile/causes_test
+  tests/profile/causes_test tests/advise/library_variants_test
+tests_advise_library_variants_test_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
 tests_node_placement_test_SOURCES = tests/node/placement_test.c $(OFFLOAD_SOURCE)
 tests_node_placement_test_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
 tests_node_placement_test_LDFLAGS = $(bench_raw_estim_LDFLAGS)
@@ -82,6 +83,9 @@ tests/wrong_clock.so: tests/layers/wrong_clock.c
 
 tests/known_causes: tests/programs/known_causes.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -g -O1 -o $@ $(srcdir)/tests/programs/known_causes.c
+
+tests/known_gains: tests/programs/known_gains.c
+	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -g -O1 -o $@ $(srcdir)/tests/programs/known_gains.c -lm
 
 tests/profile_limits: tests/programs/profile_limits.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -O0 -o $@ $(srcdir)/tests/programs/profile_limits.c
@@ -138,4 +142,4 @@ EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
   tests/benchmark/cluster.R tests/benchmark/decisions.R tests/benchmark/programs.R \
-  tests/benchmark/causes.R tests/benchmark/profile_scale.c
+  tests/benchmark/causes.R tests/benchmark/search.R tests/benchmark/profile_scale.c

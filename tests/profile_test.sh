@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# bench_nbc_profile and bench_nbc_advise --program, on programs whose profile is known.
+# bench_nbc_profile, on programs whose profile is known.
 # shellcheck source=tests/profile.sh
 . "${srcdir:?}/tests/profile.sh"
 
@@ -88,67 +88,6 @@ a_library_site_shows_its_caller() {
   has out 'known_profile.c:[0-9]+ in solve, from app.c:3 in main'
 }
 
-advise=(timeout 200 "$builddir/bench_nbc_advise" --threads 1 --precision 10 --loop 2)
-set_launcher 2
-
-a_setting_is_predicted_and_measured() {
-  exits 0 "${advise[@]}" --program "'$program' steps" --launches 4 --only poll:100us --sweep KNOWN_MODE=offload,call -- \
-    "${launcher[@]}" env "$(preload known_answer)" KNOWN_MODE=poll
-  has err 'at most 17 runs in all'
-  has out 'Use KNOWN_MODE=offload. It saved .*95% interval .* was predicted'
-  has out 'A change of code, predicted and not measured: call MPI_Request_get_status .* at known_profile.c:[0-9]+'
-  equal "$(cat out_advice.env)" 'export KNOWN_MODE=offload'
-  "$report" out_advice.dat | diff - out
-  "$report" --format csv --table gains out_advice.dat | awk -F, '$1 == "KNOWN_MODE=offload" {
-    right = $3 > 0.08 && $3 < 0.4 && $4 > 0.08 && $4 < 0.4 } END { exit !right }'
-  exits 0 "$builddir/bench_nbc_gen_graphs" out_advice.dat
-  pdftotext -raw out_advice.pdf text
-  has text 'Use KNOWN_MODE=offload.*predicted.*measured'
-}
-
-# shellcheck disable=SC2016
-a_failing_program_is_reported_and_no_shell_runs() {
-  exits 1 "${advise[@]}" --program "'$program' fail '\$(touch x)'" -- "${launcher[@]}"
-  has err 'the program failed: .*the last words of \$\(touch x\)'
-  test ! -e x
-  exits 2 "${advise[@]}" --program "'app" -- "${launcher[@]}"
-  exits 2 "${advise[@]}" --program app -C ibcast -- "${launcher[@]}"
-  exits 1 "${advise[@]}" --program 'sleep 60' --time-limit 2s -- "${launcher[@]}"
-  has err 'did not end within the time limit'
-}
-
-# Both settings would halve the time. The first also forces a reduction's algorithm, and under the
-# second the program prints something else.
-no_setting_is_advised_that_does_harm() {
-  echo 'the right answer' >wanted
-  exits 0 "${advise[@]}" --program "'$program' ordered" --input wanted --check 'cmp - wanted' --launches 2 \
-    --only plain --try 'KNOWN_MODE=offload I_MPI_ADJUST_IALLREDUCE=2' --try 'KNOWN_MODE=offload ANSWER=wrong' -- \
-    "${launcher[@]}" env "$(preload known_answer)" KNOWN_MODE=wait
-  has out 'does not commute.*ruled out: KNOWN_MODE=offload I_MPI_ADJUST_IALLREDUCE=2'
-  has out 'ANSWER=wrong failed in 1 of 2 launches: the check ended with status 1'
-  test -e out_advice.env -a ! -s out_advice.env
-  exits 1 "${advise[@]}" --program "'$program'" --check false -- "${launcher[@]}"
-  has err 'the program failed: the check ended with status 1'
-}
-
-what_needs_a_shell_is_refused() {
-  local command
-  for command in 'X=1 ./app' './app < in' './app 2>out' './app | tee out'; do
-    exits 2 "${advise[@]}" --program "$command" -- false
-    has err 'needs a shell.*--input FILE.*env X=1'
-  done
-  exits 0 "${advise[@]}" --program "env X=1 ./app '<' a=b" --dry-run -- false
-  exits 2 "${advise[@]}" --program ./app --input absent -- false
-  exits 2 "${advise[@]}" -C ibcast --check true -- false
-  test ! -e out_advice
-}
-
-a_program_that_does_not_wait_gets_no_setting() {
-  exits 0 "${advise[@]}" --program "'$program'" -- "${launcher[@]}"
-  has out 'No setting is advised'
-  test -e out_advice.env -a ! -s out_advice.env
-}
-
 cplusplus() {
   "${MPICC/mpicc/mpicxx}" -g -O1 -pthread -x c++ -o app "$source.c"
   exits 0 launch 2 "$profile" ./app forms
@@ -190,11 +129,7 @@ another_mpi_runs_without_a_profile() {
 }
 
 check_each times_are_those_built_in every_way_to_end_a_request_is_seen threads_lose_no_call ranks_are_merged \
-  it_works_beside_another_layer output_and_status_are_the_programs it_never_says_nothing a_library_site_shows_its_caller \
-  a_failing_program_is_reported_and_no_shell_runs a_program_that_does_not_wait_gets_no_setting \
-  no_setting_is_advised_that_does_harm what_needs_a_shell_is_refused
-need "R and pdftotext" hash Rscript pdftotext
-check_each a_setting_is_predicted_and_measured
+  it_works_beside_another_layer output_and_status_are_the_programs it_never_says_nothing a_library_site_shows_its_caller
 need "g++, gfortran and mpi4py" sh -c 'g++ --version && gfortran --version && /usr/bin/python3 -c "import mpi4py"'
 check_each cplusplus python
 for binding in 77 90 2008; do

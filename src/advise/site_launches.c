@@ -148,7 +148,7 @@ static bool measure(struct advisor *advisor, int64_t winner, bool overlaps, stru
     return ok;
 }
 
-/* Without cores of their own, the cells would only show that. */
+/* Without cores of their own, the cells predict nothing. */
 bool site_launches_measure_cells(struct advisor *advisor, int64_t winner, struct error *error)
 {
     const struct profile_report *first = &advisor->known.first;
@@ -158,11 +158,12 @@ bool site_launches_measure_cells(struct advisor *advisor, int64_t winner, struct
                               needs_percent(site) >= NEEDS_PERCENT_MIN / CELLS_MAX
                           ? site->rank_share * site->hideable_s
                           : 0;
-    bool overlaps = 100 * hideable_s >= NEEDS_PERCENT_MIN * first->sites.run_s;
+    bool overlaps = 100 * hideable_s >= NEEDS_PERCENT_MIN * first->sites.run_s &&
+                    !profile_short_of_cores(&first->profile);
     int64_t options = advisor->passed.list.count;
     advisor->out_of_time = false;
-    bool ok = (winner == NONE && !overlaps) || profile_short_of_cores(&first->profile) ||
-              !add_cells(advisor, &first->sites) || measure(advisor, winner, overlaps, error);
+    bool ok = (winner == NONE && !overlaps) || !add_cells(advisor, &first->sites) ||
+              measure(advisor, winner, overlaps, error);
     advisor->passed.list.count = options;
     return ok;
 }

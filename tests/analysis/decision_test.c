@@ -1,4 +1,5 @@
-#include "analysis/advice.h"
+#include "analysis/advice/cell_advice.h"
+#include "analysis/advice/schedule.h"
 #include "analysis/compare.h"
 #include "analysis/config_diff.h"
 #include "analysis/ranking.h"
@@ -198,8 +199,9 @@ struct trial {
         blocking_saved; /* of the transfer, by the second variant's blocking call; scatters too */
 };
 
-/* The name that is chosen, or the decision. */
-static void check_advice(struct trial trial, const char *wanted, const char *in_the_running)
+/* Wants the name that is chosen, or the decision; and the variants of the next pass, unless NULL.
+ */
+static void check_advice(struct trial trial, const char *wanted, const char *next)
 {
     static const char *const names[] = {"plain", "poll", "thread"};
     struct advice_file tried = {0};
@@ -208,8 +210,9 @@ static void check_advice(struct trial trial, const char *wanted, const char *in_
     struct advice advice;
     *LIST_ADD(tried.remarks) = (struct remark){"baseline", trial.baseline ?: "blocking"};
     for (int variant = 0; variant < VARIANTS; variant++)
-        *LIST_ADD(tried.variants) = (struct variant){
-            variant, names[variant], "", "", "", variant == 1 && trial.blocking_saved > 0};
+        advice_file_add(&tried,
+                        (struct variant){.name = names[variant],
+                                         .blocking = variant == 1 && trial.blocking_saved > 0});
     int count = 0;
     for (int i = 0; i < LAUNCHES; i++) {
         int variant = i % VARIANTS, pass = i / VARIANTS;
@@ -218,9 +221,10 @@ static void check_advice(struct trial trial, const char *wanted, const char *in_
         if (overhead == 0)
             continue;
         *LIST_ADD(tried.launches) =
-            (struct launch){variant, pass,
-                            "",      variant && i == trial.failed ? "crashed" : "",
-                            "ended", screening ? STAGE_SCREEN : STAGE_CONFIRM};
+            (struct launch){variant,      pass,
+                            "",           variant && i == trial.failed ? "corrupt" : "",
+                            "ended",      screening ? STAGE_SCREEN : STAGE_CONFIRM,
+                            .wrong = true};
         fixture_start(&runs[count]);
         /* The processor's speed differs from launch to launch, which must not count. */
         add_cell(&runs[count],
@@ -240,13 +244,16 @@ static void check_advice(struct trial trial, const char *wanted, const char *in_
     const char *answer = advice.rows.at->decision_name, *running = "";
     LIST_EACH (row, advice.rows) {
         answer = row->chosen ? row->name : answer;
-        running = row->in_the_running ? text_join(&advice.pool, running, " ", row->name) : running;
         CHECK(row->place == 1 || row->contended || row->failed ||
               row->total_us.value >= row[-1].total_us.value);
     }
     CHECK_TEXT(answer, wanted);
-    if (in_the_running)
-        CHECK_TEXT(running, in_the_running);
+    struct next_step step = schedule_next(
+        &(struct schedule){&tried, advice.timings.at, advice.timings.count, .launches_left = 100});
+    for (int64_t i = 0; i < step.count; i++)
+        running = text_join(&advice.pool, running, " ", names[step.variants[i]]);
+    if (next)
+        CHECK_TEXT(running, next);
     advice_release(&advice);
     advice_file_release(&tried);
     for (int i = 0; i < count; i++) {
@@ -272,8 +279,8 @@ static void advice_needs_a_clear_and_honest_gain(void)
 
 static void a_winner_must_repeat_its_gain_and_add_to_the_plain_call(void)
 {
-    check_advice(TRIAL(.screened = {1, 0.5, 0.6}), "unclear", "poll thread");
-    check_advice(TRIAL(.screened = {1, 0.5, 0.7}), "unclear", "poll");
+    check_advice(TRIAL(.screened = {1, 0.5, 0.6}), "unclear", "poll");
+    check_advice(TRIAL(.screened = {1, 0.5, 0.3}), "unclear", "thread");
     check_advice(TRIAL(.screened = {1, 0.5, 0.6}, .confirmed = {1, 1}), "blocking", NULL);
     check_advice(TRIAL(BOTH(0.91, 0.89, 1)), "unclear", NULL);
 }

@@ -1,11 +1,17 @@
+#include "analysis/advice/known_settings.h"
 #include "analysis/advice/safety.h"
 #include "check.h"
+#include "data/profile_file.h"
 
 #include <stdlib.h>
 
 static enum risk risk(const char *variables, int64_t reductions)
 {
-    return safety_risk(&(struct variant){.variables = variables}, reductions);
+    struct pool pool = {0};
+    enum risk most = known_settings_risk(
+        &(struct variant){.assignments = text_shell_words(&pool, variables)}, reductions);
+    text_release(&pool);
+    return most;
 }
 
 static void a_forced_reduction_is_unsafe_where_the_order_matters(void)

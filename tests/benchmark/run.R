@@ -10,7 +10,8 @@ arguments <- commandArgs(trailingOnly = TRUE)
 srcdir <- normalizePath(arguments[1])
 builddir <- normalizePath(arguments[2])
 sections <- list()
-for (part in c("harness", "accuracy", "speed", "cluster", "decisions", "programs", "causes")) {
+for (part in c("harness", "accuracy", "speed", "cluster", "decisions", "programs", "causes",
+               "search")) {
   source(file.path(srcdir, "tests", "benchmark", paste0(part, ".R")))
 }
 

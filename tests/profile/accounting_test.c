@@ -118,6 +118,29 @@ static void only_the_window_counts(void)
     profile_report_release(&report);
 }
 
+/* The second run is twice as fast, and polls. */
+static void a_window_is_found_again_by_its_calls(void)
+{
+    struct fake_rank *first = fake_start_with(0, 2, (struct fake_clock){0, 0}, 1 * MS, 3 * MS),
+                     *again = fake_start(0, 2);
+    for (int step = 0; step < 10; step++)
+        fake_allreduce(first, 50 + 400 * step, 150 + 400 * step);
+    CHECK(first->tables.from_call == 3 && first->tables.to_call == 8);
+    accounting_window_by_calls(&again->accounting, (struct window_calls){0, 3, 8});
+    for (int step = 0; step < 10; step++) {
+        fake_allreduce(again, 200 * step, 10 + 200 * step);
+        accounting_poll(&again->accounting,
+                        fake_enter(again, IPROBE, 100 + 200 * step, 100 + 200 * step), NULL, 0);
+        fake_leave(again);
+    }
+    FAKE_REPORT(&report, 5000, again);
+    CHECK(report.profile.totals.at->run_ns == MS);
+    CHECK(fake_row(&report, ALLREDUCE)->site.sums.completion_ns == 50 * US);
+    profile_report_release(&report);
+    FAKE_REPORT(&report, 5000, first);
+    profile_report_release(&report);
+}
+
 /* Rank 0 numbers the first call all the same, or the second would not be matched. */
 static void nothing_counts_while_it_is_off(void)
 {
@@ -213,6 +236,7 @@ int main(void)
     RUN(a_loop_of_tests_waits_unless_it_computes);
     RUN(one_rank_does_not_communicate);
     RUN(only_the_window_counts);
+    RUN(a_window_is_found_again_by_its_calls);
     RUN(nothing_counts_while_it_is_off);
     RUN(a_thread_that_only_listens_is_left_out);
     RUN(a_wait_that_never_ends_is_seen);

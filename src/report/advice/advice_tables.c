@@ -59,14 +59,14 @@ static void print_settings(FILE *out, const struct advice_report *report)
     struct pool pool = {0};
     struct program_gains gains = ranked(report);
     if (gains.rows.count && gains.rows.at->gain.pairs)
-        fprintf(out, "\n  %18s %5s  %-9s  %s\n", "saved", "runs", "stage", "setting");
+        fprintf(out, "\n  %18s %5s  %-10s  %s\n", "saved", "runs", "stage", "setting");
     LIST_EACH (row, gains.rows)
         if (row->gain.pairs)
-            fprintf(out, "%c %18s %5" PRId64 "  %-9s  %s\n", row->chosen ? '*' : ' ',
+            fprintf(out, "%c %18s %5" PRId64 "  %-10s  %s\n", row->chosen ? '*' : ' ',
                     with_interval(&pool, row->gain.percent, "%"), row->gain.pairs,
                     row->runs->ruled_out              ? "ruled out"
-                    : timings_is_confirmed(row->runs) ? "retested"
-                                                      : "screened",
+                    : timings_is_confirmed(row->runs) ? "confirming"
+                                                      : "screening",
                     row->variant->label);
     free(gains.rows.at);
     text_release(&pool);

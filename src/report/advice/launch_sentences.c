@@ -24,10 +24,10 @@ static void say_failures(struct advice_report *report, const struct variant *var
     if (!last)
         return;
     if (report->has_program && !of_program && !last->wrong)
-        FINDING(&report->findings, "warning", NONE, "failed",
-                "bench_nbc failed under %s, so %s: %s", variant->label,
+        FINDING(&report->findings, text_equal(last->stage, STAGE_LIBRARY) ? "warning" : "note",
+                NONE, "failed", "bench_nbc failed under %s, so %s: %s", variant->label,
                 text_equal(last->stage, STAGE_LIBRARY) ? "the library's settings are not known"
-                                                       : "nothing is predicted for that",
+                                                       : "it predicts and checks nothing there",
                 last->failure);
     else if (advice_file_blames(tried, variant->index) || failed == launched)
         FINDING(&report->findings, "warning", NONE, "failed",
