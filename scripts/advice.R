@@ -118,9 +118,7 @@ ranking_page <- function(batch, per_page) {
 
 # What stands at the end of a setting's line.
 gain_remark <- function(gains) {
-  interval <- interval_label(gains$measured_low_percent, gains$measured_high_percent, percent_label)
-  figure <- paste0(percent_label(gains$measured_percent),
-                   ifelse(gains$confirmed == 1, paste0(" (", interval, ")"), ""))
+  figure <- percent_label(gains$measured_percent)
   ifelse(gains$failed == 1, "failed", ifelse(gains$unsafe == 1, "unsafe", figure))
 }
 

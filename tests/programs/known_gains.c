@@ -56,7 +56,7 @@ static void exchange(int bytes, int edges, double ms)
                   &requests[edges + 1 + i]);
     }
     compute_ms(ms);
-    MPI_Waitall(2 * (1 + edges), requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(2 * (1 + edges), requests, (MPI_Status[2 * (1 + EDGES)]){0});
 }
 
 static void two_sizes(void)
