@@ -159,7 +159,7 @@ static void short_of_time_it_still_confirms(void)
 static double found_percent(const char *what, struct program program, const char *wanted,
                             double *runs)
 {
-    enum { TRIES = 200 };
+    enum { TRIES = 300 };
     double launches[TRIES], found = 0;
     program.random = &(struct random){1};
     for (int i = 0; i < TRIES; i++) {

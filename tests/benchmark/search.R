@@ -77,7 +77,7 @@ sections$search <- function() {
     tries <- noisy_searches(variable)
     found <- sum(tries$advice == paste0("export ", variable, "=7"))
     target(paste("15% is found among ten that do nothing,", variable), paste0(of_launches(found), ", ", runs(tries)),
-           "18 of 20, in about 35 runs", found >= 0.9 * launches && median(tries$runs) <= 38)
+           "18 of 20, in about 35 runs: a median up to 38", found >= 0.9 * launches && median(tries$runs) <= 38)
   }
   sections$petsc()
 }

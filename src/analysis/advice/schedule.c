@@ -7,6 +7,9 @@
 #define SCREENINGS_MAX 5
 #define ONE_IN 3
 
+/* The baseline runs again after so many others, or all would be set against one run's luck. */
+#define PASS_MAX 8
+
 /* Confirming passes: the fewest, the usual number, and the most. */
 #define PAIRS_MIN 4
 #define PAIRS_USUAL 8
@@ -204,7 +207,7 @@ struct next_step schedule_next(const struct schedule *schedule)
                        (schedule->launches_done + left) / 2),
             spare = left - kept - 1;
     if (screen.action && left > 1 && (spare > 0 || !confirm.action)) {
-        screen.count = MIN(screen.count, MAX(spare, 1));
+        screen.count = MIN(MIN(screen.count, PASS_MAX), MAX(spare, 1));
         screen.kept = kept;
         return screen;
     }

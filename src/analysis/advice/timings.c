@@ -117,20 +117,15 @@ static void screen(struct timings *timings, double factor)
     }
 }
 
-/* A screening launch whose rival gave no time in that pass is set against the rival's mean. */
-static struct gain gain_over(const struct candidate *candidate, const struct candidate *over,
-                             bool with_screening)
+static struct gain confirmed_gain(const struct candidate *candidate, const struct candidate *over)
 {
-    double theirs[ADVICE_PASSES_MAX], own[ADVICE_PASSES_MAX], same_compute[ADVICE_PASSES_MAX],
-        means[PARTS];
-    int64_t pairs = 0, known = mean_parts(over, means);
+    double theirs[ADVICE_PASSES_MAX], own[ADVICE_PASSES_MAX], same_compute[ADVICE_PASSES_MAX];
+    int64_t pairs = 0;
     for (int pass = 0; pass < ADVICE_PASSES_MAX; pass++) {
-        const struct timing *at = &candidate->at[pass];
-        bool paired = counts(&over->at[pass], at->kind);
-        if (counts(at, at->kind) &&
-            (at->kind == PASS_SCREENING ? with_screening && known : paired)) {
-            theirs[pairs] = paired ? over->at[pass].total : means[PART_TOTAL];
-            same_compute[pairs] = part_of(at, PART_MPI) + over->at[pass].compute;
+        const struct timing *at = &candidate->at[pass], *rival = &over->at[pass];
+        if (counts(at, PASS_CONFIRMING) && counts(rival, PASS_CONFIRMING)) {
+            theirs[pairs] = rival->total;
+            same_compute[pairs] = part_of(at, PART_MPI) + rival->compute;
             own[pairs++] = at->total;
         }
     }
@@ -139,10 +134,18 @@ static struct gain gain_over(const struct candidate *candidate, const struct can
                          faster_judge(faster_change_in_pairs(theirs, same_compute, pairs), 0) < 0};
 }
 
+/* Screening has picked which launches there are, so they give no interval. */
 struct gain timings_gain(const struct candidate *candidate, const struct candidate *over)
 {
-    struct gain confirmed = gain_over(candidate, over, false);
-    return confirmed.pairs > 1 ? confirmed : gain_over(candidate, over, true);
+    struct gain confirmed = confirmed_gain(candidate, over);
+    double own[PARTS], theirs[PARTS];
+    int64_t count = mean_parts(candidate, own);
+    if (confirmed.pairs > 1 || !count || !mean_parts(over, theirs))
+        return confirmed;
+    return (struct gain){{100 * (1 - own[PART_TOTAL] / theirs[PART_TOTAL]), NAN, NAN},
+                         count,
+                         theirs[PART_TOTAL],
+                         false};
 }
 
 bool timings_lead_holds(struct lead lead)
@@ -164,7 +167,7 @@ static void name_winner(struct timings *timings)
             if (i > 0 && (rivals[i] == NONE || all[rivals[i]].ruled_out ||
                           !(all[rivals[i]].leads->gain.percent.value > 0)))
                 continue;
-            struct lead lead = {gain_over(candidate, &all[rivals[i]], false),
+            struct lead lead = {confirmed_gain(candidate, &all[rivals[i]]),
                                 i ? TIMINGS_TIE_PERCENT : FASTER_WORTHWHILE_PERCENT};
             candidate->leads[candidate->lead_count++] = lead;
             wins &= timings_lead_holds(lead);

@@ -57,7 +57,7 @@ struct timings {
 
 void timings_judge(struct timings *timings);
 
-/* Over the confirming passes; or, where there are under two of those, over all. */
+/* Over the confirming passes; or, where there are under two of those, over the screening ones. */
 struct gain timings_gain(const struct candidate *candidate, const struct candidate *over);
 
 static inline bool timings_is_confirmed(const struct candidate *candidate)

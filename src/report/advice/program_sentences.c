@@ -194,8 +194,8 @@ static void say_changes_of_code(struct advice_report *report)
                 "A change of code, predicted and not measured: %s, at %s, would save %s.",
                 changes[i].action, changes[i].prediction.site->name,
                 units_duration(1e9 * changes[i].prediction.saved_s).text);
-    /* On shared cores, what looks like a transfer is a wait for a core. */
-    int64_t top = profile_short_of_cores(&report->input->first.profile) ? 0 : sites->top;
+    /* A winner has changed these waits. On shared cores, they are for a core and not for the transfer. */
+    int64_t top = report->gains.timings.winner != NONE || profile_short_of_cores(&report->input->first.profile) ? 0 : sites->top;
     for (int64_t i = 0, said = 0; i < top && said < CHANGES_MAX; i++) {
         const struct site_result *site = &sites->rows.at[i];
         if (site->class != SITE_WAITS_BESIDE_COMPUTE && *site->operation &&
