@@ -39,7 +39,7 @@ interleaved_findings <- function(run) {
   title <- run$series$title[match(findings$series, run$series$series)]
   unnamed <- !is.na(title) & !mapply(grepl, title, findings$text, fixed = TRUE)
   findings$text[unnamed] <- paste0(title[unnamed], ": ", findings$text[unnamed])
-  findings[order(match(findings$topic, c("unresolved", "impact"), nomatch = 0)), ]
+  findings[order(match(findings$topic, c("cause", "unresolved", "impact"), nomatch = 0)), ]
 }
 
 # Each collective's transfer alone. Of many, only the slowest and the fastest are told apart.

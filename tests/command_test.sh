@@ -7,7 +7,7 @@ calibrate_measure_and_report() {
   exits 0 "$builddir/bench_raw_estim"
   has out 'gemm.*triad.*stencil.*alone all busy'
   exits 0 bench 2 -C MPI_Iallgather -T --quick
-  has out 'Library.*Ranks 2 on 1 host.*Calibration bench_raw_estim.out.*overhead ratio'
+  has out '^[^:]*iallgather.*hidden.*Library.*Ranks 2 on 1 host.*Calibration bench_raw_estim.out.*For graphs: [^ ]+ out_raw.dat $'
   has err 'round [0-9]+.*s left|finding sizes'
   "$builddir/bench_nbc_report" out_raw.dat | diff - out
   every 'comm_us > 0 && comp_us > 0 && core_share > 0' out_raw.dat

@@ -35,6 +35,55 @@ the_gate_needs_every_cell() {
   gate 2 old old old
 }
 
+the_gate_needs_every_file() {
+  local damage
+  mkdir old new && planted >old/a_raw.dat && planted SECOND=1 >new/a_raw.dat
+  gate 0 old new
+  for damage in 'touch new/b_raw.dat' 'cp /bin/true new/b_raw.dat' 'touch new/b_raw.dat.gz' 'touch old/b_raw.dat'; do
+    $damage
+    gate 1 old new
+    has out 'Incomplete: of 3 cells'
+    has err 'left out.*b_raw.dat'
+    rm ./*/b_raw.dat*
+  done
+}
+
+other_measurements_get_one_answer() {
+  planted >a && planted COMM=0.5 >b && planted COMM=0.2 | sed 's/gemm/triad/' >triad
+  planted COMM=0.2 | awk -v ranks=4 -f "$srcdir/tests/widen.awk" >wide
+  exits 0 "$report" --compare a wide
+  has out "These runs cannot be compared: '4 ranks' differs in ranks \(4, not 2\)"
+  lacks out 'wins|tie|fastest|compared.*compared'
+  exits 0 "$report" --compare triad a b --labels t,a,b
+  has out "1 run cannot be compared with the others: 't' differs in kernel \(triad, not gemm\).*'b' wins"
+  lacks out "'t' wins"
+}
+
+# by_time FACTOR DAY: a run whose sizes were found for steps of time, on a link that many times slower.
+by_time() {
+  planted "DAY=$2" | awk -v factor="$1" '$1 == "cell" { $5 = $6; $4 = 4000000 * 2 ^ $2 / factor } { print }' CONVFMT=%.0f
+}
+
+a_trend_says_what_it_did_not_compare() {
+  local day
+  mkdir nights
+  for day in 0 1 2 3 4 5 6; do
+    by_time $((day < 4 ? 1 : 40)) $day >nights/${day}_raw.dat
+  done
+  exits 0 "$report" --by date nights
+  has out "about 40 times slower since '2026-01-05'.*3 of the 7 runs, from '2026-01-05' on, could not.*--replay nights/0_raw.dat"
+  lacks out 'no lasting change|less time'
+  gate 1 nights/0_raw.dat nights/6_raw.dat
+}
+
+heads_differ_and_a_size_has_one_figure() {
+  planted COMP=1.3 >old && planted COMM=1.5 >new
+  exits 0 "$report" --compare old new --labels a-long-label-that-ends-in-1,a-long-label-that-ends-in-2
+  has out 'Run \(1\) a-long-label-that-ends-in-1.*compute run \(1\) run \(2\)'
+  equal "$(values step_us --table runs --compare old new | xargs)" \
+    "$({ values old_step_us --compare old new && values new_step_us --compare old new; } | xargs)"
+}
+
 nothing_regresses_against_itself() {
   local name
   for name in v1_advice v2_advice v1_raw.dat v2_raw.dat v3_raw.dat v4_raw.dat; do
@@ -84,6 +133,8 @@ a_trend_names_the_day_and_what_changed_with_it() {
   has out 'no lasting change'
 }
 
+check_each the_gate_needs_every_file other_measurements_get_one_answer a_trend_says_what_it_did_not_compare \
+  heads_differ_and_a_size_has_one_figure
 check_each the_gate_goes_by_the_steps_time the_gate_needs_every_cell nothing_regresses_against_itself \
   three_libraries labels_say_what_differs a_scaling_series a_trend_names_the_day_and_what_changed_with_it
 finish

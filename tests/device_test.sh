@@ -27,6 +27,17 @@ the_host_polls_while_the_device_computes() {
   gives wait serialized wait
 }
 
+# The machine's two CPUs are described as two packages, with both devices beside the second.
+a_distant_device_is_told_of() {
+  lstopo-no-graphics -i 'pack:2 core:1 pu:1' --of xml - | awk '/type="Package" os_index="1"/ { print
+    for (bus = 1; bus <= 2; bus++) printf "<object type=\"PCIDevice\" gp_index=\"9%d\" pci_busid=\"0000:c%d:00.0\" %s/>\n",
+      bus, bus, "pci_type=\"0302 [10de:0000] [0000:0000] 00\""; next } { print }' >machine.xml
+  exits 0 launch 2 --bind-to none env HWLOC_XMLFILE=machine.xml "$(preload gpu)" GPU_DEVICES=2 GPU_AWARE=1 "$nbc" --memory device --show-placement
+  has err 'Rank 0 on [^ ]+ has device 0, which is not beside its cores, but beside CPU 1'
+  exits 0 launch 2 "$(command -v env)" "$(preload gpu)" GPU_DEVICES=2 GPU_AWARE=1 "$nbc" --memory device --show-placement
+  lacks err 'not beside'
+}
+
 with_one_core_it_polls_between_launches() {
   local binding=(--bind-to core)
   gives poll overlapped none --progress poll:100us
@@ -195,7 +206,7 @@ if has_partitions; then
   check_each partitions threads_that_mark_partitions_select_the_device
 fi
 check_each the_host_polls_while_the_device_computes with_one_core_it_polls_between_launches \
-  the_adviser_finds_polling every_payload_is_checked wrong_data_is_caught \
+  a_distant_device_is_told_of the_adviser_finds_polling every_payload_is_checked wrong_data_is_caught \
   the_calibration_covers_the_devices steps_below_a_launch_are_unreachable \
   the_host_never_touches_the_buffers the_progress_thread_selects_the_device an_unaware_library_is_refused \
   what_open_mpi_rules_out_is_refused what_open_mpi_rules_out_is_skipped_in_all \

@@ -101,14 +101,14 @@ tests/known_waits: tests/programs/known_waits.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && $(MPICC) -D_GNU_SOURCE -g -O0 -pthread -o $@ \
 	  $(srcdir)/tests/programs/known_waits.c -ldl
 
-# The real program, built by SimGrid's wrapper as the shared object that the simulator loads.
-smpi/bench_nbc: bench_nbc
+# The real program, built by SimGrid's wrapper as the shared object that the simulator loads. Only its
+# kernel is replaced, and its MPI_Iallreduce can be.
+smpi/bench_nbc: bench_nbc tests/beds/simulated_kernel.c tests/beds/simulated_transfer.c
 	$(AM_V_CCLD)$(MKDIR_P) smpi && grep -E 'PACKAGE|NAME_OF|MPIEXEC' config.h >smpi/config.h && \
-	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O1 $(OPENMP_CFLAGS) -o $@ \
-	  $(srcdir)/src/[!cp]*/*.c $(srcdir)/src/plan/*.c $(srcdir)/src/compute/*.c \
-	  $(srcdir)/src/analysis/*/*.c $(srcdir)/src/report/*/*.c \
-	  $(srcdir)/src/cmd/bench_nbc.c \
-	  $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
+	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O0 $(OPENMP_CFLAGS) -o $@ \
+	  -Wl,-Bsymbolic-functions $(srcdir)/tests/beds/simulated_*.c \
+	  $$(ls $(srcdir)/src/*/*.c | grep -vE '/(advise|cmd|profile)/[^/]*$$|/gemm.c') \
+	  $(srcdir)/src/cmd/bench_nbc.c $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
 	  $(HWLOC_LIBS) -lm
 
 tests/benchmark/kernel_ratios: tests/benchmark/kernel_ratios.c libcompute.a
@@ -142,4 +142,4 @@ EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
   tests/benchmark/cluster.R tests/benchmark/decisions.R tests/benchmark/programs.R \
-  tests/benchmark/causes.R tests/benchmark/search.R tests/benchmark/profile_scale.c
+  tests/benchmark/causes.R tests/benchmark/search.R tests/benchmark/scale.R tests/benchmark/profile_scale.c

@@ -143,7 +143,8 @@ with_ratios() {
 
 an_unresolved_cell_says_what_it_can() {
   with_ratios 0.69 1.08 2000000 2000000
-  has out 'at most 31% is hidden'
+  has out '^With iallgather at [^,]*, at most 31% is hidden.* at most 31% hidden'
+  every '(hidden_at_most_percent - 100 * (1 - overhead_low)) ^ 2 < 1e-4 && verdict == "unresolved"' cell_raw.dat
   with_ratios 0.2 0.6 2000000 2000000
   has out '40% to 80% is hidden'
   with_ratios -0.1 0.6 2000000 2000000
@@ -151,7 +152,7 @@ an_unresolved_cell_says_what_it_can() {
   with_ratios -0.1 1.2 2000000 2000000
   has out 'cannot tell whether'
   with_ratios -2 3 4000000 120000
-  has out 'at most 3% to win.*could save at most 3% of a step'
+  has out 'could save at most 3% of a step.*little to win'
   every 'verdict == "unresolved" && (stake_percent - 2.913) ^ 2 < 1e-5' cell_raw.dat
 }
 
@@ -186,7 +187,7 @@ version_3_opens_whole() {
 version_4_opens_whole() {
   local file=$samples/v4_raw.dat
   exits 0 "$report" "$file"
-  has out 'gemm kernel on a device \(a launch takes.*iallreduce \(compute on device, buffers on device\)'
+  has out 'iallreduce \(compute on device, buffers on device\).*gemm kernel on a device \(a launch takes'
   has out 'MPI impact is [0-9.]+ \([^)]*\): '
   lacks out 'incomplete|nan'
   equal "$(values time_us --table samples "$file" | wc -l)" $((4 * $(grep -c '^visit ' "$file")))

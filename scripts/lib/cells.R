@@ -47,11 +47,16 @@ ratio_looks <- function(cells, column, bounds = column) {
   } else {
     ratio_state(cells, value, low, high)
   }
-  small <- state == "unresolved" & !is.na(cells$at_most_percent)
-  list(state = ifelse(small, "small", state), value = value, low = low, high = high,
-       label = ratio_label(value),
-       detail = ifelse(small, paste0(cells$at_most_percent, "%"),
-                       ifelse(state == "contended", "", interval_label(low, high))))
+  state[state == "unresolved" & !is.na(cells$at_most_percent)] <- "small"
+  detail <- ifelse(state %in% c("contended", "small"), "", interval_label(low, high))
+  if (column == "overhead_ratio") {
+    most <- cells$hidden_at_most_percent
+    bounded <- which(cells$verdict == "unresolved" & most <= thresholds$hidden_little_percent)
+    state[bounded] <- "bounded"
+    detail[bounded] <- paste0(round(most[bounded]), "%")
+  }
+  list(state = state, value = value, low = low, high = high, label = ratio_label(value),
+       detail = detail)
 }
 
 overhead_looks <- function(cells) {

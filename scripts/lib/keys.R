@@ -2,10 +2,11 @@
 
 # None of these fills is on a ramp, and each state has a mark too, for print in black and white.
 tile_states <- data.frame(
-  row.names = c("small", "unresolved", "contended", "unreachable", "missing"),
-  fill = c("#F7F7F7", "white", "#DADADA", "#6E6E6E", "#F2F2F2"),
-  mark = c("%", "?", "C", "\u00d7", "\u2013"),
-  words = c("the most to win", "unresolved", "contended", "unreachable", "not measured")
+  row.names = c("bounded", "small", "unresolved", "contended", "unreachable", "missing"),
+  fill = c("#F3E3D3", "#F7F7F7", "white", "#DADADA", "#6E6E6E", "#F2F2F2"),
+  mark = c("%", "\u00b7", "?", "C", "\u00d7", "\u2013"),
+  words = c("little hidden", "little to win", "unresolved", "contended", "unreachable",
+            "not measured")
 )
 
 hatch <- function(left, top, right, bottom) {

@@ -67,14 +67,15 @@ map_labels <- function(x, y, width, height, tiles, colour) {
   }
 }
 
-# Where the ratio is unknown and hardly matters, a tile gives the most that overlap could save.
-map_stakes <- function(x, y, width, height, percents) {
-  size <- text_size_for("at most", 0.85 * width, min(8, 0.8 * 72 * height))
-  if (height >= 0.26) {
-    text_draw(x, y - 0.06, "at most", size, 0.5, ink[["soft"]])
-    text_draw(x, y + 0.07, percents, size, 0.5)
-  } else if (size >= 4) {
-    text_draw(x, y, percents, size, 0.5)
+# Where the ratio is unresolved but high, a tile gives the most that can have been hidden.
+map_bounds <- function(x, y, width, height, percents) {
+  hidden <- paste(percents, "hidden")
+  size <- text_size_for(hidden, 0.92 * width, min(8, 0.8 * 72 * height))
+  if (height >= 0.26 && size >= 4.5) {
+    text_draw(x, y - 0.06, "at most", size, 0.5)
+    text_draw(x, y + 0.07, hidden, size, 0.5)
+  } else if (size >= 3) {
+    text_draw(x, y, paste0("<", percents), min(1.6 * size, 0.8 * 72 * height), 0.5)
   }
 }
 
@@ -94,10 +95,10 @@ map_draw <- function(where, map, scale, size = 9) {
   tiles$label[!result] <- look$mark[!result]
   tiles_fill(x, y, width, height, fill, tiles$state)
   colour <- ifelse(tiles$state == "unresolved", "#8C8C8C", readable_on(fill))
-  small <- tiles$state == "small"
-  if (any(small)) {
-    map_stakes(x[small], y[small], width, height, tiles$detail[small])
-    tiles[small, c("label", "detail")] <- ""
+  bounded <- tiles$state == "bounded"
+  if (any(bounded)) {
+    map_bounds(x[bounded], y[bounded], width, height, tiles$detail[bounded])
+    tiles[bounded, c("label", "detail")] <- ""
   }
   map_labels(x, y, width, height, tiles, colour)
   map_axes(frame, map, size)

@@ -114,6 +114,8 @@ void compare_results(const struct results *before, const struct results *after, 
     LIST_EACH (pair, comparison->pairs) {
         if (!(pair->reason = obstacle(pair, same_ranks)))
             pair->change = judge(pair, before, after, threshold_percent);
+        comparison->out_of_reach += isfinite(pair->before_us.value) &&
+                                    isnan(pair->after_us.value) && !pair->before.cell.probe;
         pair->reason = pair->reason ? pair->reason : "";
         pair->change_name = names[pair->change];
         comparison->counts[pair->change]++;

@@ -30,7 +30,8 @@ struct pair {
 struct comparison {
     LIST(struct pair) pairs;
     int64_t counts[CHANGES];
-    int64_t missing; /* cells of the old run that the new one lacks, or alone has contended */
+    int64_t missing;      /* cells of the old run that the new one lacks, or alone has contended */
+    int64_t out_of_reach; /* those of its grid that the new one has no size near */
 };
 
 /* Release with free(pairs.at). */

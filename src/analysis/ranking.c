@@ -14,10 +14,12 @@ enum { LEVEL_RUNS = 7 };
 #define USUAL_DIFFERENCES 3
 #define DIFFERENCES_MIN 5
 
-void ranking_add(struct ranking *ranking, int64_t run, const struct results *results)
+void ranking_add(struct ranking *ranking, int64_t run, const struct results *results,
+                 bool comparable)
 {
     LIST_EACH (cell, results->cells)
-        *LIST_ADD(ranking->entries) = (struct entry){.run = run, .results = results, .cell = cell};
+        *LIST_ADD(ranking->entries) =
+            (struct entry){.run = run, .results = results, .cell = cell, .comparable = comparable};
 }
 
 static int compare_places(const struct entry *a, const struct entry *b)
@@ -42,7 +44,8 @@ static int by_size(const void *left, const void *right)
 
 static bool counts(const struct entry *entry)
 {
-    return entry->cell->verdict != VERDICT_CONTENDED && isfinite(entry->step_us.value);
+    return entry->comparable && entry->cell->verdict != VERDICT_CONTENDED &&
+           isfinite(entry->step_us.value);
 }
 
 static int by_time(const void *left, const void *right)
@@ -61,7 +64,9 @@ static struct entry *place_end(const struct ranking *ranking, const struct entry
 
 static void rank_place(struct entry *entries, int64_t count, bool several_runs)
 {
-    qsort(entries, (size_t)count, sizeof *entries, by_size);
+    /* Two runs are an old and a new one, whose list of changes goes by the old. */
+    if (count > 2)
+        qsort(entries, (size_t)count, sizeof *entries, by_size);
     const struct result *like = entries[(count - 1) / 2].cell;
     for (struct entry *entry = entries; entry < entries + count; entry++) {
         entry->like = like;
@@ -111,6 +116,22 @@ struct places ranking_places(const struct ranking *ranking)
         qsort(places.list.at, (size_t)places.list.count, sizeof(struct place),
               by_collective_and_size);
     return places;
+}
+
+double ranking_slowdown(const struct results *before, const struct results *after,
+                        const char *collective)
+{
+    LIST(double) factors = {0};
+    LIST_EACH (old, before->cells) {
+        const struct result *new = results_find(after, old);
+        if (new && old->cell.comm_target_ns != NONE &&
+            old->cell.bytes &&new->cell.bytes &&text_equal(old->series.collective, collective))
+            *LIST_ADD(factors) = new->row_comm_us / (double)new->cell.bytes /
+                                 (old->row_comm_us / (double)old->cell.bytes);
+    }
+    double factor = stats_median(factors.at, factors.count);
+    free(factors.at);
+    return factor;
 }
 
 /* As a share of the step. */

@@ -10,12 +10,14 @@ struct entry {
     int64_t run;
     const struct results *results;
     const struct result *cell;
-    const struct result *like; /* the middle one of all the runs' cells at this place */
-    struct estimate step_us;   /* with the size and the compute of that one */
+    bool comparable; /* its run measured the same thing as the others */
+    const struct result
+        *like; /* of all the runs' cells at this place, the middle one; of two, the first */
+    struct estimate step_us; /* with the size and the compute of that one */
     double over_fastest;
-    int64_t place;         /* 1 is the fastest; NONE when contended or out of reach */
-    bool tied;             /* not clearly slower than the fastest */
-    bool on_size_curve;    /* this place stands for its size */
+    int64_t place;      /* 1 is the fastest; NONE when contended, not comparable or out of reach */
+    bool tied;          /* not clearly slower than the fastest */
+    bool on_size_curve; /* this place stands for its size */
     double change_percent; /* a lasting change that begins with this run, or 0 */
 };
 
@@ -25,11 +27,18 @@ struct ranking {
 };
 
 /* Add the runs in their order, then finish. */
-void ranking_add(struct ranking *ranking, int64_t run, const struct results *results);
+void ranking_add(struct ranking *ranking, int64_t run, const struct results *results,
+                 bool comparable);
 void ranking_finish(struct ranking *ranking);
 
 /* For runs in time order. */
 void ranking_find_changes(struct ranking *ranking, double threshold_percent);
+
+/* Runs whose sizes follow the link's speed have other sizes when that changes. By how much a byte
+ * takes longer in one run than in an earlier one: the median over their common steps of time; else
+ * NaN. */
+double ranking_slowdown(const struct results *before, const struct results *after,
+                        const char *collective);
 
 /* The entries of one place in the grid. */
 struct place {

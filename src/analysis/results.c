@@ -110,6 +110,8 @@ static void judge(struct result *result, bool contended)
     result->at_most_percent =
         result->verdict == VERDICT_UNRESOLVED && stake < VERDICT_STAKE_MIN_PERCENT ? ceil(stake)
                                                                                    : NAN;
+    result->hidden_at_most_percent =
+        contended ? NAN : verdict_hidden_at_most_percent(result->metrics[METRIC_OVERHEAD]);
     result->cause = verdict_cause(result->verdict, result->metrics);
     result->verdict_name = verdict_name(result->verdict);
     result->cause_name = verdict_cause_name(result->cause);

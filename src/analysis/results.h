@@ -38,6 +38,7 @@ struct result {
     double comm_target_us, comp_target_us;
     double row_comm_us, column_comp_us; /* medians over its row and its column, for the axes */
     double at_most_percent; /* the stake, rounded up, if it is small and the ratio unresolved */
+    double hidden_at_most_percent;
     enum verdict verdict;
     const char *verdict_name, *cause_name;
     enum cause cause;
@@ -52,6 +53,13 @@ struct results {
 
 void results_build(const struct run *runs, int64_t count, struct results *results);
 void results_release(struct results *results);
+
+/* Whether a cell has no verdict, but is known to hide little. */
+static inline bool results_hides_little(const struct result *result)
+{
+    return result->verdict == VERDICT_UNRESOLVED &&
+           result->hidden_at_most_percent <= VERDICT_HIDDEN_LITTLE_PERCENT;
+}
 
 /* Orders cells by their place in the grid, whichever launch they come from. */
 int results_compare_places(const struct cell *a, const struct cell *b);

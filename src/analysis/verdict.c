@@ -29,6 +29,11 @@ double verdict_half_width(double overhead)
                 (verdict_boundaries[1] - verdict_boundaries[0]) / 2);
 }
 
+double verdict_hidden_at_most_percent(struct estimate overhead)
+{
+    return isfinite(overhead.low) ? fmin(100, fmax(0, 100 * (1 - overhead.low))) : NAN;
+}
+
 enum verdict verdict_of(struct estimate overhead, bool contended)
 {
     if (contended)

@@ -32,6 +32,12 @@ static const double verdict_boundaries[] = {0.25, 0.75, 1.25};
 /* Where overlap could save less than this share of a step, its ratio hardly matters. */
 #define VERDICT_STAKE_MIN_PERCENT 10
 
+/* Without a verdict, a cell still tells something if no more than this can have been hidden. */
+#define VERDICT_HIDDEN_LITTLE_PERCENT 50
+
+/* From the interval: the most of the shorter time that may have been hidden. NaN without one. */
+double verdict_hidden_at_most_percent(struct estimate overhead);
+
 enum verdict verdict_of(struct estimate overhead, bool contended);
 
 /* The half-width at which an interval around that ratio gives a verdict. */

@@ -67,7 +67,7 @@ static bool report_launches(const struct request *request, const struct words *n
         ok = ok && run_set_add(&set, *name, error);
     ok = ok && run_set_finish(&set, error);
     if (ok && wants_summary(request))
-        summary_print(stdout, &set, true);
+        summary_print(stdout, &set);
     else if (ok)
         tables_print(stdout, (enum table_format)request->format,
                      request->table == NONE ? TABLES_CELLS : request->table, &set);

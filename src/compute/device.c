@@ -59,14 +59,31 @@ bool device_open(int device, int64_t *launch_ns, struct error *error)
 const struct device_maker *device_maker(void)
 {
     static const struct device_maker makers[] = {
-        {"NVIDIA", "libcuda.so.1", 0, {"MPIX_Query_cuda_support"}},
-        {"AMD", "libhsa-runtime64.so.1", 2, {"MPIX_Query_rocm_support", "MPIX_Query_hip_support"}},
-        {"Intel", "libze_loader.so.1", 1, {"MPIX_Query_ze_support"}},
+        {"NVIDIA", "libcuda.so.1", 0, {"MPIX_Query_cuda_support"}, "cuDeviceGetPCIBusId"},
+        {"AMD",
+         "libhsa-runtime64.so.1",
+         2,
+         {"MPIX_Query_rocm_support", "MPIX_Query_hip_support"},
+         "hipDeviceGetPCIBusId"},
+        {"Intel", "libze_loader.so.1", 1, {"MPIX_Query_ze_support"}, NULL},
     };
     for (size_t i = 0; i < COUNT_OF(makers); i++)
         if (dlopen(makers[i].runtime, RTLD_LAZY | RTLD_NOLOAD))
             return &makers[i];
     return NULL;
+}
+
+/* HIP is loaded only by some compilers and MPI libraries, and its own variable would renumber the
+ * devices. */
+bool device_bus_address(int device, char address[static 32])
+{
+    const struct device_maker *maker = device_maker();
+    if (!maker || !maker->bus_query || getenv("HIP_VISIBLE_DEVICES"))
+        return false;
+    int (*query)(char *, int, int) = (int (*)(char *, int, int))(
+        dlsym(dlopen(maker->runtime, RTLD_LAZY | RTLD_NOLOAD), maker->bus_query)
+            ?: dlsym(RTLD_DEFAULT, maker->bus_query));
+    return query && query(address, 32, device) == 0;
 }
 
 int64_t device_cache_bytes(int64_t host_bytes)

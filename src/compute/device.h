@@ -19,10 +19,14 @@ struct device_maker {
     const char *runtime;    /* the library through which all compilers drive its GPUs */
     int mpich_type;         /* its number in MPICH's MPIX_GPU_query_support */
     const char *queries[3]; /* the calls by which other libraries say that they support them */
+    const char *bus_query;  /* the call that gives a device's PCI address, or NULL */
 };
 
 /* After device_count. NULL for another maker, and for devices that are the host's own CPU. */
 const struct device_maker *device_maker(void);
+
+/* As in "0000:c1:00.0". False if no library in this process tells. */
+bool device_bus_address(int device, char address[static 32]);
 
 /* The most that the device's last cache can be, where the host's is `host_bytes`. */
 int64_t device_cache_bytes(int64_t host_bytes);

@@ -98,15 +98,30 @@ void parameters_record(const struct parameters *values, int64_t after_version,
     }
 }
 
+const struct parameter *parameters_difference(const struct series *a, const struct series *b,
+                                              bool means_may_differ)
+{
+    for (const struct parameter *row = parameter_table; row->name; row++)
+        if (!(row->is_means && means_may_differ) &&
+            (row->column.type == FIELD_TEXT
+                 ? !text_equal(FIELD_VALUE(const char *, &row->column, a),
+                               FIELD_VALUE(const char *, &row->column, b))
+                 : FIELD_VALUE(int64_t, &row->column, a) != FIELD_VALUE(int64_t, &row->column, b)))
+            return row;
+    return NULL;
+}
+
+const char *parameters_column_text(const struct parameter *parameter, const struct series *series,
+                                   struct pool *pool)
+{
+    const struct field *column = &parameter->column;
+    return column->type == FIELD_TEXT
+               ? FIELD_VALUE(const char *, column, series)
+               : text_format(pool, "%" PRId64, FIELD_VALUE(int64_t, column, series));
+}
+
 bool parameters_same_series(const struct series *a, const struct series *b, bool means_may_differ)
 {
-    bool same = text_equal(a->collective, b->collective);
-    for (const struct parameter *row = parameter_table; same && row->name; row++)
-        same =
-            (row->is_means && means_may_differ) ||
-            (row->column.type == FIELD_TEXT
-                 ? text_equal(FIELD_VALUE(const char *, &row->column, a),
-                              FIELD_VALUE(const char *, &row->column, b))
-                 : FIELD_VALUE(int64_t, &row->column, a) == FIELD_VALUE(int64_t, &row->column, b));
-    return same;
+    return text_equal(a->collective, b->collective) &&
+           !parameters_difference(a, b, means_may_differ);
 }

@@ -127,6 +127,14 @@ const char *parameters_text(const struct parameter *parameter, const struct para
 void parameters_record(const struct parameters *values, int64_t after_version,
                        struct series *series, struct pool *pool);
 
+/* The first parameter in which two series differ, or NULL. */
+const struct parameter *parameters_difference(const struct series *a, const struct series *b,
+                                              bool means_may_differ);
+
+/* As it stands in a series' column. */
+const char *parameters_column_text(const struct parameter *parameter, const struct series *series,
+                                   struct pool *pool);
+
 /* Whether two series are the same operation with the same parameters. */
 bool parameters_same_series(const struct series *a, const struct series *b, bool means_may_differ);
 

@@ -1,5 +1,6 @@
 #include "measure/placement_gather.h"
 
+#include "compute/device.h"
 #include "measure/device_gather.h"
 #include "mpi/world_mpi.h"
 #include "node/placement_check.h"
@@ -109,6 +110,10 @@ bool placement_gather(const struct world *world, const struct topology *topology
     place.splits_kernels = polls && placement->spare_cpu < 0;
     if (!device_gather(world, &settings->params, &place.device, run, error))
         return false;
+    char address[32];
+    place.device.distant =
+        place.device.number != NONE && device_bus_address((int)place.device.number, address) &&
+        (place.device.nearer_cpu = topology_cpu_nearer_to(address, placement->cpus[0])) != NONE;
     struct cpu_set own = placement_cpus(placement);
     *plan = (struct team_plan){.topology = topology,
                                .placement = placement,

@@ -95,10 +95,7 @@ bool run_output_open(struct run_output *output, const struct settings *settings,
     int64_t unix_ns = clock_read_ns(CLOCK_REALTIME) - (clock_now_ns() - launch_ns);
     /* With nothing to resume it starts afresh, so that a requeued job can always say --resume. */
     bool resuming = settings->resume && access(output->path, F_OK) == 0;
-    if (!(resuming ? resume : begin)(output, unix_ns, error))
-        return false;
-    summary_print_start(stdout, run);
-    return true;
+    return (resuming ? resume : begin)(output, unix_ns, error);
 }
 
 bool run_output_describe(struct run_output *output, const struct settings *settings,
@@ -137,19 +134,33 @@ void run_output_listen(struct run_output *output, struct executor *executor)
     executor->tell = tell;
 }
 
+/* On the summary's own stream: a launcher would mix the lines of two. */
+static void print_next_steps(struct run_output *output)
+{
+    const char *path = text_shell_word(&output->pool, output->path);
+    bool by_time = false;
+    LIST_EACH (cell, output->run->cells)
+        by_time |= cell->comm_target_ns != NONE;
+    putchar('\n');
+    if (by_time)
+        printf("These sizes follow the link's speed. To compare a later run, give it --replay %s\n",
+               path);
+    printf("For graphs: %s %s\n",
+           text_shell_word(&output->pool, installed_program(&output->pool, INSTALLED_GRAPHS)),
+           path);
+}
+
 bool run_output_summarize(struct run_output *output, struct error *error)
 {
     struct run_set set = {.runs = {output->run, 1, 1}};
     results_build(output->run, 1, &set.results);
-    summary_print(stdout, &set, false);
-    fflush(stdout);
+    summary_print(stdout, &set);
     results_release(&set.results);
-    if (!notes_check_answered(output->run, error))
-        return false;
-    fprintf(stderr, "\nFor graphs: %s %s\n",
-            text_shell_word(&output->pool, installed_program(&output->pool, INSTALLED_GRAPHS)),
-            text_shell_word(&output->pool, output->path));
-    return true;
+    bool answered = notes_check_answered(output->run, error);
+    if (answered)
+        print_next_steps(output);
+    fflush(stdout);
+    return answered;
 }
 
 bool run_output_close(struct run_output *output, struct error *error)

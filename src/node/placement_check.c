@@ -27,6 +27,8 @@ static void warn_of_rank(struct run *run, const struct rank_placement *places, i
                     text_equal(own->cpu_model, places->cpu_model);
     warn(run, own->shared, NOTE_SHARED_CORES, rank, 0, 0);
     warn(run, own->device.shared, NOTE_SHARED_DEVICES, rank, 0, 0);
+    warn(run, own->device.distant, "distant-device", rank, own->device.number,
+         own->device.nearer_cpu);
     warn(run, own->splits_kernels, "split-kernels", rank, 0, 0);
     warn(run, own->threads < own->threads_asked, "fewer-threads", rank, own->threads_asked,
          own->threads);

@@ -1,5 +1,6 @@
 #include "node/topology.h"
 
+#include "base/field.h"
 #include "base/list.h"
 #include "base/units.h"
 
@@ -56,15 +57,39 @@ int cpu_set_union_size(const struct cpu_set *sets, int count, bool *shared)
     return size;
 }
 
+static bool load(hwloc_topology_t *machine, enum hwloc_type_filter_e pci_devices)
+{
+    if (hwloc_topology_init(machine) != 0)
+        return false;
+    /* That back end moves the process to every CPU in turn, on top of the other ranks. */
+    hwloc_topology_set_components(*machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    hwloc_topology_set_type_filter(*machine, HWLOC_OBJ_PCI_DEVICE, pci_devices);
+    bool loaded = hwloc_topology_load(*machine) == 0;
+    if (!loaded)
+        hwloc_topology_destroy(*machine);
+    return loaded;
+}
+
+/* Finding the PCI devices is slow, so they are no part of the usual topology. */
+int64_t topology_cpu_nearer_to(const char *bus_address, int cpu)
+{
+    hwloc_topology_t machine;
+    if (!load(&machine, HWLOC_TYPE_FILTER_KEEP_ALL))
+        return NONE;
+    hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(machine, bus_address);
+    hwloc_const_cpuset_t near =
+        device ? hwloc_get_non_io_ancestor_obj(machine, device)->cpuset : NULL;
+    int64_t nearer =
+        near && !hwloc_bitmap_isset(near, (unsigned)cpu) ? hwloc_bitmap_first(near) : NONE;
+    hwloc_topology_destroy(machine);
+    return nearer;
+}
+
 struct topology *topology_load(struct error *error)
 {
     struct topology *topology = NEW(struct topology, 1);
-    if (hwloc_topology_init(&topology->machine) == 0) {
-        /* That back end moves the process to every CPU in turn, on top of the other ranks. */
-        hwloc_topology_set_components(topology->machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
-                                      "x86");
-        if (hwloc_topology_load(topology->machine) == 0 &&
-            hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology->machine)) < CPUS_MAX)
+    if (load(&topology->machine, HWLOC_TYPE_FILTER_KEEP_NONE)) {
+        if (hwloc_bitmap_last(hwloc_topology_get_topology_cpuset(topology->machine)) < CPUS_MAX)
             return topology;
         hwloc_topology_destroy(topology->machine);
     }

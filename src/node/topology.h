@@ -45,6 +45,10 @@ int topology_cores(const struct topology *topology);
 /* 0 on a uniform machine; else the first of hwloc's kinds of core that is like this CPU's. */
 int topology_kind_of(const struct topology *topology, int cpu);
 
+/* The first CPU beside the PCI device at that address, if `cpu` is not beside it; else NONE, also
+ * where hwloc cannot tell. */
+int64_t topology_cpu_nearer_to(const char *bus_address, int cpu);
+
 const char *topology_cpu_model(const struct topology *topology);
 
 struct cache_sizes {

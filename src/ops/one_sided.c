@@ -4,6 +4,9 @@
 
 #include "ops/requests.h"
 
+/* The highest that every library allows. */
+enum { UNMATCHED_TAG = 32767 };
+
 /* Both ranks lay out their buffers alike, so a rank's own tell where its partner's are. */
 #define ACCESS(suffix, Name, name, own, partners) \
     MPI_Aint at = (char *)(partners)-c->window_start; \
@@ -33,6 +36,8 @@ static void set_up(struct operation *operation)
     struct call *call = &operation->call;
     requests_set_up(operation);
     call->window = MPI_WIN_NULL;
+    MPI_Irecv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, UNMATCHED_TAG, operation->world->control,
+              &operation->unmatched);
     call->is_origin = *call->neighbours != MPI_PROC_NULL &&
                       call->is_second == (operation->type->issue == issue_get);
 }
@@ -54,11 +59,13 @@ static void hold_pool(struct operation *operation, bool hold)
     }
 }
 
-/* A request tells nothing of the data's arrival, and the target has none. So a poll only lets the
- * library make progress, and there is always need of another. */
+/* The transfer's own request tells nothing of the data's arrival, and the target has none. So a
+ * poll only lets the library make progress, and there is always need of another. It tests a receive
+ * that no message will match: under Open MPI on UCX, only one probe in a hundred reaches one-sided
+ * transfers. */
 static bool test(struct operation *operation)
 {
-    MPI_Iprobe(MPI_ANY_SOURCE, 0, operation->comms[0], &(int){0}, MPI_STATUS_IGNORE);
+    MPI_Test(&operation->unmatched, &(int){0}, MPI_STATUS_IGNORE);
     return false;
 }
 
@@ -90,6 +97,8 @@ static void synchronize(struct operation *operation)
 
 static void release(struct operation *operation)
 {
+    MPI_Cancel(&operation->unmatched);
+    MPI_Wait(&operation->unmatched, MPI_STATUS_IGNORE);
     hold_pool(operation, false);
     requests_free(operation);
 }

@@ -105,7 +105,8 @@ struct operation {
     MPI_Request *requests;
     MPI_Status *statuses; /* never read: gcc 12 warns falsely of MPICH's MPI_STATUSES_IGNORE */
     int request_count, *indices;
-    int threads, *marked; /* the partitions that each has marked ready */
+    MPI_Request unmatched; /* what a poll for a one-sided transfer tests */
+    int threads, *marked;  /* the partitions that each has marked ready */
     pthread_mutex_t mutex;
     bool is_passive; /* this rank makes the blocking call in place of the post, and does not compute
                       */

@@ -45,6 +45,10 @@ void stopping_assess(struct cell_precision *cell, const struct visit *visits, in
      * or for the precision, then the statistical one is brought within the precision. */
     double for_verdict = resolved ? 0 : verdict_half_width(overhead.value) - systematic,
            for_precision = precision > systematic ? precision - systematic : precision;
+    bool is_open = !resolved && !cell->little_at_stake &&
+                   !(verdict_hidden_at_most_percent(overhead) <= VERDICT_HIDDEN_LITTLE_PERCENT);
+    double for_bound = fmax(for_verdict, overhead.value - errors[METRIC_OVERHEAD].below -
+                                             (1 - VERDICT_HIDDEN_LITTLE_PERCENT / 100.0));
     /* Where the transfer is much the longer, its own noise mostly drowns the compute. */
     int64_t least = cell->little_at_stake && transfer_is_longer(cell) &&
                             metrics_stake_percent(cell->imbalance, 1) < VERDICT_STAKE_MIN_PERCENT
@@ -56,9 +60,13 @@ void stopping_assess(struct cell_precision *cell, const struct visit *visits, in
              ((double)count * fmax(1, precision / SETTINGS_PRECISION) >= PRECISE_VISITS_MIN &&
               stats_half_width(overhead) - systematic <= for_precision))
         cell->need = NEED_NOTHING;
+    else if (is_open && for_bound > 0)
+        cell->need = NEED_BOUND;
     else
         cell->need = for_verdict > 0 ? NEED_VERDICT : NEED_PRECISION;
-    double goal = cell->need == NEED_VERDICT ? fmax(for_verdict, for_precision) : for_precision;
+    double goal = fmax(for_precision, cell->need == NEED_BOUND     ? for_bound
+                                      : cell->need == NEED_VERDICT ? for_verdict
+                                                                   : 0);
     cell->visits_needed = cell->need == NEED_VISITS
                               ? (double)least
                               : fmax(metrics_visits_needed(visits, count, goal), STATS_VALUES_MIN);
@@ -66,8 +74,9 @@ void stopping_assess(struct cell_precision *cell, const struct visit *visits, in
 
 static double weight(const struct cell_precision *cell, enum cell_need need)
 {
-    bool first =
-        need == NEED_VERDICT ? !transfer_is_longer(cell) : cell->imbalance <= RESULTS_DIAGONAL;
+    bool first = need == NEED_BOUND     ? true
+                 : need == NEED_VERDICT ? !transfer_is_longer(cell)
+                                        : cell->imbalance <= RESULTS_DIAGONAL;
     return first ? PRIORITY : 1;
 }
 
@@ -114,8 +123,8 @@ int64_t stopping_choose(struct cell_precision **cells, int64_t count, double lef
     int64_t wanted = 0;
     for (int64_t i = 0; i < count; i++)
         wanted += cells[i]->wanted = cells[i]->need == NEED_VISITS;
-    if (wanted == 0)
-        wanted = share_out(cells, count, NEED_VERDICT, left_ns);
+    for (enum cell_need need = NEED_BOUND; wanted == 0 && need <= NEED_VERDICT; need++)
+        wanted = share_out(cells, count, need, left_ns);
     if (wanted == 0)
         wanted = share_out(cells, count, NEED_PRECISION, left_ns - verdicts_only_ns);
     return wanted;

@@ -11,7 +11,9 @@ enum {
     STOPPING_VISITS_MAX = 4096,
 };
 
-enum cell_need { NEED_VISITS, NEED_VERDICT, NEED_PRECISION, NEED_NOTHING };
+/* The most urgent first. A cell needs a bound while it has no verdict, much at stake, and may hide
+ * much. */
+enum cell_need { NEED_VISITS, NEED_BOUND, NEED_VERDICT, NEED_PRECISION, NEED_NOTHING };
 
 /* How far a cell has come. */
 struct cell_precision {

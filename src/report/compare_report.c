@@ -35,7 +35,8 @@ static void add_side(struct findings *findings, const char *side, const struct l
 }
 
 void compare_report_findings(struct findings *findings, const struct labelled_run runs[2],
-                             const struct comparison *comparison, double threshold_percent)
+                             const struct comparison *comparison, double threshold_percent,
+                             bool is_whole)
 {
     const struct run_set *before = &runs[0].set, *after = &runs[1].set;
     add_side(findings, "Old", &runs[0]);
@@ -49,19 +50,22 @@ void compare_report_findings(struct findings *findings, const struct labelled_ru
         FINDING(findings, "setup", NONE, "Differs", "nothing in the settings or the placement");
     config_diff_release(&differences);
 
+    if (*runs[1].differs_in)
+        return;
     const int64_t *counts = comparison->counts;
     int64_t compared = comparison->pairs.count - counts[CHANGE_UNKNOWN],
             worse = compare_regressions(comparison);
     if (compared == 0)
         FINDING(findings, "verdict", NONE, "none",
-                "These runs cannot be compared: no cell has a like result in both.");
+                "These runs cannot be compared: no cell has a like result in both. Measure the new "
+                "one with --replay OLD.");
     else
         FINDING(findings, "verdict", NONE, worse ? "regression" : "no-regression",
                 "%s: of %" PRId64 " cell%s compared, the step got slower in %" PRId64
                 " and faster in %" PRId64 ". In %" PRId64 " it stayed within %g%% or within noise.",
-                worse                 ? "Regression"
-                : comparison->missing ? "Incomplete"
-                                      : "No regression",
+                worse       ? "Regression"
+                : !is_whole ? "Incomplete"
+                            : "No regression",
                 compared, text_plural(compared), worse,
                 counts[CHANGE_BETTER] + counts[CHANGE_FASTER], counts[CHANGE_SAME],
                 threshold_percent);

@@ -8,7 +8,8 @@
 
 /* Adds what differs in the set-up, and whether the step got slower. */
 void compare_report_findings(struct findings *findings, const struct labelled_run runs[2],
-                             const struct comparison *comparison, double threshold_percent);
+                             const struct comparison *comparison, double threshold_percent,
+                             bool is_whole);
 
 /* A line for each cell that changed. */
 void compare_report_print_changes(FILE *out, const struct comparison *comparison);

@@ -2,6 +2,7 @@
 
 #include "report/labels.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ static void add(struct labelled_runs *runs, struct run_set set, int64_t operand,
         memmove(end, end + strlen("_raw.dat"), strlen(end) - strlen("_raw.dat") + 1);
     const struct run *first = set.runs.at;
     *LIST_ADD(runs->runs) = (struct labelled_run){
-        set, operand, name, "", "", first->phases.count ? first->phases.at->unix_ns : 0};
+        set, operand, name, "", "", first->phases.count ? first->phases.at->unix_ns : 0, ""};
 }
 
 /* Takes the set's launches, each as a run. */
@@ -63,6 +64,42 @@ static int by_ranks(const void *left, const void *right)
     return ORDER(a->set.runs.at->ranks.count, b->set.runs.at->ranks.count) ?: ORDER(a->operand, b->operand) ?: by_date(a, b);
 }
 
+/* What a run measured that another did not, or "". The means of doing it may differ. */
+static const char *difference_of(struct pool *pool, const struct run_set *own,
+                                 const struct run_set *usual)
+{
+    int64_t ranks = own->runs.at->ranks.count, usual_ranks = usual->runs.at->ranks.count;
+    if (ranks != usual_ranks)
+        return text_format(pool, "ranks (%" PRId64 ", not %" PRId64 ")", ranks, usual_ranks);
+    const char *difference = "";
+    LIST_EACH (series, own->results.series)
+        LIST_EACH (other, usual->results.series) {
+            const struct parameter *row = parameters_difference(series, other, true);
+            if (!text_equal(series->collective, other->collective))
+                continue;
+            if (!row)
+                return "";
+            difference = text_format(pool, "%s (%s, not %s)", row->column.name,
+                                     parameters_column_text(row, series, pool),
+                                     parameters_column_text(row, other, pool));
+        }
+    return difference;
+}
+
+/* A trend goes by its last run. Rivals go by what most of them measured, which a majority vote
+ * finds in one pass. */
+static void mark_differences(struct labelled_runs *runs, enum along along)
+{
+    const struct labelled_run *usual = NULL;
+    int64_t votes = 0;
+    LIST_EACH (run, runs->runs) {
+        usual = votes == 0 || along == ALONG_DATE ? run : usual;
+        votes += *difference_of(&runs->pool, &run->set, &usual->set) ? -1 : 1;
+    }
+    LIST_EACH (run, runs->runs)
+        run->differs_in = difference_of(&runs->pool, &run->set, &usual->set);
+}
+
 bool labelled_runs_read(struct labelled_runs *runs, const struct words *names, enum pooling pooling,
                         enum along along, const char *labels, struct error *error)
 {
@@ -76,6 +113,8 @@ bool labelled_runs_read(struct labelled_runs *runs, const struct words *names, e
     if (along != ALONG_LABEL && runs->runs.at)
         qsort(runs->runs.at, (size_t)runs->runs.count, sizeof *runs->runs.at,
               along == ALONG_DATE ? by_date : by_ranks);
+    if (along != ALONG_RANKS)
+        mark_differences(runs, along);
     return true;
 }
 

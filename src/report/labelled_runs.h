@@ -17,6 +17,8 @@ struct labelled_run {
     const char *label;
     const char *curve; /* runs with the same one are joined along dates or ranks */
     int64_t unix_ns;
+    /* Why it is not set against the others, as in "ranks (1, not 2)"; else "". */
+    const char *differs_in;
 };
 
 struct labelled_runs {

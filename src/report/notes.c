@@ -93,6 +93,13 @@ static const char *placement_text(struct pool *pool, const struct run *run, cons
             "Ranks share a device on %s, so every verdict is contended. Start no more ranks on a "
             "node than it has devices; --show-placement shows each rank's.",
             host->name);
+    if (IS("distant-device"))
+        return text_format(pool,
+                           "Rank %" PRId64 " on %s has device %" PRId64
+                           ", which is not beside its cores, but beside CPU %" PRId64
+                           ". That can slow launches and transfers. Make only the nearest device "
+                           "visible to each rank, as gpus.md shows.",
+                           n[0], host->name, n[1], n[2]);
     if (IS("split-kernels"))
         return text_format(
             pool,

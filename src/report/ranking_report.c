@@ -5,9 +5,21 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* More runs than this are not listed one by one. */
 #define LISTED_MAX 8
+
+/* A label that is longer than its column might not differ from another there. */
+enum { HEAD_WIDTH = 16 };
+
+static bool are_numbered(const struct labelled_runs *runs)
+{
+    LIST_EACH (run, runs->runs)
+        if (strlen(run->label) > HEAD_WIDTH)
+            return true;
+    return false;
+}
 
 void ranking_report_setup(struct findings *findings, const struct labelled_runs *runs)
 {
@@ -20,7 +32,11 @@ void ranking_report_setup(struct findings *findings, const struct labelled_runs 
         const struct run *first = run->set.runs.at;
         int64_t more = run->set.runs.count - 1;
         if (count <= LISTED_MAX)
-            FINDING(findings, "setup", NONE, "Run", "%s: %s%s", run->label, first->path,
+            FINDING(findings, "setup", NONE, "Run", "%s%s: %s%s",
+                    are_numbered(runs)
+                        ? text_format(&findings->pool, "(%td) ", run - runs->runs.at + 1)
+                        : "",
+                    run->label, first->path,
                     more ? text_format(&findings->pool, " and %" PRId64 " more", more) : "");
         LIST_EACH (launch, run->set.runs)
             if (!run_is_complete(launch) && incomplete++ < LISTED_MAX)
@@ -33,7 +49,10 @@ void ranking_report_setup(struct findings *findings, const struct labelled_runs 
 void ranking_report_print_times(FILE *out, const struct labelled_runs *runs,
                                 const struct ranking *ranking)
 {
-    if (runs->runs.count > LISTED_MAX)
+    int64_t comparable = 0;
+    LIST_EACH (run, runs->runs)
+        comparable += !*run->differs_in;
+    if (runs->runs.count > LISTED_MAX || (comparable == 1 && runs->runs.count > 1))
         return;
     struct places places = ranking_places(ranking);
     LIST_EACH (place, places.list) {
@@ -43,7 +62,10 @@ void ranking_report_print_times(FILE *out, const struct labelled_runs *runs,
             fprintf(out, "\n%s: time of a step; * is the fastest, or tied with it\n%9s %9s",
                     like->series.collective, "size", "compute");
             LIST_EACH (run, runs->runs)
-                fprintf(out, "  %16.16s  ", run->label);
+                if (are_numbered(runs))
+                    fprintf(out, "  %*s(%td)  ", HEAD_WIDTH - 3, "run ", run - runs->runs.at + 1);
+                else
+                    fprintf(out, "  %*s  ", HEAD_WIDTH, run->label);
             fputc('\n', out);
         }
         fprintf(out, "%9s %9s", units_size((double)like->cell.bytes).text,

@@ -133,18 +133,74 @@ static bool say_change(const struct context *context, const struct place *place,
     return first != NULL;
 }
 
+/* Sizes that follow the link's speed differ by this factor without any change in it. */
+#define SAME_LINK 1.5
+
+static bool share_a_cell(const struct place *place, const struct place *end, int64_t before,
+                         int64_t run)
+{
+    for (; place < end; place++) {
+        int found = 0;
+        for (const struct entry *entry = place->first; entry < place->end; entry++)
+            found += (entry->run == before || entry->run == run) && entry->place != NONE;
+        if (found > 1)
+            return true;
+    }
+    return false;
+}
+
+/* Whether it has results for the collective that are of the trend's kind, and not contended. */
+static bool takes_part(const struct labelled_run *run, const char *collective)
+{
+    LIST_EACH (cell, run->set.results.cells)
+        if (text_equal(cell->series.collective, collective) && cell->verdict != VERDICT_CONTENDED)
+            return !*run->differs_in;
+    return false;
+}
+
+static void say_other_sizes(const struct context *context, const char *collective, int64_t before,
+                            int64_t run)
+{
+    const struct labelled_run *runs = context->runs->runs.at;
+    double factor = ranking_slowdown(&runs[before].set.results, &runs[run].set.results, collective);
+    if (factor > SAME_LINK || factor < 1 / SAME_LINK)
+        FINDING(context->findings, "verdict", NONE, "change",
+                "%s: a transfer is about %.*f times %s since '%s', by the sizes that take the same "
+                "time.%s",
+                collective, fmax(factor, 1 / factor) < 10, fmax(factor, 1 / factor),
+                factor > 1 ? "slower" : "faster", runs[run].label, what_else_changed(context, run));
+}
+
+/* A trend holds only as far as each run shares a cell with the one before it. */
 static void say_changes(const struct context *context, const struct place *place,
                         const struct place *end)
 {
+    const struct labelled_run *runs = context->runs->runs.at;
+    const char *collective = place->first->like->series.collective, *first_apart = NULL;
+    int64_t count = 0, apart = 0, last = NONE;
     bool changed = false;
     for (int64_t run = context->runs->runs.count - 1; run > 0; run--)
         for (int direction = 1; direction >= -1; direction -= 2)
             changed |= say_change(context, place, end, run, direction);
-    if (!changed)
+    for (int64_t run = 0; run < context->runs->runs.count; run++) {
+        if (!takes_part(&runs[run], collective))
+            continue;
+        if (count++ && !share_a_cell(place, end, last, run)) {
+            say_other_sizes(context, collective, last, run);
+            first_apart = apart++ ? first_apart : runs[run].label;
+        }
+        last = run;
+    }
+    if (apart)
+        FINDING(context->findings, "verdict", NONE, "not-compared",
+                "%s: %" PRId64 " of the %" PRId64
+                " runs, from '%s' on, could not be set against the one before, for "
+                "want of a common size. Give every run the same sizes:  --replay %s",
+                collective, apart, count, first_apart,
+                text_shell_word(&context->findings->pool, runs->set.runs.at->path));
+    else if (!changed && count > 1)
         FINDING(context->findings, "verdict", NONE, "steady",
-                "%s: no lasting change over %" PRId64 " run%s.",
-                place->first->like->series.collective, context->runs->runs.count,
-                text_plural(context->runs->runs.count));
+                "%s: no lasting change over %" PRId64 " runs.", collective, count);
 }
 
 /* From the fewest ranks to the most, for each curve. */
@@ -198,10 +254,34 @@ static void say_contended(const struct context *context, const struct ranking *r
     free(contended);
 }
 
+static void say_differences(const struct context *context)
+{
+    struct pool *pool = &context->findings->pool;
+    const char *list = "";
+    int64_t count = 0;
+    LIST_EACH (run, context->runs->runs)
+        if (*run->differs_in && ++count <= NAMED_MAX + 1)
+            list = text_join(pool, list, "; ",
+                             count > NAMED_MAX ? "and more"
+                                               : text_format(pool, "'%s' differs in %s", run->label,
+                                                             run->differs_in));
+    if (count)
+        FINDING(
+            context->findings, "verdict", NONE,
+            count + 1 == context->runs->runs.count ? "none" : "not-compared",
+            "%s: %s. Measure the same thing in every run, or see how it scales with --by ranks.",
+            count + 1 == context->runs->runs.count
+                ? "These runs cannot be compared"
+                : text_format(pool, "%" PRId64 " run%s cannot be compared with the others", count,
+                              text_plural(count)),
+            list);
+}
+
 void ranking_verdicts_add(struct findings *findings, const struct labelled_runs *runs,
                           const struct ranking *ranking, enum along along)
 {
     struct context context = {findings, runs};
+    say_differences(&context);
     struct places places = ranking_places(ranking);
     const struct place *first = places.list.at;
     for (int64_t left = places.list.count; left > 0;) {

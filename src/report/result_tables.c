@@ -73,7 +73,9 @@ static const struct field cell_columns[] = {
     FIELD(result, REAL, column_comp_us),
     FIELD(result, COUNT, nearest_diagonal),
     FIELD(result, COUNT, on_size_curve),
-    PARAMETERS_LAST(PARAMETER){0},
+    PARAMETERS_LAST(PARAMETER) /* loop to memory */
+    FIELD(result, REAL, hidden_at_most_percent),
+    {0},
 };
 
 static void print_results(FILE *out, enum table_format format, const struct run_set *set,

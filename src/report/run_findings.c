@@ -7,14 +7,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static const char *field_text(const struct field *column, const struct series *series,
-                              struct pool *pool)
-{
-    return column->type == FIELD_TEXT
-               ? FIELD_VALUE(const char *, column, series)
-               : text_format(pool, "%" PRId64, FIELD_VALUE(int64_t, column, series));
-}
-
 const char *run_findings_series_title(struct pool *pool, const struct series *series)
 {
     struct series usual;
@@ -23,8 +15,8 @@ const char *run_findings_series_title(struct pool *pool, const struct series *se
     parameters_record(&values, 0, &usual, pool);
     const char *list = "";
     for (const struct parameter *row = parameter_table; row->name; row++) {
-        const char *text = field_text(&row->column, series, pool);
-        if (text_equal(text, field_text(&row->column, &usual, pool)) || text_equal(text, "none"))
+        const char *text = parameters_column_text(row, series, pool);
+        if (text_equal(text, parameters_column_text(row, &usual, pool)) || text_equal(text, "none"))
             continue;
         bool bare = row->option.type == OPTION_FLAG && !row->words;
         list = text_join(

@@ -9,7 +9,7 @@ void runs_report_build(struct runs_report *report, enum along along, double thre
 {
     const struct labelled_run *runs = report->runs.runs.at;
     for (int64_t i = 0; i < report->runs.runs.count; i++)
-        ranking_add(&report->ranking, i, &runs[i].set.results);
+        ranking_add(&report->ranking, i, &runs[i].set.results, !*runs[i].differs_in);
     ranking_finish(&report->ranking);
     if (along == ALONG_DATE)
         ranking_find_changes(&report->ranking, threshold_percent);
@@ -19,16 +19,18 @@ void runs_report_build(struct runs_report *report, enum along along, double thre
         compare_results(&runs[0].set.results, &runs[1].set.results,
                         runs[0].set.runs.at->ranks.count == runs[1].set.runs.at->ranks.count,
                         threshold_percent, &report->comparison);
-        compare_report_findings(&report->findings, runs, &report->comparison, threshold_percent);
+        compare_report_findings(&report->findings, runs, &report->comparison, threshold_percent,
+                                runs_report_check_whole(report, &(struct error){0}));
     }
     ranking_verdicts_add(&report->findings, &report->runs, &report->ranking, along);
     bool said = false;
     LIST_EACH (finding, report->findings.rows)
         said |= text_equal(finding->kind, "verdict");
     if (!said)
-        FINDING(
-            &report->findings, "verdict", NONE, "none",
-            "These runs cannot be set against each other: no two have a result for a like cell.");
+        FINDING(&report->findings, "verdict", NONE, "none",
+                "These runs cannot be compared: no two have a result for a like cell. Give them "
+                "the same sizes, "
+                "with -m or --replay.");
 }
 
 void runs_report_print_summary(FILE *out, const struct runs_report *report)
@@ -43,6 +45,9 @@ void runs_report_print_summary(FILE *out, const struct runs_report *report)
 bool runs_report_check_whole(const struct runs_report *report, struct error *error)
 {
     const struct comparison *comparison = &report->comparison;
+    if (report->runs.left_out.count)
+        return error_set(error, "a file was left out, so the runs are incomplete: %s",
+                         *report->runs.left_out.at);
     if (comparison->counts[CHANGE_UNKNOWN] == comparison->pairs.count)
         return error_set(error,
                          "no cell could be compared. Measure the new run with --replay OLD, on "
@@ -53,9 +58,16 @@ bool runs_report_check_whole(const struct runs_report *report, struct error *err
             "%" PRId64 " of the old run's cells are missing from the new one, or contended "
             "there. Measure it with --replay OLD, on a quiet node and with time enough.",
             comparison->missing);
-    LIST_EACH (launch, report->runs.runs.at[1].set.runs)
-        if (!run_is_complete(launch))
-            return error_set(error, "%s is incomplete. Finish it with --resume.", launch->path);
+    if (comparison->out_of_reach && !compare_regressions(comparison))
+        return error_set(error,
+                         "the new run has no size near that of %" PRId64
+                         " of the old run's cells. Measure it "
+                         "with --replay OLD.",
+                         comparison->out_of_reach);
+    LIST_EACH (run, report->runs.runs)
+        LIST_EACH (launch, run->set.runs)
+            if (!run_is_complete(launch))
+                return error_set(error, "%s is incomplete. Finish it with --resume.", launch->path);
     return true;
 }
 

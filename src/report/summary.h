@@ -6,11 +6,8 @@
 
 #include <stdio.h>
 
-/* What a run is about to be measured on, with the warnings known so far. */
-void summary_print_start(FILE *out, const struct run *run);
-
-/* Without the start, it continues what summary_print_start began, and repeats none of that. */
-void summary_print(FILE *out, const struct run_set *set, bool with_start);
+/* For each series a sentence, its cells and the details; then the warnings, and what was run. */
+void summary_print(FILE *out, const struct run_set *set);
 
 /* "rank R host H thread T cpu C" for every thread. */
 void summary_print_placement(FILE *out, FILE *warnings, const struct run *run);

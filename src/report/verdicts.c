@@ -2,125 +2,171 @@
 
 #include "analysis/size_curve.h"
 #include "base/units.h"
+#include "report/phrases.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-static const char *const outcomes[] = {
+/* The sentence does not tell serialized from harmful: noise would have it go back and forth. */
+enum { OUTCOMES = VERDICT_HARMFUL };
+
+static const char *const outcomes[OUTCOMES] = {
     [VERDICT_OVERLAPPED] = "overlaps with compute",
     [VERDICT_PARTIAL] = "overlaps in part",
     [VERDICT_SERIALIZED] = "does not overlap",
-    [VERDICT_HARMFUL] = "is slower when overlapped than in turn",
 };
 
 static const char *const causes[] = {
     [CAUSE_NONE] = "",
-    [CAUSE_CALL] = " The time goes to the posting call: the library does the work there.",
-    [CAUSE_WAIT] = " The time goes to the wait: the transfer stalls while the program computes.",
+    [CAUSE_CALL] = "The time goes to the posting call: the library does the work there.",
+    [CAUSE_WAIT] = "The time goes to the wait: the transfer stalls while the program computes.",
     [CAUSE_COMPUTE] =
-        " The time goes to slowed compute: the transfer uses the workers' cores or memory.",
-    [CAUSE_POLL] = " The time goes to polling: MPI_Test does the transfer on the compute core.",
+        "The time goes to slowed compute: the transfer uses the workers' cores or memory.",
+    [CAUSE_POLL] = "The time goes to polling: MPI_Test does the transfer on the compute core.",
 };
 
-/* Neighbouring sizes with one verdict. */
-struct stretch {
-    const struct result *first, *last;
-    double overhead[2], speedup[2]; /* least and most */
-    int64_t causes[CAUSES];
+/* The sizes with one outcome. */
+struct outcome {
+    const char *sizes;
+    const struct result *last;
+    double hidden[2], at_most_percent;
 };
 
-static const char *span(struct pool *pool, const double range[2])
+static void widen(double range[2], double value)
 {
-    const char *least = text_format(pool, "%.2f", range[0]),
-               *most = text_format(pool, "%.2f", range[1]);
-    return text_equal(least, most) ? least : text_format(pool, "%s to %s", least, most);
+    range[0] = fmin(range[0], value);
+    range[1] = fmax(range[1], value);
 }
 
-static void widen(double range[2], double value, bool first)
+static int outcome_of(const struct result *result)
 {
-    range[0] = first ? value : fmin(range[0], value);
-    range[1] = first ? value : fmax(range[1], value);
+    return (int)MIN(result->verdict, VERDICT_SERIALIZED);
 }
 
-static void extend(struct stretch *stretch, const struct result *result)
+static void add_sizes(struct pool *pool, struct outcome *outcome, const struct result *first)
 {
-    widen(stretch->overhead, result->metrics[METRIC_OVERHEAD].value, !stretch->first);
-    widen(stretch->speedup, result->metrics[METRIC_SPEEDUP].value, !stretch->first);
-    stretch->causes[result->cause]++;
-    stretch->first = stretch->first ? stretch->first : result;
-    stretch->last = result;
-}
-
-static void say_stretch(struct findings *findings, const struct stretch *stretch,
-                        bool explained[CAUSES])
-{
-    const struct result *first = stretch->first, *last = stretch->last;
-    struct pool *pool = &findings->pool;
     struct label from = units_size((double)first->cell.bytes),
-                 to = units_size((double)last->cell.bytes);
-    const char *sizes = last->cell.bytes == 0 ? ""
-                        : first == last       ? text_format(pool, " at %s", from.text)
-                                        : text_format(pool, " from %s to %s", from.text, to.text);
-    struct estimate overhead = first->metrics[METRIC_OVERHEAD];
-    const char *interval = first == last ? text_format(pool, ", 95%% interval %.2f to %.2f",
-                                                       overhead.low, overhead.high)
-                                         : "";
-    enum cause cause = CAUSE_NONE;
-    for (enum cause other = CAUSE_CALL; other < CAUSES; other++)
-        if (stretch->causes[other] > stretch->causes[cause])
-            cause = other;
-    FINDING(findings, "verdict", first->series.index, first->verdict_name,
-            "%s %s%s (%s: overhead ratio %s%s; speed-up over blocking %s).%s",
-            first->series.collective, outcomes[first->verdict], sizes, first->verdict_name,
-            span(pool, stretch->overhead), interval, span(pool, stretch->speedup),
-            explained[cause] ? "" : causes[cause]);
-    explained[cause] = true;
+                 to = units_size((double)outcome->last->cell.bytes);
+    if (outcome->last->cell.bytes)
+        outcome->sizes = text_join(pool, outcome->sizes, " and",
+                                   first == outcome->last
+                                       ? text_format(pool, " at %s", from.text)
+                                       : text_format(pool, " from %s to %s", from.text, to.text));
 }
 
-/* Returns whether any size has a result. */
-static bool say_stretches(struct findings *findings, const struct size_curve *curve)
+static void find_outcomes(struct pool *pool, const struct size_curve *curve,
+                          struct outcome found[OUTCOMES])
 {
-    struct stretch stretch = {0};
-    bool explained[CAUSES] = {0};
+    const struct result *first = NULL;
+    for (int i = 0; i < OUTCOMES; i++)
+        found[i] = (struct outcome){"", NULL, {NAN, NAN}, NAN};
     LIST_EACH (at, curve->cells) {
         if (!verdict_is_result((*at)->verdict))
             continue;
-        if (stretch.first && stretch.first->verdict != (*at)->verdict) {
-            say_stretch(findings, &stretch, explained);
-            stretch = (struct stretch){0};
-        }
-        extend(&stretch, *at);
+        if (first && outcome_of(first) != outcome_of(*at))
+            add_sizes(pool, &found[outcome_of(first)], first);
+        first = first && outcome_of(first) == outcome_of(*at) ? first : *at;
+        struct outcome *outcome = &found[outcome_of(*at)];
+        outcome->last = *at;
+        widen(outcome->hidden, fmin(100, (*at)->figures[FIGURE_OVERLAP_PERCENT]));
+        outcome->at_most_percent = fmax(outcome->at_most_percent, (*at)->hidden_at_most_percent);
     }
-    if (stretch.first)
-        say_stretch(findings, &stretch, explained);
-    return stretch.first != NULL;
+    if (first)
+        add_sizes(pool, &found[outcome_of(first)], first);
+}
+
+/* One sentence for all the sizes. Returns whether any has a result. */
+static bool say_outcomes(struct findings *findings, const struct size_curve *curve)
+{
+    struct pool *pool = &findings->pool;
+    struct outcome found[OUTCOMES];
+    find_outcomes(pool, curve, found);
+    const struct result *last = NULL;
+    const char *text = "";
+    for (int i = 0; i < OUTCOMES; i++) {
+        if (!found[i].last)
+            continue;
+        const char *amount = i < VERDICT_SERIALIZED
+                                 ? phrases_percents(pool, found[i].hidden[0], found[i].hidden[1])
+                             : found[i].at_most_percent > 0.5
+                                 ? text_format(pool, "at most %.0f%%", found[i].at_most_percent)
+                                 : "nothing";
+        text =
+            text_join(pool, text, ", and ",
+                      text_format(pool, "%s%s (%s hidden)", outcomes[i], found[i].sizes, amount));
+        last = found[i].last;
+    }
+    if (last)
+        FINDING(findings, "verdict", last->series.index, last->verdict_name, "%s %s.",
+                last->series.collective, text);
+    return last != NULL;
+}
+
+static void say_cause_and_gain(struct findings *findings, const struct size_curve *curve)
+{
+    struct pool *pool = &findings->pool;
+    int64_t counts[CAUSES] = {0}, harmful = 0, sizes = 0;
+    double saved[2] = {NAN, NAN};
+    enum cause cause = CAUSE_NONE;
+    LIST_EACH (at, curve->cells) {
+        if (!verdict_is_result((*at)->verdict))
+            continue;
+        sizes++;
+        harmful += (*at)->verdict == VERDICT_HARMFUL;
+        widen(saved, 100 * (1 - 1 / (*at)->metrics[METRIC_SPEEDUP].value));
+        if ((*at)->cause != CAUSE_NONE && ++counts[(*at)->cause] > counts[cause])
+            cause = (*at)->cause;
+    }
+    const char *gain =
+                   saved[0] >= 0
+                       ? text_format(pool, "%s less", phrases_percents(pool, saved[0], saved[1]))
+                   : saved[1] <= 0
+                       ? text_format(pool, "%s more", phrases_percents(pool, -saved[1], -saved[0]))
+                       : text_format(pool, "from %.0f%% less to %.0f%% more", saved[1], -saved[0]),
+               *text = text_join(
+                   pool, causes[cause], " ",
+                   text_format(pool, "A step takes %s time than with the blocking call.", gain));
+    FINDING(findings, "verdict", curve->cells.at[0]->series.index, "cause", "%s%s", text,
+            !harmful
+                ? ""
+                : text_format(pool, " It is slower when overlapped than with the two in turn%s.",
+                              sizes == 1
+                                  ? ""
+                                  : text_format(pool, ", at %" PRId64 " of the %" PRId64 " sizes",
+                                                harmful, sizes)));
+}
+
+static double hidden_percent(const struct result *result)
+{
+    return fmin(100, fmax(0, result->figures[FIGURE_OVERLAP_PERCENT]));
 }
 
 static void say_thresholds(struct findings *findings, const struct size_curve *curve)
 {
     for (struct threshold threshold = {0}; size_curve_next_threshold(curve, &threshold);)
-        FINDING(findings, "verdict", threshold.below->series.index, "edge",
-                "Overlap changes between %s (overhead ratio %.2f) and %s (%.2f).%s",
-                units_size((double)threshold.below->cell.bytes).text,
-                threshold.below->metrics[METRIC_OVERHEAD].value,
-                units_size((double)threshold.above->cell.bytes).text,
-                threshold.above->metrics[METRIC_OVERHEAD].value,
-                threshold.below->verdict < threshold.above->verdict
-                    ? " Look for a protocol switch there, such as an eager limit."
-                    : "");
+        FINDING(
+            findings, "verdict", threshold.below->series.index, "edge",
+            "Overlap changes between %s (%.0f%% hidden) and %s (%.0f%%).%s",
+            units_size((double)threshold.below->cell.bytes).text, hidden_percent(threshold.below),
+            units_size((double)threshold.above->cell.bytes).text, hidden_percent(threshold.above),
+            threshold.below->verdict < threshold.above->verdict
+                ? " Look for a protocol switch there, such as an eager limit."
+                : "");
 }
 
 static void say_contended(struct findings *findings, const struct result *result)
 {
     if (!(result->metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN))
         FINDING(findings, "verdict", result->series.index, "contended",
-                "%s is contended: ranks share cores or devices, so these ratios say nothing about "
+                "%s is contended: ranks share cores or devices, so these times say nothing about "
                 "overlap. Give each rank its own.",
                 result->series.collective);
     else
         FINDING(findings, "verdict", result->series.index, "contended",
                 "%s is contended: the workers did not have their cores to themselves (core share "
-                "%.2f), so these ratios say nothing about overlap. "
+                "%.2f), so these times say nothing about overlap. "
                 "Give each rank its own cores, leave a core free for an MPI progress thread "
                 "(--spare-core), and keep other jobs off the node.",
                 result->series.collective, result->metrics[METRIC_CORE_SHARE].value);
@@ -157,10 +203,10 @@ enum knowledge { KNOWS_STAKE, KNOWS_MOST, KNOWS_LEAST, KNOWS_NOTHING, KNOWLEDGE_
 static enum knowledge knowledge_of(const struct result *result)
 {
     struct estimate overhead = result->metrics[METRIC_OVERHEAD];
-    return isfinite(result->at_most_percent)                           ? KNOWS_STAKE
-           : overhead.low > 0                                          ? KNOWS_MOST
-           : overhead.high < 1 && overhead.value >= -VERDICT_WIDTH_MAX ? KNOWS_LEAST
-                                                                       : KNOWS_NOTHING;
+    return isfinite(result->at_most_percent) && !results_hides_little(result) ? KNOWS_STAKE
+           : overhead.low > 0                                                 ? KNOWS_MOST
+           : overhead.high < 1 && overhead.value >= -VERDICT_WIDTH_MAX        ? KNOWS_LEAST
+                                                                              : KNOWS_NOTHING;
 }
 
 /* Sizes of which the same kind of thing can be said, with bounds that hold for all of them. */
@@ -185,8 +231,7 @@ static const char *what_is_known(struct pool *pool, enum knowledge knowledge,
                          : most <= 0              ? "nothing"
                          : least > 0 ? text_format(pool, "%.0f%% to %.0f%%", least, most)
                                      : text_format(pool, "at most %.0f%%", most);
-    return text_format(pool, "With %s%s, %s is hidden (unresolved: overhead ratio %.2f to %.2f).",
-                       name, at, amount, group->low, group->high);
+    return text_format(pool, "With %s%s, %s is hidden.", name, at, amount);
 }
 
 static const char *next_step(const struct result *result)
@@ -239,7 +284,9 @@ void verdicts_add(struct findings *findings, const struct run_set *set, int64_t 
     }
     if (curve.cells.at[0]->verdict == VERDICT_CONTENDED)
         say_contended(findings, curve.cells.at[0]);
-    bool any_result = say_stretches(findings, &curve);
+    bool any_result = say_outcomes(findings, &curve);
+    if (any_result)
+        say_cause_and_gain(findings, &curve);
     say_thresholds(findings, &curve);
     say_unresolved(findings, &curve, any_result);
     say_impact(findings, curve.cells.at[0]);

@@ -131,7 +131,7 @@ static void check_ranking(const double *comm_ms, bool trend, const char *wanted)
         add_cell(&runs[i], (struct cell_of){
                                .comm_ms = comm_ms[i], .comp_ms = i % 2 ? 0.9 : 1.1, .overhead = 1});
         results_build(&runs[i], 1, &results[i]);
-        ranking_add(&ranking, i, &results[i]);
+        ranking_add(&ranking, i, &results[i], true);
     }
     ranking_finish(&ranking);
     ranking_find_changes(&ranking, 10);

@@ -178,7 +178,7 @@ static void noise_neither_hides_a_gain_nor_makes_one(void)
     double runs;
     CHECK(found_percent("15% in MPI, scatter 10%",
                         (struct program){11, {[7] = 0.15}, .scatter = 0.1}, "S7=7", &runs) >= 90);
-    CHECK(runs <= 36);
+    CHECK(runs <= 38);
     CHECK(found_percent("nothing, scatter 10%", (struct program){11, .scatter = 0.1}, "", &runs) >=
           97);
     CHECK(found_percent("nothing, scatter 3%", (struct program){11, .scatter = 0.03}, "", &runs) >=

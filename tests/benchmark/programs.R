@@ -73,15 +73,14 @@ sections$petsc <- function() {
   flags <- scan(text = run(c("pkg-config", "--cflags", "--libs", "PETSc")), what = "", quiet = TRUE)
   run(c("mpicc.openmpi", "-g", "-O2", "-o", "ex2", source[1], flags))
   solve <- "./ex2 -m 150 -n 10000 -ksp_type pipecg -pc_type jacobi -ksp_max_it 80 -ksp_rtol 1e-30"
-  gains <- advise_program(solve, two_hosts())
-  best <- gains[order(-gains$chosen, -gains$measured_s), ][1, ]
   # The run holds the solve and the assembly, so the share of the solve is larger.
-  value <- sprintf("%s, %.1f%% of the run", best$variant, best$measured_percent)
-  target("gain found for PETSc", value, "12%", best$chosen == 1 && best$measured_percent >= 12)
-  value <- sprintf("%.3f s and %.3f s (%.3f to %.3f)", best$predicted_s, best$measured_s,
-                   best$measured_low_s, best$measured_high_s)
-  target("predicted and measured", value, "within a third",
-         abs(best$predicted_s / best$measured_s - 1) <= 1 / 3)
+  best <- known_gain("petsc", 12, two_hosts(), solve, share = 1, seconds_with = function(start) {
+    run(c(profiled(start), "-o", "timed", strsplit(solve, " ")[[1]]))
+    mean(table_of("timed_profile.dat", "ranks")$run_s)
+  })
+  value <- sprintf("%.3f s and %.3f s", best$predicted_s, best$afterwards_s)
+  target("predicted, and measured afterwards", value, "within a third",
+         abs(best$predicted_s / best$afterwards_s - 1) <= 1 / 3)
 }
 
 sections$lammps <- function() {

@@ -2,23 +2,29 @@
 
 bed <- function(rate, ...) append(replace(two_hosts(), 3, rate), c(...), 3)
 
-# What the advised variables save, in runs of their own and without the profiler.
-gain_afterwards <- function(name, launcher, seconds_with) {
+# The times with the advised variables and without, in runs of their own.
+times_afterwards <- function(name, launcher, seconds_with) {
   variables <- sub("^export ", "", readLines(paste0(name, "_advice.env")))
-  times <- replicate(12, c(seconds_with(c(launcher, "env")), seconds_with(c(launcher, "env", variables))))
-  100 * (1 - mean(times[2, ]) / mean(times[1, ]))
+  start <- c(launcher, "env")
+  t(replicate(launches, c(without = seconds_with(start), with = seconds_with(c(start, variables)))))
 }
 
-known_gain <- function(name, known, launcher, command, options = NULL,
+# Returns the chosen row of the gains.
+known_gain <- function(name, known, launcher, command, options = NULL, share = 0.8,
                        seconds_with = function(start) as.numeric(run(c(start, command)))) {
-  output <- run(c(built("bench_nbc_advise"), "-o", name, "--program", paste(command, collapse = " "),
-                  options, "--", launcher), 1000)
+  output <- run(c(built("bench_nbc_advise"), "-o", name, "--program",
+                  paste(command, collapse = " "), options, "--", launcher), 1000)
   gains <- table_of(paste0(name, "_advice.dat"), "gains")
   best <- gains[gains$chosen == 1, ][1, ]
-  gain <- gain_afterwards(name, launcher, seconds_with)
-  target(name, sprintf("%s in %.0f s; %.1f%% then, and %.1f%% afterwards", best$variant,
-                       attr(output, "seconds"), best$measured_percent, gain),
-         sprintf("80%% of %g%%", known), !is.na(best$variant) && gain >= 0.8 * known)
+  times <- times_afterwards(name, launcher, seconds_with)
+  saved <- t.test(times[, "without"] - times[, "with"])
+  gain <- 100 * c(saved$estimate, saved$conf.int) / mean(times[, "without"])
+  target(name, sprintf("%s in %.0f s; %.1f%% then, and %.1f%% afterwards (%.1f to %.1f)",
+                       best$variant, attr(output, "seconds"), best$measured_percent,
+                       gain[1], gain[2], gain[3]),
+         sprintf("%.0f%% of %g%%", 100 * share, known),
+         !is.na(best$variant) && gain[1] >= share * known)
+  invisible(cbind(best, afterwards_s = saved$estimate))
 }
 
 # Two atoms of silicon, with 10 k-points.
@@ -33,7 +39,7 @@ silicon <- function() {
     as.numeric(sub(".*CPU +([0-9.]+)s WALL.*", "\\1", line))
   }
   known_gain("silicon", 51, bed("1gbit"), "pw.x -nk {NK}", c("--input", "silicon.in", "--sweep", "NK=1,2"),
-             seconds_with)
+             seconds_with = seconds_with)
 }
 
 known_gains <- function() {

@@ -21,10 +21,17 @@ sections$kernels <- function() {
 
 # Whole default runs, by turns of two collectives.
 sections$map <- function() {
-  runs <- lapply(seq_len(launches / 2), function(i) {
-    bench(paste0("run", i), paste("-C", c("iallreduce", "iallgather")[i %% 2 + 1], "-T"))
-  })
+  operations <- rep(c("iallgather", "iallreduce", "ialltoall"), 5)
+  runs <- Map(bench, paste0("run", seq_along(operations)), paste("-C", operations, "-T"))
   each <- function(measure) vapply(runs, measure, 0)
+  open <- split(each(function(cells) {
+    with(cells, sum(verdict == "unresolved" & stake_percent > 10 &
+                      (is.na(hidden_at_most_percent) | hidden_at_most_percent > 50)))
+  }), operations)
+  for (name in names(open)) {
+    target(paste("open cells of", name), paste(open[[name]], collapse = " "), "4 in the median",
+           median(open[[name]]) <= 4)
+  }
   resolved <- each(function(cells) {
     sum(cells$comp_target_us >= cells$comm_target_us & cells$verdict != "unresolved")
   })

@@ -36,6 +36,12 @@ int omp_get_num_devices(void)
     return environment_integer("GPU_DEVICES", 4, 0);
 }
 
+int cuDeviceGetPCIBusId(char *address, int length, int device)
+{
+    snprintf(address, (size_t)length, "0000:%02X:00.0", 0xc1 + device);
+    return 0;
+}
+
 /* As in a driver, each thread has its own current device. */
 static _Thread_local int thread_device = -1;
 static int first_device = -1;

@@ -33,7 +33,8 @@ static bool is_settled(const struct schedule *schedule, const struct candidate *
         struct estimate gain = lead.gain.percent;
         bool enough = lead.gain.pairs >= passes_or(schedule, PAIRS_USUAL),
              early = lead.gain.pairs >= passes_or(schedule, PAIRS_MIN);
-        bool agreed = enough && (lead.gain.in_mpi || schedule->confirming_passes);
+        bool agreed = enough && ((lead.gain.in_mpi && gain.low >= TIMINGS_TIE_PERCENT) ||
+                                 schedule->confirming_passes);
         all_hold &= timings_lead_holds(lead) && (agreed || (early && 2 * gain.low > gain.value));
         one_fails |=
             lead.gain.pairs >= PAIRS_MIN && (enough ? gain.value : gain.high) < lead.least_percent;

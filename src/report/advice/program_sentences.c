@@ -8,9 +8,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-/* So many changes of code are listed. */
+/* So many sites that could overlap are listed. */
 #define CHANGES_MAX 3
 
 /* Runs whose calls or bytes differ by more than this factor may not have done the same work. */
@@ -166,36 +165,34 @@ static void say_late_sites(struct advice_report *report)
     }
 }
 
-struct change_of_code {
-    const char *action;
-    struct prediction prediction;
-};
-
-static int by_gain(const void *left, const void *right)
-{
-    return ORDER(((const struct change_of_code *)right)->prediction.saved_s,
-                 ((const struct change_of_code *)left)->prediction.saved_s);
-}
-
-static void say_changes_of_code(struct advice_report *report)
+static void say_best_change_of_code(struct advice_report *report)
 {
     const struct site_results *sites = &report->input->first.sites;
-    struct change_of_code changes[ADVICE_VARIANTS_MAX];
-    size_t count = 0;
+    struct prediction best = {NEEDS_PERCENT_MIN / 100 * sites->run_s, NULL};
+    const char *action = NULL;
     LIST_EACH (variant, report->input->tried.variants) {
-        changes[count] = (struct change_of_code){variant->action,
-                                                 prediction_for(variant, &report->cells, sites)};
-        count += *variant->flags && changes[count].prediction.site &&
-                 100 * changes[count].prediction.saved_s >= NEEDS_PERCENT_MIN * sites->run_s;
+        struct prediction prediction = prediction_for(variant, &report->cells, sites);
+        if (*variant->flags && prediction.site && prediction.saved_s >= best.saved_s) {
+            best = prediction;
+            action = variant->action;
+        }
     }
-    qsort(changes, count, sizeof *changes, by_gain);
-    for (size_t i = 0; i < count && i < CHANGES_MAX; i++)
+    if (action)
         FINDING(&report->findings, "note", NONE, "change-of-code",
-                "A change of code, predicted and not measured: %s, at %s, would save %s.",
-                changes[i].action, changes[i].prediction.site->name,
-                units_duration(1e9 * changes[i].prediction.saved_s).text);
-    /* A winner has changed these waits. On shared cores, they are for a core and not for the transfer. */
-    int64_t top = report->gains.timings.winner != NONE || profile_short_of_cores(&report->input->first.profile) ? 0 : sites->top;
+                "A change of code, predicted and not measured: %s, at %s, would save %s without "
+                "any setting.",
+                action, best.site->name, units_duration(1e9 * best.saved_s).text);
+}
+
+static void say_what_could_overlap(struct advice_report *report)
+{
+    const struct site_results *sites = &report->input->first.sites;
+    /* A winner has changed these waits. On shared cores, they are for a core and not for the
+     * transfer. */
+    int64_t top = report->gains.timings.winner != NONE ||
+                          profile_short_of_cores(&report->input->first.profile)
+                      ? 0
+                      : sites->top;
     for (int64_t i = 0, said = 0; i < top && said < CHANGES_MAX; i++) {
         const struct site_result *site = &sites->rows.at[i];
         if (site->class != SITE_WAITS_BESIDE_COMPUTE && *site->operation &&
@@ -225,5 +222,6 @@ void program_sentences_add(struct advice_report *report)
             *LIST_ADD(report->findings.rows) = *finding;
     say_unsafe(report);
     say_late_sites(report);
-    say_changes_of_code(report);
+    say_best_change_of_code(report);
+    say_what_could_overlap(report);
 }

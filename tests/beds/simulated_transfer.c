@@ -1,0 +1,53 @@
+/* With SIMULATED_MODE, takes the place of SimGrid's MPI_Iallreduce, which sends a message from each rank
+ * to each. It moves no data, and takes a microsecond for each byte:
+ *
+ *   background  from the post on
+ *   wait        in the wait
+ *   half        half from the post on, and then half in the wait
+ *   slow-rank   as background, but SIMULATED_RANK takes twice as long, and in the wait */
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RANKS_MAX = 1 << 14 };
+
+/* The simulator runs all ranks in one process. */
+static struct {
+    double background_end_s, in_wait_s;
+} transfers[RANKS_MAX];
+
+static int own_rank(void)
+{
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int MPI_Iallreduce(const void *in, void *out, int count, MPI_Datatype type, MPI_Op op,
+                   MPI_Comm comm, MPI_Request *request)
+{
+    const char *mode = getenv("SIMULATED_MODE");
+    if (!mode)
+        return PMPI_Iallreduce(in, out, count, type, op, comm, request);
+    int bytes, rank = own_rank();
+    PMPI_Type_size(type, &bytes);
+    int slow =
+        strcmp(mode, "slow-rank") == 0 && rank == strtol(getenv("SIMULATED_RANK") ?: "1", NULL, 10);
+    double cost_s = 1e-6 * bytes * count * (1 + slow),
+           hidden = strcmp(mode, "half") == 0 ? 0.5 : strcmp(mode, "wait") != 0 && !slow;
+    transfers[rank].background_end_s = PMPI_Wtime() + hidden * cost_s;
+    transfers[rank].in_wait_s = (1 - hidden) * cost_s;
+    *request = MPI_REQUEST_NULL;
+    return MPI_SUCCESS;
+}
+
+int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
+{
+    int rank = own_rank();
+    double left_s = transfers[rank].background_end_s - PMPI_Wtime(),
+           wait_s = (left_s > 0 ? left_s : 0) + transfers[rank].in_wait_s;
+    transfers[rank].in_wait_s = 0;
+    if (wait_s > 0)
+        smpi_execute_benched(wait_s);
+    return PMPI_Waitall(count, requests, statuses);
+}
