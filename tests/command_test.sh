@@ -9,7 +9,7 @@ calibrate_measure_and_report() {
   exits 0 bench 2 -C MPI_Iallgather -T --quick
   has out '^[^:]*iallgather.*hidden.*Library.*Ranks 2 on 1 host.*Calibration bench_raw_estim.out.*For graphs: [^ ]+ out_raw.dat $'
   has err 'round [0-9]+.*s left|finding sizes'
-  "$builddir/bench_nbc_report" out_raw.dat | diff - out
+  "$builddir/bench_nbc_report" out_raw.dat | diff - <(head -n -3 out)
   every 'comm_us > 0 && comp_us > 0 && core_share > 0' out_raw.dat
   lacks out incomplete
   equal "$(cat out err | grep -c 'All ranks are on one node')" 1

@@ -125,11 +125,18 @@ states() {
   text unreachable_overhead_ratio.pdf
   has text '100 ns'
   equal "$(marks ×)" $((8 + 1))
-  local small
-  small=$(values at_most_percent "$data/unreachable_raw.dat" | grep -vc NA)
-  equal "$(marks most)" $((1 + small))
-  equal "$(marks '?')" $((1 + $(values verdict "$data/unreachable_raw.dat" | grep -c unresolved) - small))
-  "$graphs" -d . "$data/contended_raw.dat"
+    "$builddir/bench_nbc_report" --format csv "$data/unreachable_raw.dat" | awk -F, '
+    NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+    $at["verdict"] == "unresolved" {
+      most = $at["hidden_at_most_percent"]
+      print most != "NA" && most <= 50 ? "most" : $at["at_most_percent"] != "NA" ? "small" : "open"
+    }' >kinds
+  has kinds 'most'
+  equal "$(marks most)" "$(grep -c most kinds)"
+  equal "$(marks ·)" $((1 + $(grep -c small kinds)))
+  equal "$(grep -c small kinds)" "$(grep -vc most kinds)"
+  lacks text '[?]'
+"$graphs" -d . "$data/contended_raw.dat"
   text contended_overhead_ratio.pdf
   (($(marks C) > 1))
   lacks text '[?]'

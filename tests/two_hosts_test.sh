@@ -11,7 +11,7 @@ bed=(timeout -k 5 60 "$srcdir/tests/beds/two-hosts" -m "$mpi" -r 100mbit)
 
 clocks_are_aligned() {
   exits 0 "${bed[@]}" -- "$nbc" -C ibcast -m 32K --comp-times match --precision 10
-  has out 'Ranks 2 on 2 hosts.*node0, node1.*Clock error between 2 clocks'
+  has out 'Clock error between 2 clocks.*Ranks 2 on 2 hosts.*node0, node1'
   lacks out 'one node|not alike'
   # The link alone takes 2.3 ms, and the clocks are 1000 s apart.
   every 'comm_us > 2000 && comm_us < 50000' out_raw.dat

@@ -247,6 +247,10 @@ static void print_overview_row(FILE *out, const char *title, int width,
         fprintf(out, " %9s %7.0f%% %8.2f  %s, %s\n", units_size((double)largest->cell.bytes).text,
                 percent_hidden(largest->metrics[METRIC_OVERHEAD].value),
                 largest->metrics[METRIC_SPEEDUP].value, largest->verdict_name, largest->cause_name);
+    else if (largest && mark_of(largest) == MARK_AT_MOST)
+        fprintf(out, " %9s %8s %8s  at most %.0f%% hidden\n",
+                units_size((double)largest->cell.bytes).text, "-", "-",
+                largest->hidden_at_most_percent);
     else
         fprintf(out, " %9s %8s %8s  %s\n", "-", "-", "-",
                 largest ? largest->verdict_name : "not measured");

@@ -37,7 +37,9 @@ static void add_notes(struct findings *findings, const struct run_set *set, cons
     LIST_EACH (note, run->notes) {
         int64_t series = run_set_series(set, run, note->series);
         bool outdated = text_equal(note->code, NOTE_DEVICE_BUFFERS) && run_is_complete(run);
-        if (!outdated && !already_said(findings, series, note->code))
+        /* There is one for each reason that left operations out, and pooled launches share them. */
+        bool one_of_several = run == set->runs.at && text_equal(note->code, "left-out");
+        if (!outdated && (one_of_several || !already_said(findings, series, note->code)))
             FINDING(findings, "warning", series, note->code, "%s",
                     notes_text(&findings->pool, run, note));
     }

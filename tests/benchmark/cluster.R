@@ -84,8 +84,7 @@ simulate <- function(ranks) {
   }, 0)
   c(
     clock = median(table_of(attr(cells, "file"), "clock")$cost_us),
-    # The simulator counts any pause of this machine in any rank, so the least gap is taken.
-    bookkeeping = min(diff(unique(samples$time_s)) * 1e6 - head(visit_us, -1)) / 4
+    bookkeeping = median(diff(unique(samples$time_s)) * 1e6 - head(visit_us, -1)) / 4
   )
 }
 

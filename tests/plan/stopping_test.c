@@ -25,6 +25,16 @@ static void a_cell_needs_visits_then_a_verdict_then_precision(void)
     CHECK_NEAR(assessed(1e6, 1e6, 0.5, 6, 0).visits_needed, 53, 1);
 }
 
+/* The interval is 0.3 to 1.7: over half may have been hidden. */
+static void a_cell_that_tells_nothing_needs_a_bound_before_a_verdict(void)
+{
+    struct cell_precision open = assessed(1e6, 1e6, 0.7, 6, 0);
+    CHECK(open.need == NEED_BOUND);
+    /* A half-width of 0.5 bounds it, where a verdict would take 0.25 and four times the visits. */
+    CHECK_NEAR(open.visits_needed, 26, 1);
+    CHECK(assessed(1e6, 1e6, 0.45, 6, 0).need == NEED_VERDICT);
+}
+
 static void it_stops_on_the_interval_that_is_printed(void)
 {
     CHECK(assessed(1e6, 1e6, 0.04, 24, 20).need == NEED_PRECISION);
@@ -68,6 +78,7 @@ static void the_most_urgent_need_goes_first(void)
                           done = cell_of(NEED_NOTHING, 6, 6, 1, 1);
     CHECK(chosen(young, open, 0) == 1 && chosen(open, wide, 1e9) == 1 &&
           chosen(wide, done, 1e9) == 1);
+    CHECK(chosen(open, cell_of(NEED_BOUND, 6, 9, 4, 1), 1e9) == 2);
     CHECK(chosen(open, done, 10e6) == 1 && chosen(wide, done, 10e6) == 0);
 }
 
@@ -103,6 +114,7 @@ static void a_time_limit_keeps_the_cells_nearest_the_diagonal(void)
 int main(void)
 {
     RUN(a_cell_needs_visits_then_a_verdict_then_precision);
+    RUN(a_cell_that_tells_nothing_needs_a_bound_before_a_verdict);
     RUN(it_stops_on_the_interval_that_is_printed);
     RUN(a_long_transfer_with_little_at_stake_gets_few_visits);
     RUN(the_most_urgent_need_goes_first);
