@@ -53,24 +53,25 @@ libreport_a_SOURCES = \
   src/report/compare_report.c src/report/compare_report.h src/report/findings.c \
   src/report/findings.h src/report/hints.c src/report/hints.h src/report/labelled_runs.c \
   src/report/labelled_runs.h src/report/labels.c src/report/labels.h src/report/notes.c \
-  src/report/notes.h src/report/phrases.c src/report/phrases.h src/report/ranking_report.c \
-  src/report/ranking_report.h src/report/ranking_verdicts.c src/report/ranking_verdicts.h \
-  src/report/record_tables.c src/report/record_tables.h src/report/result_tables.c \
-  src/report/result_tables.h src/report/run_findings.c src/report/run_findings.h \
-  src/report/run_set.c src/report/run_set.h src/report/runs_report.c src/report/runs_report.h \
-  src/report/summary.c src/report/summary.h src/report/table.c src/report/table.h \
-  src/report/tables.c src/report/tables.h src/report/verdicts.c src/report/verdicts.h \
-  src/report/warnings.c src/report/warnings.h src/report/advice/advice_input.c \
-  src/report/advice/advice_input.h src/report/advice/advice_report.c \
-  src/report/advice/advice_report.h src/report/advice/advice_tables.c \
-  src/report/advice/advice_tables.h src/report/advice/cell_sentences.c \
-  src/report/advice/cell_sentences.h src/report/advice/launch_sentences.c \
-  src/report/advice/launch_sentences.h src/report/advice/program_sentences.c \
-  src/report/advice/program_sentences.h src/report/profile/cause_sentences.c \
-  src/report/profile/cause_sentences.h src/report/profile/load.c src/report/profile/load.h \
-  src/report/profile/profile_report.c src/report/profile/profile_report.h \
-  src/report/profile/profile_tables.c src/report/profile/profile_tables.h \
-  src/report/profile/profile_warnings.c src/report/profile/profile_warnings.h
+  src/report/notes.h src/report/page_cache.c src/report/page_cache.h src/report/phrases.c \
+  src/report/phrases.h src/report/ranking_report.c src/report/ranking_report.h \
+  src/report/ranking_verdicts.c src/report/ranking_verdicts.h src/report/record_tables.c \
+  src/report/record_tables.h src/report/result_tables.c src/report/result_tables.h \
+  src/report/run_findings.c src/report/run_findings.h src/report/run_set.c src/report/run_set.h \
+  src/report/runs_report.c src/report/runs_report.h src/report/summary.c src/report/summary.h \
+  src/report/table.c src/report/table.h src/report/tables.c src/report/tables.h \
+  src/report/verdicts.c src/report/verdicts.h src/report/warnings.c src/report/warnings.h \
+  src/report/advice/advice_input.c src/report/advice/advice_input.h \
+  src/report/advice/advice_report.c src/report/advice/advice_report.h \
+  src/report/advice/advice_tables.c src/report/advice/advice_tables.h \
+  src/report/advice/cell_sentences.c src/report/advice/cell_sentences.h \
+  src/report/advice/launch_sentences.c src/report/advice/launch_sentences.h \
+  src/report/advice/program_sentences.c src/report/advice/program_sentences.h \
+  src/report/profile/cause_sentences.c src/report/profile/cause_sentences.h \
+  src/report/profile/load.c src/report/profile/load.h src/report/profile/profile_report.c \
+  src/report/profile/profile_report.h src/report/profile/profile_tables.c \
+  src/report/profile/profile_tables.h src/report/profile/profile_warnings.c \
+  src/report/profile/profile_warnings.h
 libplan_a_SOURCES = \
   src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
   src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h src/plan/series_state.c \
@@ -91,10 +92,10 @@ noinst_LIBRARIES += libnode.a libcompute.a libjob.a libops.a libmeasure.a libadv
   libprofile.a libwrappers.a
 libnode_a_SOURCES = \
   src/node/counters.c src/node/counters.h src/node/device_view.c src/node/device_view.h \
-  src/node/environment.c src/node/environment.h src/node/launch_mask.c src/node/launch_mask.h \
-  src/node/memory.c src/node/memory.h src/node/placement.c src/node/placement.h \
-  src/node/placement_check.c src/node/placement_check.h src/node/sysfile.c src/node/sysfile.h \
-  src/node/topology.c src/node/topology.h
+  src/node/environment.c src/node/environment.h src/node/file_system.c src/node/file_system.h \
+  src/node/launch_mask.c src/node/launch_mask.h src/node/memory.c src/node/memory.h \
+  src/node/placement.c src/node/placement.h src/node/placement_check.c src/node/placement_check.h \
+  src/node/sysfile.c src/node/sysfile.h src/node/topology.c src/node/topology.h
 libcompute_a_SOURCES = \
   src/compute/calibrate.c src/compute/calibrate.h src/compute/calibrate_devices.c \
   src/compute/calibrate_devices.h src/compute/calibration_report.c \
@@ -109,11 +110,11 @@ libjob_a_SOURCES = \
   src/mpi/library_settings.c src/mpi/library_settings.h src/mpi/watchdog.c src/mpi/watchdog.h \
   src/mpi/world.c src/mpi/world.h src/mpi/world_mpi.h
 libops_a_SOURCES = \
-  src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/halo.c \
-  src/ops/layout.c src/ops/layout.h src/ops/one_sided.c src/ops/one_sided.h src/ops/operation.c \
-  src/ops/operation.h src/ops/operation_select.c src/ops/operation_select.h src/ops/pair.c \
-  src/ops/partitioned.c src/ops/partitioned.h src/ops/payload.c src/ops/payload.h \
-  src/ops/requests.c src/ops/requests.h
+  src/ops/buffer_pool.c src/ops/buffer_pool.h src/ops/collective.c src/ops/file_access.c \
+  src/ops/halo.c src/ops/layout.c src/ops/layout.h src/ops/one_sided.c src/ops/one_sided.h \
+  src/ops/operation.c src/ops/operation.h src/ops/operation_select.c src/ops/operation_select.h \
+  src/ops/pair.c src/ops/partitioned.c src/ops/partitioned.h src/ops/payload.c src/ops/payload.h \
+  src/ops/requests.c src/ops/requests.h src/ops/scratch_file.c src/ops/scratch_file.h
 libmeasure_a_SOURCES = \
   src/measure/device_gather.c src/measure/device_gather.h src/measure/executor.c \
   src/measure/executor.h src/measure/placement_gather.c src/measure/placement_gather.h \

@@ -133,7 +133,16 @@ a_trend_names_the_day_and_what_changed_with_it() {
   has out 'no lasting change'
 }
 
-check_each the_gate_needs_every_file other_measurements_get_one_answer a_trend_says_what_it_did_not_compare \
+# Noise makes neighbouring sizes serialized and harmful by turns.
+one_sentence_tells_of_all_that_does_not_overlap() {
+  planted RATIO=1 | awk '$1 == "visit" && $2 == 1 { $8 += $7; $13 += $7; $14 += $7 } { print }' >mixed_raw.dat
+  equal "$(values verdict mixed_raw.dat | xargs)" 'serialized harmful serialized'
+  exits 0 "$builddir/bench_nbc_report" mixed_raw.dat
+  has out '^[a-z]+ does not overlap from 4 B to 64 KiB .*slower when overlapped.* at 1 of the 3 sizes'
+  equal "$(grep -c 'does not overlap' out)" 1
+}
+
+check_each one_sentence_tells_of_all_that_does_not_overlap the_gate_needs_every_file other_measurements_get_one_answer a_trend_says_what_it_did_not_compare \
   heads_differ_and_a_size_has_one_figure
 check_each the_gate_goes_by_the_steps_time the_gate_needs_every_cell nothing_regresses_against_itself \
   three_libraries labels_say_what_differs a_scaling_series a_trend_names_the_day_and_what_changed_with_it

@@ -68,12 +68,21 @@ a_killed_run_resumes() {
 
 an_earlier_version_is_not_resumed_but_left_as_it_is() {
   exits 0 bench 2 "${endless[@]}" --time-limit 3s -o new
-  sed -E '1s/4/2/; /^rank/s/ NA "" 0$//; /^series/s/ periodic host host$//; /^(series|host)/s/ [0-9]+$//; /^note/s/ "" .*/ text/; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
+  sed -E '1s/5/2/; /^rank/s/ NA "" 0$//; /^series/s/ periodic host host 0$//; /^(series|host)/s/ [0-9]+$//; /^note/s/ "" .*/ text/; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
     new_raw.dat >out_raw.dat
   cp out_raw.dat before
   exits 1 bench 2 "${endless[@]}" --resume --time-limit 2s
   says_once 'cannot resume out_raw.dat: an earlier release.*--replay'
   cmp before out_raw.dat
+}
+
+version_4_is_resumed() {
+  exits 0 bench 2 "${endless[@]}" --time-limit 1s -o new
+  sed -E '1s/5/4/; /^series/s/ 0$//; /^phase 0 done/,$d' new_raw.dat >out_raw.dat
+  exits 0 bench 2 "${endless[@]}" --resume --time-limit 1s
+  exits 0 "$builddir/bench_nbc_report" out_raw.dat
+  lacks out incomplete
+  equal "$(head -n 1 out_raw.dat) $(grep -c '^phase NA resume' out_raw.dat)" 'bench_nbc raw 4 1'
 }
 
 a_time_limit_says_what_it_cost() {
@@ -147,7 +156,7 @@ a_full_disk_is_an_error() {
   is_kept
 }
 
-check_each usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes an_earlier_version_is_not_resumed_but_left_as_it_is \
+check_each version_4_is_resumed usr1_stops_cleanly term_keeps_the_rounds a_killed_run_resumes an_earlier_version_is_not_resumed_but_left_as_it_is \
   a_time_limit_says_what_it_cost \
   a_hang_is_named a_hang_at_the_end_is_named a_suspended_job_goes_on a_replaced_replay_is_not_resumed \
   what_does_not_fit_is_skipped counts_never_wrap

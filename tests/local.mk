@@ -17,7 +17,7 @@ check_PROGRAMS = tests/base/parse_test tests/data/record_test tests/data/paramet
 SHELL_TESTS = tests/report_test.sh tests/compare_test.sh tests/graphs_test.sh
 MPI_SHELL_TESTS = tests/command_test.sh tests/collectives_test.sh tests/known_answer_test.sh \
   tests/placement_test.sh tests/failure_test.sh tests/cluster_test.sh tests/advise_test.sh \
-  tests/program_advice_test.sh tests/profile_test.sh tests/waits_test.sh
+  tests/program_advice_test.sh tests/profile_test.sh tests/waits_test.sh tests/files_test.sh
 # These need root and namespaces, or SimGrid.
 BED_TESTS = tests/two_hosts_test.sh tests/slurm_test.sh tests/simulation_test.sh
 # These configure and build the source again.
@@ -29,7 +29,7 @@ TEST_HELPERS = tests/known_answer.so tests/faults.so tests/registration.so tests
   tests/known_gains tests/wrong_clock.so
 KNOWN_ANSWER_SOURCE = tests/layers/known_answer.c tests/layers/known_clock.c \
   tests/layers/known_cost.c tests/layers/known_settings.c tests/layers/known_spinner.c \
-  tests/layers/known_steal.c tests/layers/known_trace.c
+  tests/layers/known_steal.c tests/layers/known_trace.c tests/layers/known_files.c
 LAYER_HEADERS_LIST = tests/layers/collectives.h tests/layers/environment.h tests/layers/known.h \
   tests/layers/notes.h
 
@@ -142,4 +142,5 @@ EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
   tests/benchmark/cluster.R tests/benchmark/decisions.R tests/benchmark/programs.R \
-  tests/benchmark/causes.R tests/benchmark/search.R tests/benchmark/scale.R tests/benchmark/profile_scale.c
+  tests/benchmark/causes.R tests/benchmark/search.R tests/benchmark/scale.R tests/benchmark/io.R \
+  tests/benchmark/profile_scale.c

@@ -48,6 +48,29 @@ advice_of_version_2_opens_whole() {
   every '!chosen || (confirmed && baseline == "plain")' "$samples/v2_advice.dat"
 }
 
+advice_for_a_program_of_version_2_opens_whole() {
+  exits 0 "$report" "$samples/v2_program_advice.dat"
+  lacks out 'left out'
+  has out '^Use OMPI_MCA_btl_tcp_eager_limit=131072: it saved 25% of the run'
+  every '!chosen || (runs == 2 && measured_s > 0.6 && measured_s < 0.62)' --table gains "$samples/v2_program_advice.dat"
+}
+
+advice_of_version_3_opens_whole() {
+  exits 0 "$report" "$samples/v3_advice.dat"
+  lacks out 'left out'
+  has out '^Use OMPI_MCA_btl_tcp_eager_limit=131072: it saved 45% of the run \(95% interval 41% to 49%\).*busy partner in MPI_Recv'
+  equal "$(values file --table launches "$samples/v3_advice.dat" | wc -l)" "$(grep -c '^launch ' "$samples/v3_advice.dat")"
+}
+
+version_5_opens_whole() {
+  local file=$samples/v5_raw.dat
+  exits 0 "$report" "$file"
+  has out 'iwrite_all \(with sync\).*page cache.*on ext4, through ompio, with cb_nodes=1'
+  every 'sync == (collective == "iwrite_all") && comm_us <= blocking_us' "$file"
+  every 'sync == 0' "$samples/v4_raw.dat"
+  equal "$(values time_us --table samples "$file" | wc -l)" $((4 * $(grep -c '^visit ' "$file")))
+}
+
 version_1_visits_have_the_size_of_their_cell() {
   equal "$(values bytes --table samples "$raw" | sort -u)" "$(awk '$1 == "cell" { print $4 }' "$raw" | sort -u)"
   every 'bytes_min == bytes && bytes_max == bytes && (mpi_impact_ratio - 1) ^ 2 < 0.25' "$raw"
@@ -281,6 +304,7 @@ many_ranks() {
 
 check_each version_1_opens_whole a_profile_of_version_2_opens \
   a_profile_opens_as_users_save_it_and_never_in_part \
+  advice_for_a_program_of_version_2_opens_whole advice_of_version_3_opens_whole version_5_opens_whole \
   advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
   the_fixed_columns_come_first text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \

@@ -74,7 +74,35 @@ a_profile_finds_the_late_host() {
   every 'host == "node0" ? late_s > exposed_s / 2 : caused_s > 0.2' --table ranks out_profile.dat
 }
 
-check_each a_profile_finds_the_late_host pairs_cross_the_hosts clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
+# in_memory MOUNT-OPTIONS FREE-BYTES OPTIONS...: the folder is a file system of its own, for this job alone.
+in_memory() {
+  mkdir -p scratch
+  set_launcher 2
+  # shellcheck disable=SC2016
+  unshare --mount sh -c 'mount -t tmpfs -o "$0" none scratch && { cat /dev/zero >scratch/ballast; } 2>/dev/null
+    truncate -s "-$1" scratch/ballast 2>/dev/null; shift; exec "$@"' "$1" "$2" "${launcher[@]}" "$nbc" -C iwrite_all \
+    --directory scratch --comp-times 20us --precision 10 "${@:3}"
+}
+
+a_full_or_read_only_folder() {
+  exits 1 in_memory ro 0 -m 1K
+  says_once 'cannot write a scratch file in scratch: Read-only file system'
+  exits 1 in_memory size=4M 0 -m 1K
+  says_once 'cannot write a scratch file in scratch: No space left'
+  exits 0 in_memory size=4M 1M -m 64K,2M --max-file-size 1G
+  has out '2 MiB: skipped, as the file system refused the room'
+  exits 0 in_memory size=4M 1M -m 128K,384K
+  has out '384 KiB: skipped, as the scratch file would pass its limit'
+}
+
+# Between hosts, Open MPI puts a lock file beside the scratch file.
+a_file_is_shared_between_hosts() {
+  mkdir scratch
+  exits 0 "${bed[@]}" -- "$nbc" -C iwrite_all,iread --directory "$PWD/scratch" "${tiny[@]}"
+  equal "$(values collective out_raw.dat | xargs) $(ls -A scratch)" 'iwrite_all iread '
+}
+
+check_each a_full_or_read_only_folder a_file_is_shared_between_hosts a_profile_finds_the_late_host pairs_cross_the_hosts clocks_are_aligned a_size_too_slow_for_the_limit_is_not_started uneven_nodes \
   the_hint_for_two_nodes_runs a_run_that_measures_nothing_fails \
   a_loop_gains_what_a_free_running_program_does
 is_open_mpi && check_each overlap_ends_at_the_eager_limit advice_reaches_remote_ranks

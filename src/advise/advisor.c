@@ -26,8 +26,10 @@ static const char *command_of(struct advisor *advisor)
 {
     struct words words = {0};
     const struct words *lists[] = {&advisor->passed, &advisor->variants.tries,
-                                   &advisor->variants.sweeps, &advisor->variants.only};
-    const char *const texts[] = {advisor->program, advisor->input, advisor->check, advisor->window};
+                                   &advisor->variants.sweeps, &advisor->variants.only,
+                                   &advisor->variants.hints};
+    const char *const texts[COUNT_OF(lists)] = {advisor->program, advisor->input, advisor->check,
+                                                advisor->window};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         LIST_EACH (word, lists[i]->list)
             LAUNCH_ADD(&words, *word);

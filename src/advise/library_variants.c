@@ -107,7 +107,8 @@ static double gained_by_limit(const struct choice *choice, const struct known_se
     int64_t now = strtoll(in_force(choice, row->variable), NULL, 10);
     double percent = 0;
     LIST_EACH (need, choice->needs->rows)
-        if (need->bytes + HEADER_BYTES > (now > 0 ? now : row->usual_bytes) &&
+        if (need->calls & row->helps &&
+            need->bytes + HEADER_BYTES > (now > 0 ? now : row->usual_bytes) &&
             need->bytes + HEADER_BYTES <= MIN(limit, row->most_bytes))
             percent += need->percent;
     return percent;

@@ -99,7 +99,9 @@ static int add_cells(struct advisor *advisor, const struct site_results *sites)
     int count = 0;
     for (int64_t i = 0; i < sites->top && count < CELLS_MAX; i++) {
         const struct site_result *site = &sites->rows.at[i];
-        bool covered = !*site->operation || needs_percent(site) < NEEDS_PERCENT_MIN / CELLS_MAX;
+        bool covered = !*site->operation ||
+                       (run_is_file_operation(site->operation) && !advisor->settings.directory) ||
+                       needs_percent(site) < NEEDS_PERCENT_MIN / CELLS_MAX;
         for (int j = 0; j < count; j++)
             covered |= site_cells_distance(site, taken[j]->operation, site_cells_bytes(taken[j]),
                                            taken[j]->window_us) <= PREDICTION_SAME_CELL;

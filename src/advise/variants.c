@@ -1,6 +1,7 @@
 #include "advise/variants.h"
 
 #include "advise/library_variants.h"
+#include "data/settings.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -74,6 +75,13 @@ static bool is_assignment(const char *text)
     return length > 0 && text[length] == '=' && !isdigit((unsigned char)*text);
 }
 
+static bool has_room(int64_t number, struct error *error)
+{
+    return number <= TRIES_MAX ||
+           error_usage(error, "more than %d settings to try. Split them over several runs.",
+                       TRIES_MAX);
+}
+
 static bool add_own(struct variants *variants, const char *const *assignments, struct error *error)
 {
     int64_t number = variants->tried->variants.count;
@@ -84,9 +92,21 @@ static bool add_own(struct variants *variants, const char *const *assignments, s
                          .blocking = true,
                          .own = true,
                          .assignments = assignments});
-    return number <= TRIES_MAX ||
-           error_usage(error, "more than %d settings to try. Split them over several runs.",
-                       TRIES_MAX);
+    return has_room(number, error);
+}
+
+static bool add_hint(struct variants *variants, const char *hint, struct error *error)
+{
+    struct pool *pool = &variants->tried->pool;
+    int64_t number = variants->tried->variants.count;
+    advice_file_add(variants->tried,
+                    (struct variant){.name = text_format(pool, "hint%" PRId64, number),
+                                     .label = text_clean(text_format(pool, "%s", hint)),
+                                     .action = "post, compute and wait, on a file with this hint",
+                                     .blocking = true,
+                                     .own = true,
+                                     .flag_words = (const char *[]){"--hint", hint, NULL}});
+    return settings_check_hint("--try-hint", hint, error) && has_room(number, error);
 }
 
 static bool refuse_setting(const char *option, const char *text, const char *example,
@@ -238,6 +258,8 @@ bool variants_add_own(struct variants *variants, struct error *error)
         listed = listed && add_try(variants, *text, error);
     LIST_EACH (text, variants->sweeps.list)
         listed = listed && add_sweep(variants, *text, error);
+    LIST_EACH (hint, variants->hints.list)
+        listed = listed && add_hint(variants, *hint, error);
     return listed;
 }
 
@@ -245,6 +267,7 @@ void variants_release(struct variants *variants)
 {
     free(variants->tries.list.at);
     free(variants->sweeps.list.at);
+    free(variants->hints.list.at);
     free(variants->only.list.at);
     free(variants->command.list.at);
 }

@@ -8,6 +8,7 @@
 struct variants {
     /* From the user. A try is NAME=VALUE, or several with spaces between; a sweep is NAME=V1,V2. */
     struct words tries, sweeps, only;
+    struct words hints;   /* each KEY=VALUE is a variant */
     struct words command; /* the program's and the launcher's words, where {NAME} may stand */
 
     const char *library;

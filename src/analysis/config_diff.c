@@ -42,8 +42,9 @@ void config_diff_facts(const struct run *before, const struct run *after,
             differ(differences, fact->group, fact->key, "", fact->value);
     /* A setting that only one side lists belongs to another library, or was not recorded then. */
     LIST_EACH (fact, before->facts) {
-        const char *other =
-            text_equal(fact->group, "library") ? run_fact(after, "library", fact->key) : "";
+        bool is_listed_by_library =
+            text_equal(fact->group, "library") || text_equal(fact->group, "hint");
+        const char *other = is_listed_by_library ? run_fact(after, fact->group, fact->key) : "";
         if (*other && !is_listed(differences, fact->key))
             differ(differences, fact->group, fact->key, fact->value, other);
     }

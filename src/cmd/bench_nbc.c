@@ -206,7 +206,7 @@ int main(int argc, char **argv)
         status = run_ranks(&job, ok);
     }
     options_release(&arguments);
-    free(job.settings.collectives.list.at);
+    settings_release(&job.settings);
     run_release(&job.run);
     run_release(&job.replay);
     return status;

@@ -29,6 +29,9 @@ static const struct option_row options[] = {
      AT(TEXTS, variants.tries)},
     {"sweep", 0, "NAME=V1,V2", "also try each of these values, for a variable or for {NAME}",
      AT(TEXTS, variants.sweeps)},
+    {"try-hint", 0, "KEY=VALUE",
+     "also try this MPI_Info hint for the file of -C iwrite and its kin",
+     AT(TEXTS, variants.hints)},
     {"only", 0, "LIST", "of the built-in variants, such as eager-limit,algorithm,poll",
      AT(TEXTS, variants.only)},
     {"baseline", 0, BASELINE_NAMES, "what your code does now (blocking)", AT(CHOICE, baseline)},
@@ -75,6 +78,9 @@ static bool check_request(const struct advisor *advisor, const struct arguments 
     if (!advisor->program && (advisor->input || advisor->check || advisor->window))
         return error_usage(
             error, "--input, --check and --window are for your own program. Add --program.");
+    if (advisor->variants.hints.list.count && (advisor->program || !settings->directory))
+        return error_usage(error, "--try-hint is for the benchmark's scratch file. Give it with -C "
+                                  "and --directory, and without --program.");
     if (settings->describe || settings->show_placement || settings->list)
         return error_usage(error,
                            "--describe, --show-placement and --list belong to bench_nbc. Give "
@@ -107,7 +113,7 @@ int main(int argc, char **argv)
     advice_input_release(&advisor.known);
     text_release(&advisor.pool);
     free(advisor.passed.list.at);
-    free(advisor.settings.collectives.list.at);
+    settings_release(&advisor.settings);
     options_release(&arguments);
     return program_end(&program, ok, &error);
 }

@@ -86,6 +86,12 @@ const struct option_row run_options[] = {
     {"grid-dims", 0, "N", "most axes of the neighbourhood grid (3)", AT(COUNT, grid_dimensions),
      .least = 1, .most = GRID_DIMENSIONS_MAX},
 
+    {"directory", 0, "DIR", "where their scratch file goes; all nodes must share it",
+     AT(TEXT, directory), .heading = "For iwrite, iread, iwrite_all and iread_all:"},
+    {"hint", 0, "KEY=VALUE", "an MPI_Info hint for the file; repeat it", AT(TEXTS, hints)},
+    {"max-file-size", 0, "SIZE", "of the scratch file (half of the free space, up to 1T)",
+     AT(SIZE, max_file_bytes)},
+
     {"max-memory", 0, "SIZE", "budget for buffers on each node (80% of what is free)",
      AT(SIZE, max_memory_bytes), .heading = "Other:"},
     {"watchdog", 0, "DURATION", "end the job when a collective is this much overdue (30s)",

@@ -21,7 +21,7 @@
        .parse = parameters_parse_progress), \
       .format = format_progress, .is_means = true, .title = "")
 
-#define PARAMETERS_MIDDLE(X) \
+#define PARAMETERS_SECOND(X) \
     X(bool, persistent, COUNT, persistent, 1, \
       ("persistent", 0, NULL, "use persistent requests", OPTION_FLAG), \
       .is_means = true, .title = "persistent") \
@@ -49,7 +49,7 @@
       ("uneven", 0, NULL, "uneven counts in the v and w forms", OPTION_FLAG), \
       .words = "even|uneven", .title = "")
 
-#define PARAMETERS_LAST(X) \
+#define PARAMETERS_THIRD(X) \
     X(int64_t, loop, COUNT, loop, 3, \
       ("loop", 0, "N", "run N steps back to back in each sample, as a program would (1)", \
        OPTION_COUNT, .least = 1, .most = 1000), .usual = 1, .title = "loop of ") \
@@ -62,10 +62,16 @@
     X(int64_t, memory, TEXT, memory, 4, \
       ("memory", 0, "host|device", "where the buffers are (host)", OPTION_CHOICE), \
       .is_means = true, .title = "buffers on ")
+
+#define PARAMETERS_LAST(X) \
+    X(bool, sync, COUNT, sync, 5, \
+      ("sync", 0, NULL, "a write to a file ends when MPI_File_sync does", OPTION_FLAG), \
+      .title = "with sync")
 /* clang-format on */
 
-/* In three parts, because the raw file and the cells table have other columns between them. */
-#define PARAMETERS(X) PARAMETERS_FIRST(X) PARAMETERS_MIDDLE(X) PARAMETERS_LAST(X)
+/* In four parts, because the raw file and the cells table have other columns between them. */
+#define PARAMETERS(X) \
+    PARAMETERS_FIRST(X) PARAMETERS_SECOND(X) PARAMETERS_THIRD(X) PARAMETERS_LAST(X)
 #define PARAMETER_OPTION(...) __VA_ARGS__
 
 #define KERNEL_NAMES "gemm|triad|stencil"

@@ -73,3 +73,8 @@ int64_t run_next_cpu(const char **cpus)
     *cpus = end + (*end == ',');
     return cpu;
 }
+
+bool run_is_file_operation(const char *name)
+{
+    return text_starts(name, "iwrite") || text_starts(name, "iread");
+}

@@ -8,8 +8,8 @@
 
 enum { RUN_RANKS_MAX = 1 << 20, RUN_CELLS_MAX = 1 << 17, RUN_SERIES_MAX = 64 };
 
-/* Groups: "setting", "system", "env" and "library" say what is measured; "job" and "calibration" do
- * not. */
+/* Groups: "setting", "system", "env", "library" and "hint" say what is measured; "job" and
+ * "calibration" do not. */
 struct fact {
     const char *group, *key, *value;
 };
@@ -187,6 +187,8 @@ void run_add_note(struct run *run, struct note note); /* its words may be NULL *
 const char *run_fact(const struct run *run, const char *group, const char *key);
 bool run_has_note(const struct run *run, const char *code);
 bool run_has_phase(const struct run *run, int64_t series, const char *name);
+/* Whether the operation of that name writes or reads a file. */
+bool run_is_file_operation(const char *name);
 bool run_is_complete(const struct run *run);
 int64_t run_threads(const struct run *run);
 int64_t run_launch_ns(const struct run *run); /* the longest of any rank */

@@ -35,8 +35,8 @@ static const struct field rank_fields[] = {
 static const struct field series_fields[] = {
     FIELD(series, COUNT, index),
     FIELD(series, TEXT, collective),
-    PARAMETERS_FIRST(X) PARAMETERS_MIDDLE(X) FIELD(series, COUNT, symmetric),
-    PARAMETERS_LAST(X){0},
+    PARAMETERS_FIRST(X) PARAMETERS_SECOND(X) FIELD(series, COUNT, symmetric),
+    PARAMETERS_THIRD(X) PARAMETERS_LAST(X){0},
 };
 #undef X
 
@@ -257,7 +257,7 @@ static void condense(void *run)
 
 const struct record_format run_format = {
     .name = "raw",
-    .version = 4,
+    .version = 5,
     .next_step = "Give a NAME_raw.dat as bench_nbc wrote it.",
     .types = types,
     .at_mark = condense,

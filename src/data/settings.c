@@ -3,6 +3,11 @@
 #include "base/clock.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Open MPI takes no longer hint, and overruns a buffer with a file's name of 256 bytes. */
+enum { HINT_KEY_MAX = 35, HINT_VALUE_MAX = 255, DIRECTORY_MAX = 200 };
 
 struct settings settings_defaults(void)
 {
@@ -11,6 +16,41 @@ struct settings settings_defaults(void)
                              .seed = 1,
                              .grid_dimensions = 3,
                              .watchdog_ns = 30 * SECOND};
+}
+
+void settings_release(struct settings *settings)
+{
+    free(settings->collectives.list.at);
+    free(settings->hints.list.at);
+}
+
+bool settings_check_hint(const char *option, const char *hint, struct error *error)
+{
+    size_t key = strcspn(hint, "= "), value = hint[key] == '=' ? strlen(hint + key + 1) : 0;
+    return (key > 0 && key <= HINT_KEY_MAX && value > 0 && value <= HINT_VALUE_MAX) ||
+           error_usage(error,
+                       "%s: '%.60s' is no hint. Give a key of up to %d bytes and a value of up to "
+                       "%d, as in %s striping_factor=8.",
+                       option, hint, HINT_KEY_MAX, HINT_VALUE_MAX, option);
+}
+
+static bool check_file_options(const struct settings *settings, struct error *error)
+{
+    const char *folder = settings->directory;
+    if (!folder &&
+        (settings->params.sync || settings->hints.list.count || settings->max_file_bytes))
+        return error_usage(
+            error,
+            "--sync, --hint and --max-file-size are for the file operations. Add --directory.");
+    if (folder && (strchr(folder, ':') || strlen(folder) > DIRECTORY_MAX))
+        return error_usage(error,
+                           "--directory: MPI libraries take no name with a colon, or of over %d "
+                           "bytes. Give a symbolic link to the folder.",
+                           DIRECTORY_MAX);
+    LIST_EACH (hint, settings->hints.list)
+        if (!settings_check_hint("--hint", *hint, error))
+            return false;
+    return true;
 }
 
 static struct steps default_times(bool quick)
@@ -54,7 +94,7 @@ bool settings_complete(struct settings *settings, struct error *error)
         settings->compute.times = default_times(settings->quick);
     if (settings->precision == 0)
         settings->precision = (settings->quick ? 2 : 1) * SETTINGS_PRECISION;
-    return true;
+    return check_file_options(settings, error);
 }
 
 static void record_steps(struct run *run, const char *key, const struct steps *steps, double scale,
@@ -89,6 +129,11 @@ void settings_record(const struct settings *settings, struct run *run)
     run_add_fact(run, "setting", "grid_dimensions",
                  text_format(pool, "%" PRId64, settings->grid_dimensions));
     run_add_fact(run, "setting", "payload_check", settings->no_check ? "no" : "yes");
+    const char *hints = "";
+    LIST_EACH (hint, settings->hints.list)
+        hints = text_join(pool, hints, " ", *hint);
+    if (*hints)
+        run_add_fact(run, "setting", "hints", hints);
     if (settings->replay) {
         run_add_fact(run, "setting", "replay", settings->replay);
         return;

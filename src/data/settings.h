@@ -30,21 +30,27 @@ struct device_limits {
 enum { GRID_DIMENSIONS_MAX = 6 };
 
 struct settings {
-    struct words collectives; /* release with free */
-    const char *calibration, *output, *replay;
+    struct words collectives, hints; /* a hint is KEY=VALUE */
+    const char *calibration, *output, *replay, *directory;
     struct parameters params;
     struct steps comm_times, sizes;
     struct compute_steps compute;
     struct named_cells cells;
-    bool no_window, no_partition_tests; /* not options: the job has found that these fail */
-    struct device_limits device_limits; /* nor are these */
+    /* Not options: the job has found that these fail. */
+    bool no_window, no_partition_tests, no_file_collectives;
+    struct device_limits device_limits;
     double precision;
-    int64_t time_limit_ns, watchdog_ns, max_memory_bytes; /* 0 when not given, as is `threads` */
+    int64_t time_limit_ns, watchdog_ns, max_memory_bytes,
+        max_file_bytes; /* 0 when not given, as is `threads` */
     int64_t threads, seed, grid_dimensions;
     bool time_steps, quick, spare_core, no_check, resume, show_placement, describe, list, dry_run;
 };
 
 struct settings settings_defaults(void);
+void settings_release(struct settings *settings);
+
+/* Whether every library takes it as a hint, KEY=VALUE. */
+bool settings_check_hint(const char *option, const char *hint, struct error *error);
 
 /* Refuses options that contradict each other, then fills in the grid and the precision. */
 bool settings_complete(struct settings *settings, struct error *error);

@@ -109,7 +109,7 @@ static void open_series(struct mpi_executor *executor, const struct command *com
     team_forget_usage(executor->sampler.team);
     reply->element_bytes = collective->traits & NO_DATA
                                ? 0
-                               : operation->shape.element_bytes * operation->call.partitions;
+                               : operation->shape.element_bytes * operation->size_elements;
 }
 
 static int64_t time_setup(struct sampler *sampler)
@@ -192,6 +192,14 @@ static bool execute_here(struct mpi_executor *executor, const struct command *co
     }
 }
 
+static bool calls_succeeded(const struct mpi_executor *executor, struct error *error)
+{
+    const struct operation *operation = &executor->sampler.operation;
+    const struct operation_functions *functions = operation->type->functions;
+    return !functions->succeeded ||
+           world_agree(executor->sampler.world, functions->succeeded(operation, error), error);
+}
+
 static void arm(struct mpi_executor *executor, const struct command *command)
 {
     double memory_ns = command->action == ACTION_ALLOCATE || command->action == ACTION_CHECK
@@ -233,7 +241,7 @@ static bool take_command(struct mpi_executor *executor, struct command *command,
         return true;
     arm(executor, command);
     struct rank_sums before = *rank_stats_of_cell(&executor->rank_stats, command->cell);
-    bool done = execute_here(executor, command, reply, error);
+    bool done = execute_here(executor, command, reply, error) && calls_succeeded(executor, error);
     settle_pause(executor, command, &before, reply);
     watchdog_arm_slow(world->watchdog, "the planning or the output on rank 0");
     return done;

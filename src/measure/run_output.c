@@ -57,7 +57,8 @@ static bool resume(struct run_output *output, int64_t unix_ns, struct error *err
     *run = earlier;
     if (run_is_complete(run))
         return true;
-    if (run->source.version != run_format.version)
+    /* Later versions differ from 4 only in the header, which is not written again. */
+    if (run->source.version < 4)
         return error_set(error,
                          "cannot resume %s: an earlier release measured it in another way (format "
                          "version %" PRId64

@@ -145,21 +145,41 @@ static void add_own_times(const struct sample samples[SAMPLE_KINDS], int64_t uni
     sums->last += samples[SAMPLE_OVERLAPPED].ended_last;
 }
 
+/* A library's thread for files shares the core of the rank, which spins in its wait. The
+ * non-blocking call alone then takes far longer than the transfer needs, and compute that fills
+ * this time would seem to overlap. So the blocking call's time stands for the transfer if it is
+ * shorter. */
+static bool has_two_references(const struct sampler *sampler)
+{
+    return sampler->operation.shape.traits & ON_FILE;
+}
+
+static int64_t probe(struct sampler *sampler, const struct command *command, enum sample_kind kind,
+                     struct reply *reply)
+{
+    struct sample_request request = {.kind = kind, .tolerance_ns = INT64_MAX};
+    prepare(sampler, command, &request);
+    int64_t skew_ns = take(sampler, &request, reply).skew_ns;
+    return reply->visit.sample_ns[kind] - skew_ns;
+}
+
 void visit_take(struct sampler *sampler, const struct command *command, struct reply *reply,
                 struct rank_sums *sums)
 {
+    int64_t *ns = reply->visit.sample_ns;
     reply->visit.time_ns = sampler->agreed_ns;
     if (command->action == ACTION_VISIT) {
         struct sample samples[SAMPLE_KINDS] = {0};
         take_all(sampler, command, reply, samples);
         keep_parts(samples, &reply->visit);
         add_own_times(samples, command->units, sums);
-        return;
+    } else if (command->action == ACTION_TIME_COMP) {
+        probe(sampler, command, SAMPLE_COMP, reply);
+    } else {
+        ns[SAMPLE_COMM] = probe(sampler, command, SAMPLE_COMM, reply);
+        if (has_two_references(sampler))
+            ns[SAMPLE_BLOCKING] = probe(sampler, command, SAMPLE_BLOCKING, reply);
     }
-    struct sample_request request = {.kind = command->action == ACTION_TIME_COMM ? SAMPLE_COMM
-                                                                                 : SAMPLE_COMP,
-                                     .tolerance_ns = INT64_MAX};
-    prepare(sampler, command, &request);
-    int64_t skew_ns = take(sampler, &request, reply).skew_ns;
-    reply->visit.sample_ns[SAMPLE_COMM] -= request.kind == SAMPLE_COMM ? skew_ns : 0;
+    if (has_two_references(sampler))
+        ns[SAMPLE_COMM] = MIN(ns[SAMPLE_COMM], ns[SAMPLE_BLOCKING]);
 }

@@ -21,7 +21,8 @@ static const char *const wanted[] = {
     "pml_ob1_*_pipeline_depth", "*_ucx_tls", "*_ucx_devices", "mtl_ofi_provider_*",
     "mtl_ofi_*_progress", "mpi_leave_pinned", "mpi_yield_when_idle", "coll_*_priority",
     "coll_*_enable", "coll_*_algorithm", "coll_*_segmentsize", "coll_*_radix",
-    "coll_*_dynamic_rules*", "coll_sync_barrier_*",
+    "coll_*_dynamic_rules*", "coll_sync_barrier_*", "io", "io_*_priority", "fcoll",
+    "io_ompio_num_aggregators", "io_ompio_bytes_per_agg",
     /* MPICH and the libraries that are built on it. */
     "*_INTRA_ALGORITHM", "*V_ALGORITHM", "*_KVAL", "*_TREE_TYPE", "*_CHUNK_SIZE", "*_MSG_SIZE",
     "*_EAGER*", "*_P2P_THRESHOLD", "*_ASYNC_PROGRESS*", "*_NOLOCAL", "*_CLIQUES", "*_CH4_NETMOD",

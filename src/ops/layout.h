@@ -24,6 +24,9 @@ enum trait {
     ONE_WAY = 1 << 14,        /* the first of a pair sends, and the second receives */
     ONE_SIDED = 1 << 15,
     PARTITIONED = 1 << 16,
+    ON_FILE = 1 << 17,
+    WRITES_FILE = 1 << 18,
+    FILE_COLLECTIVE = 1 << 19,
     PAIR_TRAITS = NEIGHBOURS | PAIRS | SENDS_EACH | RECEIVES_EACH | POINT_TO_POINT,
     ROOTED = ROOT_SENDS | ROOT_RECEIVES,
 };

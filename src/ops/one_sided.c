@@ -4,24 +4,34 @@
 
 #include "ops/requests.h"
 
+#include <stdlib.h>
+
 /* The highest that every library allows. */
 enum { UNMATCHED_TAG = 32767 };
 
+struct window_access {
+    MPI_Win window;
+    char *start;
+    bool is_origin;
+    MPI_Request unmatched; /* what a poll tests */
+};
+
 /* Both ranks lay out their buffers alike, so a rank's own tell where its partner's are. */
 #define ACCESS(suffix, Name, name, own, partners) \
-    MPI_Aint at = (char *)(partners)-c->window_start; \
+    MPI_Aint at = (char *)(partners)-access->start; \
     if (form == FORM_BLOCKING) \
         MPI_##Name##suffix(own, n->block, c->type, *c->neighbours, at, n->block, c->type, \
-                           c->window); \
+                           access->window); \
     else \
         MPI_R##name##suffix(own, n->block, c->type, *c->neighbours, at, n->block, c->type, \
-                            c->window, request)
+                            access->window, request)
 
 #define DEFINE_ISSUE(Name, name, own, partners) \
     static void issue_##name(const struct call *c, enum form form, MPI_Request *request) \
     { \
+        const struct window_access *access = c->family; \
         *request = MPI_REQUEST_NULL; \
-        if (!c->is_origin) \
+        if (!access->is_origin) \
             return; \
         IF_LARGE(ACCESS(_c, Name, name, own, partners)) \
         const __typeof__(c->narrow) *n = &c->narrow; \
@@ -34,28 +44,29 @@ DEFINE_ISSUE(Get, get, c->receive, c->send)
 static void set_up(struct operation *operation)
 {
     struct call *call = &operation->call;
+    struct window_access *access = call->family = NEW(struct window_access, 1);
     requests_set_up(operation);
-    call->window = MPI_WIN_NULL;
+    access->window = MPI_WIN_NULL;
     MPI_Irecv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, UNMATCHED_TAG, operation->world->control,
-              &operation->unmatched);
-    call->is_origin = *call->neighbours != MPI_PROC_NULL &&
-                      call->is_second == (operation->type->issue == issue_get);
+              &access->unmatched);
+    access->is_origin = *call->neighbours != MPI_PROC_NULL &&
+                        call->is_second == (operation->type->issue == issue_get);
 }
 
 /* The window is the whole pool, and every rank stays in one access epoch for as long as it lasts.
  */
 static void hold_pool(struct operation *operation, bool hold)
 {
-    struct call *call = &operation->call;
-    if (call->window != MPI_WIN_NULL) {
-        MPI_Win_unlock_all(call->window);
-        MPI_Win_free(&call->window);
+    struct window_access *access = operation->call.family;
+    if (access->window != MPI_WIN_NULL) {
+        MPI_Win_unlock_all(access->window);
+        MPI_Win_free(&access->window);
     }
     if (hold) {
-        call->window_start = operation->buffer_pool->start;
-        MPI_Win_create(call->window_start, operation->buffer_pool->bytes, 1, MPI_INFO_NULL,
-                       operation->comms[0], &call->window);
-        MPI_Win_lock_all(MPI_MODE_NOCHECK, call->window);
+        access->start = operation->buffer_pool->start;
+        MPI_Win_create(access->start, operation->buffer_pool->bytes, 1, MPI_INFO_NULL,
+                       operation->comms[0], &access->window);
+        MPI_Win_lock_all(MPI_MODE_NOCHECK, access->window);
     }
 }
 
@@ -65,19 +76,22 @@ static void hold_pool(struct operation *operation, bool hold)
  * transfers. */
 static bool test(struct operation *operation)
 {
-    MPI_Test(&operation->unmatched, &(int){0}, MPI_STATUS_IGNORE);
+    struct window_access *access = operation->call.family;
+    MPI_Test(&access->unmatched, &(int){0}, MPI_STATUS_IGNORE);
     return false;
 }
 
 static void flush(struct operation *operation)
 {
-    if (operation->call.is_origin)
-        MPI_Win_flush(*operation->neighbours, operation->call.window);
+    const struct window_access *access = operation->call.family;
+    if (access->is_origin)
+        MPI_Win_flush(*operation->neighbours, access->window);
 }
 
 static void wait_for_arrival(struct operation *operation)
 {
-    if (operation->call.is_origin)
+    const struct window_access *access = operation->call.family;
+    if (access->is_origin)
         requests_wait(operation);
     flush(operation);
 }
@@ -88,18 +102,23 @@ static void block(struct operation *operation)
     flush(operation);
 }
 
-static void synchronize(struct operation *operation)
+/* Orders this rank's own use of its buffers and its partner's. */
+static void synchronize(struct operation *operation, bool after)
 {
-    MPI_Win_sync(operation->call.window);
+    const struct window_access *access = operation->call.family;
+    (void)after;
+    MPI_Win_sync(access->window);
     MPI_Barrier(operation->comms[0]);
-    MPI_Win_sync(operation->call.window);
+    MPI_Win_sync(access->window);
 }
 
 static void release(struct operation *operation)
 {
-    MPI_Cancel(&operation->unmatched);
-    MPI_Wait(&operation->unmatched, MPI_STATUS_IGNORE);
+    struct window_access *access = operation->call.family;
+    MPI_Cancel(&access->unmatched);
+    MPI_Wait(&access->unmatched, MPI_STATUS_IGNORE);
     hold_pool(operation, false);
+    free(access);
     requests_free(operation);
 }
 
@@ -112,7 +131,7 @@ static const struct operation_functions functions = {
     .check = requests_check,
     .free = release,
     .hold_pool = hold_pool,
-    .synchronize = synchronize,
+    .around_check = synchronize,
 };
 
 const struct operation_type one_sided_types[] = {

@@ -97,7 +97,7 @@ void operation_open(struct operation *operation, const struct world *world,
         .buffer_pool = buffer_pool,
         .bytes = NONE,
         .threads = threads,
-        .call.partitions = 1,
+        .size_elements = 1,
         .comm_count = (int)settings->params.communicators,
         .shape = {.traits = type->traits,
                   .rank = world->rank,
@@ -245,10 +245,16 @@ bool operation_settle(struct operation *operation, enum form form)
     return true;
 }
 
-static void hold_pool(struct operation *operation, bool hold)
+static bool grow_pool(struct operation *operation, int64_t bytes)
 {
-    if (operation->type->functions->hold_pool)
-        operation->type->functions->hold_pool(operation, hold);
+    const struct operation_functions *functions = operation->type->functions;
+    if (functions->hold_pool)
+        functions->hold_pool(operation, false);
+    int64_t failed = !buffer_pool_grow(operation->buffer_pool, bytes);
+    if (functions->hold_pool)
+        functions->hold_pool(operation, true);
+    world_max(operation->world, &failed, 1);
+    return !failed;
 }
 
 /* OpenMP does not tell what is free on a device. So every rank tries to take what it would need,
@@ -293,13 +299,10 @@ enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allo
         return REFUSAL_MEMORY;
     if (buffer_pool->on_device && !fits_device(operation, own))
         return REFUSAL_DEVICE_MEMORY;
-    if (!allocate)
-        return REFUSAL_NONE;
-    hold_pool(operation, false);
-    int64_t failed = !buffer_pool_grow(buffer_pool, needed);
-    hold_pool(operation, true);
-    world_max(operation->world, &failed, 1);
-    return failed ? REFUSAL_ALLOCATION : REFUSAL_NONE;
+    if (allocate && !grow_pool(operation, needed))
+        return REFUSAL_ALLOCATION;
+    const struct operation_functions *functions = operation->type->functions;
+    return functions->fit ? functions->fit(operation, bytes, allocate) : REFUSAL_NONE;
 }
 
 void operation_advance(struct operation *operation)

@@ -12,8 +12,6 @@
 #include "ops/layout.h"
 #include "plan/command.h"
 
-#include <pthread.h>
-
 #if defined(HAVE_MPI_PERSISTENT) || defined(HAVE_MPIX_PERSISTENT)
 #define OPERATION_HAS_PERSISTENT true
 #else
@@ -47,10 +45,7 @@ struct call {
     COUNTS(int, int) narrow;
     COUNTS(MPI_Count, MPI_Aint) wide;
     MPI_Aint extent;
-    int partitions; /* a size is a whole number of elements for each */
-    MPI_Win window;
-    char *window_start;
-    bool is_origin;
+    void *family; /* a family's own state, which its set_up makes */
 };
 
 struct operation;
@@ -69,8 +64,13 @@ struct operation_functions {
     /* The rest may be NULL. */
     /* Lets go of the buffer pool before it moves, and takes hold of it after. */
     void (*hold_pool)(struct operation *operation, bool hold);
-    /* In a check, orders this rank's own use of its buffers and the other ranks'. */
-    void (*synchronize)(struct operation *operation);
+    /* Like operation_fit, for what the family needs beside its buffers, once those fit. */
+    enum refusal (*fit)(struct operation *operation, int64_t bytes, bool allocate);
+    /* Before and after the transfer of a check. */
+    void (*around_check)(struct operation *operation, bool after);
+    /* Whether all of this rank's calls have succeeded, in a family whose errors do not end the job.
+     */
+    bool (*succeeded)(const struct operation *operation, struct error *error);
     /* Timed code, on any thread: it has done one more of the WORK_SHARES of its work. */
     void (*share_done)(struct operation *operation, int thread);
 };
@@ -79,13 +79,13 @@ struct operation_functions {
 struct operation_type {
     const char *name; /* NULL ends the table */
     unsigned traits;
-    /* The MPI calls of one form, on one communicator. */
+    /* The MPI calls of one form, on one communicator, for operation_issue. */
     void (*issue)(const struct call *call, enum form form, MPI_Request *requests);
     const struct operation_functions *functions;
 };
 
 extern const struct operation_type collective_types[], halo_types[], pair_types[],
-    one_sided_types[], partitioned_types[];
+    one_sided_types[], partitioned_types[], file_types[];
 
 struct operation {
     const struct world *world;
@@ -105,9 +105,8 @@ struct operation {
     MPI_Request *requests;
     MPI_Status *statuses; /* never read: gcc 12 warns falsely of MPICH's MPI_STATUSES_IGNORE */
     int request_count, *indices;
-    MPI_Request unmatched; /* what a poll for a one-sided transfer tests */
-    int threads, *marked;  /* the partitions that each has marked ready */
-    pthread_mutex_t mutex;
+    int threads;       /* of this rank's team */
+    int size_elements; /* a size is a multiple of this many */
     bool is_passive; /* this rank makes the blocking call in place of the post, and does not compute
                       */
     bool initiated;  /* persistent requests exist */

@@ -4,13 +4,14 @@
 #include "ops/one_sided.h"
 #include "ops/operation.h"
 #include "ops/partitioned.h"
+#include "ops/scratch_file.h"
 #include "report/notes.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static const struct operation_type *const families[] = {collective_types, halo_types, pair_types,
-                                                        one_sided_types, partitioned_types};
+static const struct operation_type *const families[] = {
+    collective_types, halo_types, pair_types, one_sided_types, partitioned_types, file_types};
 
 #define EACH_TYPE(type) \
     for (size_t family = 0; family < COUNT_OF(families); family++) \
@@ -35,15 +36,16 @@ static enum objection objection(const struct operation_type *type, const struct 
     enum datatype datatype = operation_datatype(type, params);
     bool bitwise = params->reduction >= REDUCTION_BAND;
     const bool holds[OBJECTIONS] = {
-        [OBJECTION_IN_PLACE] = params->in_place && traits & (NO_DATA | ONE_BUFFER | NEIGHBOURS),
+        [OBJECTION_IN_PLACE] =
+            params->in_place && traits & (NO_DATA | ONE_BUFFER | NEIGHBOURS | ON_FILE),
         [OBJECTION_STRIDED] = traits & REDUCES && params->strided,
         [OBJECTION_BYTES] = traits & REDUCES && datatype == DATATYPE_BYTE && !bitwise,
         [OBJECTION_BITWISE] = traits & REDUCES && datatype >= DATATYPE_FLOAT && bitwise,
         [OBJECTION_ROOT] = params->persistent && traits & ROOTED && params->root == ROOT_ROTATING,
         [OBJECTION_COLD] =
             (params->persistent || traits & PARTITIONED) && params->cold && !(traits & NO_DATA),
-        [OBJECTION_PERSISTENT] =
-            params->persistent && !OPERATION_HAS_PERSISTENT && !(traits & POINT_TO_POINT),
+        [OBJECTION_PERSISTENT] = params->persistent && !OPERATION_HAS_PERSISTENT &&
+                                 !(traits & (POINT_TO_POINT | ON_FILE)),
         [OBJECTION_ONE_SIDED] = traits & ONE_SIDED && (params->persistent || params->cold),
         [OBJECTION_NO_PARTITIONS] = !type->functions,
         [OBJECTION_NO_WINDOW] = traits & ONE_SIDED && settings->no_window,
@@ -51,6 +53,10 @@ static enum objection objection(const struct operation_type *type, const struct 
         [OBJECTION_DEVICE_SCAN] = traits & PREFIX && limits->no_scans,
         [OBJECTION_DEVICE_REDUCTION] = traits & REDUCES && limits->no_reductions,
         [OBJECTION_DEVICE_ONE_SIDED] = traits & ONE_SIDED && limits->no_one_sided,
+        [OBJECTION_NO_DIRECTORY] = traits & ON_FILE && !settings->directory,
+        [OBJECTION_FILE] = traits & ON_FILE && (params->persistent || params->communicators > 1 ||
+                                                params->memory == ON_DEVICE),
+        [OBJECTION_NO_FILE_COLLECTIVES] = traits & FILE_COLLECTIVE && settings->no_file_collectives,
     };
     for (enum objection first = 0; first < OBJECTIONS; first++)
         if (holds[first])
@@ -71,6 +77,7 @@ static void add_series(struct run *run, const struct operation_type *type, struc
     params.strided &= data;
     params.cold &= data;
     params.non_periodic &= (type->traits & (NEIGHBOURS | PAIRS)) == NEIGHBOURS;
+    params.sync &= (type->traits & WRITES_FILE) != 0;
     params.uneven &= (type->traits & VECTOR) != 0;
     struct series series = {.index = run->series.count,
                             .collective = type->name,
@@ -106,6 +113,8 @@ static bool select_all(const struct settings *settings, struct run *run, struct 
     const char *names[OBJECTIONS] = {0};
     enum objection first = OBJECTION_NONE;
     EACH_TYPE (type) {
+        if (type->traits & ON_FILE && !settings->directory)
+            continue;
         enum objection against = objection(type, settings);
         if (against == OBJECTION_PERSISTENT)
             return error_usage(error, "%s: %s.", type->name, notes_objection(against));
@@ -200,6 +209,11 @@ bool operation_select_for(const struct world *world, struct settings *settings, 
     settings->no_partition_tests = ends_early && settings->params.progress;
     if (settings->params.memory == ON_DEVICE)
         settings->device_limits = gpu_support_limits(world, &run->pool);
+    if (has_trait(run, ON_FILE) && !scratch_file_survey(world, settings, run, error))
+        return false;
+    /* Open MPI 4.1 and 5.0 build ROMIO with null pointers for these calls. */
+    settings->no_file_collectives = text_starts(run_fact(run, "system", "library"), "Open MPI") &&
+                                    text_equal(run_fact(run, "system", "io_component"), "romio");
     if (!has_objection(settings, run))
         return true;
     run->series.count = 0;

@@ -8,37 +8,46 @@
 
 #include "compute/work.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct partitions {
+    int count, *marked; /* in all; those that each thread has marked ready */
+    pthread_mutex_t mutex;
+};
 
 /* The blocking twin is the whole message at once. */
 static void issue(const struct call *c, enum form form, MPI_Request *request)
 {
-    MPI_Count count = c->wide.block / c->partitions;
+    const struct partitions *partitions = c->family;
+    MPI_Count count = c->wide.block / partitions->count;
     if (form == FORM_BLOCKING)
         pair_issue_one_way(c, form, request);
     else if (*c->neighbours == MPI_PROC_NULL)
         MPI_Recv_init(c->receive, 0, c->type, MPI_PROC_NULL, 0, c->comm, request);
     else if (c->is_second)
-        MPI_Precv_init(c->receive, c->partitions, count, c->type, *c->neighbours, 1, c->comm,
+        MPI_Precv_init(c->receive, partitions->count, count, c->type, *c->neighbours, 1, c->comm,
                        MPI_INFO_NULL, request);
     else
-        MPI_Psend_init(c->send, c->partitions, count, c->type, *c->neighbours, 1, c->comm,
+        MPI_Psend_init(c->send, partitions->count, count, c->type, *c->neighbours, 1, c->comm,
                        MPI_INFO_NULL, request);
 }
 
 static void set_up(struct operation *operation)
 {
     requests_set_up(operation);
-    operation->call.partitions = operation->threads * WORK_SHARES;
-    operation->marked = NEW(int, operation->threads);
-    pthread_mutex_init(&operation->mutex, NULL);
+    struct partitions *partitions = operation->call.family = NEW(struct partitions, 1);
+    operation->size_elements = partitions->count = operation->threads * WORK_SHARES;
+    partitions->marked = NEW(int, operation->threads);
+    pthread_mutex_init(&partitions->mutex, NULL);
 }
 
 /* Not MPI_Startall: in Open MPI 5.0 that starts only the first partitioned request. */
 static void post(struct operation *operation)
 {
-    memset(operation->marked, 0, sizeof(int[operation->threads]));
+    struct partitions *partitions = operation->call.family;
+    memset(partitions->marked, 0, sizeof(int[operation->threads]));
     for (int i = 0; i < operation->request_count; i++)
         MPI_Start(&operation->requests[i]);
 }
@@ -47,36 +56,41 @@ static void post(struct operation *operation)
  * MPI_THREAD_MULTIPLE. */
 static void mark_ready(struct operation *operation, int thread)
 {
-    int partition = thread * WORK_SHARES + operation->marked[thread]++;
+    struct partitions *partitions = operation->call.family;
+    int partition = thread * WORK_SHARES + partitions->marked[thread]++;
     if (operation->call.is_second || *operation->neighbours == MPI_PROC_NULL)
         return;
-    pthread_mutex_lock(&operation->mutex);
+    pthread_mutex_lock(&partitions->mutex);
     for (int i = 0; i < operation->request_count; i++)
         MPI_Pready(partition, operation->requests[i]);
-    pthread_mutex_unlock(&operation->mutex);
+    pthread_mutex_unlock(&partitions->mutex);
 }
 
 static bool test(struct operation *operation)
 {
-    pthread_mutex_lock(&operation->mutex);
+    struct partitions *partitions = operation->call.family;
+    pthread_mutex_lock(&partitions->mutex);
     bool done = requests_test(operation);
-    pthread_mutex_unlock(&operation->mutex);
+    pthread_mutex_unlock(&partitions->mutex);
     return done;
 }
 
 /* With no compute in between, all the partitions are marked here. */
 static void wait_all(struct operation *operation)
 {
+    struct partitions *partitions = operation->call.family;
     for (int thread = 0; thread < operation->threads; thread++)
-        while (operation->marked[thread] < WORK_SHARES)
+        while (partitions->marked[thread] < WORK_SHARES)
             mark_ready(operation, thread);
     requests_wait(operation);
 }
 
 static void release(struct operation *operation)
 {
-    pthread_mutex_destroy(&operation->mutex);
-    free(operation->marked);
+    struct partitions *partitions = operation->call.family;
+    pthread_mutex_destroy(&partitions->mutex);
+    free(partitions->marked);
+    free(partitions);
     requests_free(operation);
 }
 

@@ -60,10 +60,10 @@ static struct payload payload_of(const struct operation *operation, int comm, ch
                                 (operation_receive_buffer(operation, comm) - operation->buffers)};
 }
 
-static void synchronize(struct operation *operation)
+static void around_check(struct operation *operation, bool after)
 {
-    if (operation->type->functions->synchronize)
-        operation->type->functions->synchronize(operation);
+    if (operation->type->functions->around_check)
+        operation->type->functions->around_check(operation, after);
 }
 
 static bool refuse_copy(const struct operation *operation, struct error *error)
@@ -82,9 +82,9 @@ static bool check_form(struct operation *operation, enum form form, char *on_hos
     for (int comm = 0; comm < operation->comm_count; comm++)
         payload_fill(payload_of(operation, comm, on_host));
     bool copied = !copies || offload_copy_in(operation->buffers, on_host, bytes);
-    synchronize(operation);
+    around_check(operation, false);
     operation_transfer(operation, form);
-    synchronize(operation);
+    around_check(operation, true);
     if (!copied || (copies && !offload_copy_out(on_host, operation->buffers, bytes)))
         return refuse_copy(operation, error);
     for (int comm = 0; comm < operation->comm_count; comm++) {

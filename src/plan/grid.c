@@ -186,13 +186,18 @@ static void refuse_resuming(struct series_state *state, const struct row *row)
 {
     if (!state_going(state))
         return;
+    bool of_file = row->end == SEARCH_FILE_SIZE || row->end == SEARCH_FILE_SPACE;
     state->failed = true;
     error_set(state->error,
               "cannot resume %s: its cells of %s no longer fit in the %s. Nothing is lost; resume "
               "with a higher %s.",
               state->run->path, units_size((double)row->point.bytes).text,
-              row->end == SEARCH_NO_TIME ? "time limit" : "memory",
-              row->end == SEARCH_NO_TIME ? "--time-limit" : "--max-memory, or more free memory");
+              row->end == SEARCH_NO_TIME ? "time limit"
+              : of_file                  ? "scratch file"
+                                         : "memory",
+              row->end == SEARCH_NO_TIME ? "--time-limit"
+              : of_file                  ? "--max-file-size, or more free space"
+                                         : "--max-memory, or more free memory");
 }
 
 /* Takes over the cells that `source` has for this collective. */

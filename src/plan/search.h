@@ -15,6 +15,8 @@ enum search_end {
     SEARCH_DEVICE_MEMORY,
     SEARCH_COUNT,
     SEARCH_ALLOCATION,
+    SEARCH_FILE_SIZE,
+    SEARCH_FILE_SPACE,
     SEARCH_LAUNCH, /* launching the compute takes longer than its step */
     SEARCH_NO_TIME,
     SEARCH_ABORTED, /* by an error or a signal */

@@ -122,7 +122,9 @@ enum search_end state_fit(struct series_state *state, enum action action, int64_
                                            [REFUSAL_MEMORY] = SEARCH_MEMORY,
                                            [REFUSAL_DEVICE_MEMORY] = SEARCH_DEVICE_MEMORY,
                                            [REFUSAL_COUNT] = SEARCH_COUNT,
-                                           [REFUSAL_ALLOCATION] = SEARCH_ALLOCATION};
+                                           [REFUSAL_ALLOCATION] = SEARCH_ALLOCATION,
+                                           [REFUSAL_FILE_SIZE] = SEARCH_FILE_SIZE,
+                                           [REFUSAL_FILE_SPACE] = SEARCH_FILE_SPACE};
     struct reply reply;
     return state_execute(state, (struct command){.action = action, .bytes = bytes}, &reply)
                ? ends[reply.refusal]
@@ -138,6 +140,8 @@ void state_add_gap(struct series_state *state, const struct cell *cell, enum sea
                                         [SEARCH_DEVICE_MEMORY] = "device-memory",
                                         [SEARCH_COUNT] = "count",
                                         [SEARCH_ALLOCATION] = "allocation",
+                                        [SEARCH_FILE_SIZE] = "file-size",
+                                        [SEARCH_FILE_SPACE] = "file-space",
                                         [SEARCH_LAUNCH] = "launch",
                                         [SEARCH_NO_TIME] = "time-limit"};
     if (end != SEARCH_ABORTED && !cell->probe)

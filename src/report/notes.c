@@ -30,6 +30,11 @@ const char *notes_objection(enum objection objection)
         ("Open MPI's own non-blocking reductions take no buffers on a GPU. Use --memory host, or, "
          "if it has UCC, --mca coll_ucc_enable 1 --mca coll_ucc_priority 100"),
         "Open MPI's MPI_Rput and MPI_Rget take no buffers on a GPU. Use --memory host",
+        "it needs a folder for its scratch file. Add --directory, with one that all nodes share",
+        ("a file is accessed with one request at a time, from the host's memory. Leave out "
+         "--persistent, --communicators and --memory"),
+        "Open MPI's ROMIO lacks the non-blocking collective file calls, and crashes in them. Set "
+        "OMPI_MCA_io=ompio, or use MPICH",
     };
     return texts[objection];
 }
@@ -47,6 +52,9 @@ const char *notes_gap_reason(const struct gap *gap)
                        "budget (check ulimit -v and vm.overcommit_memory)"},
         {"count", "the count is past the 32-bit limit of this MPI library (a wider --datatype "
                   "reaches further)"},
+        {"file-size", "the scratch file would pass its limit (see --max-file-size)"},
+        {"file-space", "the file system refused the room for the scratch file (check its free "
+                       "space, your quota and ulimit -f)"},
         {"time-limit", "it would not fit in the time limit"},
     };
     for (size_t i = 0; i < COUNT_OF(reasons); i++)
@@ -204,6 +212,19 @@ const char *notes_text(struct pool *pool, const struct run *run, const struct no
                            "one out of -C, or use --memory host.",
                            first ? "says that it is GPU-aware, but not in which calls"
                                  : "cannot be asked whether it is GPU-aware");
+    if (IS("leftover"))
+        return text_format(
+            pool,
+            "A run that was killed as it began has left %s%s. Remove it, unless another run is "
+            "just starting there.",
+            note->words,
+            first > 1 ? text_format(pool, ", and %" PRId64 " more like it", first - 1) : "");
+    if (IS("unused-hints"))
+        return text_format(
+            pool,
+            "The library does not list these hints as in force, so they may have no effect: %s. "
+            "Check their spelling, and that this I/O component and file system know them.",
+            note->words);
     if (IS("paused"))
         return text_format(
             pool,
@@ -264,5 +285,7 @@ bool notes_check_answered(const struct run *run, struct error *error)
                          ? "Ranks share cores, which slows every call; start fewer of them."
                      : text_equal(cause->code, "launch")
                          ? "Give longer --comp-times, or larger sizes."
+                     : text_starts(cause->code, "file-")
+                         ? "Give smaller sizes, or another --directory."
                          : "Ask for less, or allow more with --time-limit or --max-memory.");
 }

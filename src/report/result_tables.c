@@ -62,7 +62,7 @@ static const struct field cell_columns[] = {
     FIELD(result, COUNT, diagonal),
     FIELD_AS("matched", result, COUNT, cell.matched),
     FIELD_AS("series", result, COUNT, series.index),
-    PARAMETERS_MIDDLE(PARAMETER) /* persistent to counts */
+    PARAMETERS_SECOND(PARAMETER) /* persistent to counts */
     FIELD(result, COUNT, bytes_min),
     FIELD(result, COUNT, bytes_max),
     FIGURE("stake_percent", STAKE_PERCENT),
@@ -73,8 +73,9 @@ static const struct field cell_columns[] = {
     FIELD(result, REAL, column_comp_us),
     FIELD(result, COUNT, nearest_diagonal),
     FIELD(result, COUNT, on_size_curve),
-    PARAMETERS_LAST(PARAMETER) /* loop to memory */
+    PARAMETERS_THIRD(PARAMETER) /* loop to memory */
     FIELD(result, REAL, hidden_at_most_percent),
+    PARAMETERS_LAST(PARAMETER) /* sync */
     {0},
 };
 

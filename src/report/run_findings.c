@@ -57,6 +57,12 @@ void run_findings_add_setup(struct findings *findings, const struct run *run)
                                     units_duration((double)launch_ns).text)
                       : "",
             run_fact(run, "setting", "progress"));
+    if (*run_fact(run, "system", "file_system"))
+        FINDING(findings, "setup", NONE, "File", "in %s, on %s, through %s%s%s",
+                run_fact(run, "job", "directory"), run_fact(run, "system", "file_system"),
+                run_fact(run, "system", "io_component"),
+                *run_fact(run, "setting", "hints") ? ", with " : "",
+                run_fact(run, "setting", "hints"));
     const char *calibration = run_fact(run, "calibration", "file");
     FINDING(findings, "setup", NONE, "Calibration", "%s", *calibration ? calibration : "none");
     const char *variables = "";

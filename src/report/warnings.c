@@ -5,6 +5,7 @@
 #include "analysis/ranks.h"
 #include "base/units.h"
 #include "report/notes.h"
+#include "report/page_cache.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,6 +28,14 @@ static bool already_said(const struct findings *findings, int64_t series, const 
     return false;
 }
 
+static bool sends_messages(const struct run *run)
+{
+    LIST_EACH (series, run->series)
+        if (!run_is_file_operation(series->collective))
+            return true;
+    return false;
+}
+
 static void add_notes(struct findings *findings, const struct run_set *set, const struct run *run)
 {
     if (!run_is_complete(run))
@@ -36,10 +45,13 @@ static void add_notes(struct findings *findings, const struct run_set *set, cons
                 run->path);
     LIST_EACH (note, run->notes) {
         int64_t series = run_set_series(set, run, note->series);
-        bool outdated = text_equal(note->code, NOTE_DEVICE_BUFFERS) && run_is_complete(run);
+        bool beside_the_point =
+            (text_equal(note->code, NOTE_DEVICE_BUFFERS) && run_is_complete(run)) ||
+            (text_matches(note->code, (const char *const[]){"one-node", "one-rank", NULL}) &&
+             !sends_messages(run));
         /* There is one for each reason that left operations out, and pooled launches share them. */
         bool one_of_several = run == set->runs.at && text_equal(note->code, "left-out");
-        if (!outdated && (one_of_several || !already_said(findings, series, note->code)))
+        if (!beside_the_point && (one_of_several || !already_said(findings, series, note->code)))
             FINDING(findings, "warning", series, note->code, "%s",
                     notes_text(&findings->pool, run, note));
     }
@@ -128,6 +140,8 @@ static void add_troubles(struct findings *findings, const struct run *run)
     };
     struct trouble troubles[TROUBLE_KINDS];
     nodes_troubles(run, troubles);
+    /* A rank that waits for a file is switched out, as it should be. */
+    troubles[TROUBLE_SWITCHES].hosts *= sends_messages(run);
     for (int kind = 0; kind < TROUBLE_KINDS; kind++) {
         const struct trouble *trouble = &troubles[kind];
         if (trouble->hosts && !already_said(findings, NONE, words[kind].topic))
@@ -143,7 +157,8 @@ static void add_mixture(struct findings *findings, const struct run *first, cons
     struct differences differences;
     config_diff(first, run, &differences);
     /* Launches may well differ in their grid and their seed. */
-    static const char *const shaping[] = {"CPU model", "spare_core", "grid_dimensions", NULL};
+    static const char *const shaping[] = {"CPU model",   "spare_core", "grid_dimensions",
+                                          "file_system", "hints",      NULL};
     LIST_EACH (difference, differences.rows) {
         bool variable =
             text_equal(difference->group, "env") || text_equal(difference->group, "library");
@@ -250,7 +265,9 @@ void warnings_add(struct findings *findings, const struct run_set *set)
         add_clock(findings, run);
         add_slow_clock(findings, run);
     }
-    LIST_EACH (series, set->results.series)
+    LIST_EACH (series, set->results.series) {
+        page_cache_warn(findings, set->runs.at, series);
         add_step_misses(findings, &set->results, series->index);
+    }
     add_quality(findings, set);
 }

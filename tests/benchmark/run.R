@@ -2,8 +2,9 @@
 #
 #   Rscript run.R SRCDIR BUILDDIR [SECTION...]
 #
-# PEERS names a folder with osu_iallreduce, osu_ialltoall, osu_ibcast and IMB-NBC, built with the
-# same MPI. MPICH_BUILD names a build of this project with MPICH. LAUNCHES is 20 by default.
+# PEERS names a folder with osu_iallreduce, osu_ialltoall, osu_ibcast, IMB-NBC and IMB-IO, built
+# with the same MPI.
+# MPICH_BUILD names a build of this project with MPICH. LAUNCHES is 20 by default.
 # Exits 1 when a target is missed. What cannot be measured here is printed as such.
 
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -11,7 +12,7 @@ srcdir <- normalizePath(arguments[1])
 builddir <- normalizePath(arguments[2])
 sections <- list()
 for (part in c("harness", "accuracy", "speed", "cluster", "decisions", "programs", "causes",
-               "search", "scale")) {
+               "search", "scale", "io")) {
   source(file.path(srcdir, "tests", "benchmark", paste0(part, ".R")))
 }
 

@@ -13,10 +13,12 @@ enum fault {
     FAULT_HANG_AT_END,
     FAULT_NO_MEMORY,
     FAULT_NO_TOOLS,
-    FAULT_NO_WINDOW
+    FAULT_NO_WINDOW,
+    FAULT_NO_SPACE
 };
-static const char *const faults[] = {"none",      "corrupt",  "hang",      "hang-at-end",
-                                     "no-memory", "no-tools", "no-window", NULL};
+static const char *const faults[] = {"none",        "corrupt",   "hang",
+                                     "hang-at-end", "no-memory", "no-tools",
+                                     "no-window",   "no-space",  NULL};
 
 /* Whose blocks a receive buffer gets. FROM_ONE is a single block, even if it is a reduction. */
 enum senders { FROM_NOBODY, FROM_ONE, FROM_RANKS, FROM_OTHER_RANKS, FROM_NEIGHBOURS };
@@ -364,4 +366,18 @@ int MPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status statuse
     if (*flag)
         corrupt(count, handles);
     return error;
+}
+
+int MPI_File_iwrite_at(MPI_File file, MPI_Offset at, const void *buffer, int count,
+                       MPI_Datatype type, MPI_Request *request)
+{
+    return fault == FAULT_NO_SPACE ? MPI_ERR_NO_SPACE
+                                   : PMPI_File_iwrite_at(file, fault == FAULT_CORRUPT ? 0 : at,
+                                                         buffer, count, type, request);
+}
+
+int MPI_File_iread_at(MPI_File file, MPI_Offset at, void *buffer, int count, MPI_Datatype type,
+                      MPI_Request *request)
+{
+    return PMPI_File_iread_at(file, fault == FAULT_CORRUPT ? 0 : at, buffer, count, type, request);
 }

@@ -38,13 +38,20 @@ struct settings {
     bool is_chosen_rank; /* this process is KNOWN_RANK */
     int64_t clock_offset_ns;
     double clock_drift;
-    int64_t clock_read_ns, steal_delay_ns;
+    int64_t clock_read_ns, steal_delay_ns, sync_ns;
     int noise_seed;           /* 0 for no noise */
     const char *trace_prefix; /* NULL for no trace */
 };
 
 /* Works before MPI_Init, and even before main. */
 const struct settings *settings_get(void);
+
+/* known_answer.c */
+
+bool is_charging(void);
+
+/* The request owes the cost of that many bytes, from `start_ns` on. */
+void charge(MPI_Request request, int64_t bytes, int64_t start_ns);
 
 /* known_clock.c */
 

@@ -30,7 +30,7 @@ static int set_up(int error)
                                    NULL);
 }
 
-static bool is_charging(void)
+bool is_charging(void)
 {
     return carried_key != MPI_KEYVAL_INVALID;
 }
@@ -49,7 +49,7 @@ static void mark_carried(MPI_Comm comm)
         PMPI_Comm_set_attr(comm, carried_key, NULL);
 }
 
-static void charge(MPI_Request request, int64_t bytes, int64_t start_ns)
+void charge(MPI_Request request, int64_t bytes, int64_t start_ns)
 {
     struct debt debt = debt_open(cost_ns(bytes, start_ns), start_ns, request);
     notes_put(&debts, request, &debt);

@@ -15,11 +15,10 @@ static const char *const mode_names[] = {
 static const char *const message_names[] = {"free", "sent", "received", NULL};
 
 static const char *const variables[] = {
-    "KNOWN_MODE",           "KNOWN_MESSAGES",       "KNOWN_LATENCY_US",
-    "KNOWN_MB_PER_S",       "KNOWN_FRACTION",       "KNOWN_POLL_GAP_US",
-    "KNOWN_RANK",           "KNOWN_CLOCK_OFFSET_S", "KNOWN_CLOCK_PPM",
-    "KNOWN_NOISE",          "KNOWN_TRACE",          "KNOWN_CLOCK_READ_US",
-    "KNOWN_STEAL_DELAY_US", "KNOWN_NO_DATA",        NULL,
+    "KNOWN_MODE",           "KNOWN_MESSAGES",    "KNOWN_LATENCY_US", "KNOWN_MB_PER_S",
+    "KNOWN_FRACTION",       "KNOWN_POLL_GAP_US", "KNOWN_RANK",       "KNOWN_CLOCK_OFFSET_S",
+    "KNOWN_CLOCK_PPM",      "KNOWN_NOISE",       "KNOWN_TRACE",      "KNOWN_CLOCK_READ_US",
+    "KNOWN_STEAL_DELAY_US", "KNOWN_NO_DATA",     "KNOWN_SYNC_US",    NULL,
 };
 
 static struct settings settings;
@@ -51,6 +50,7 @@ static void read_settings(void)
         .clock_drift = 1e-6 * environment_number("KNOWN_CLOCK_PPM", 0, -1e5, 1e5),
         .clock_read_ns = (int64_t)(1e3 * environment_number("KNOWN_CLOCK_READ_US", 0, 0, 1e3)),
         .steal_delay_ns = (int64_t)(1e3 * environment_number("KNOWN_STEAL_DELAY_US", 20, 1, 1e5)),
+        .sync_ns = (int64_t)(1e3 * environment_number("KNOWN_SYNC_US", 0, 0, 1e9)),
         .noise_seed = environment_integer("KNOWN_NOISE", 0, 0),
         .trace_prefix = getenv("KNOWN_TRACE"),
     };

@@ -3,6 +3,7 @@
 #include "node/counters.h"
 #include "node/device_view.h"
 #include "node/environment.h"
+#include "node/file_system.h"
 #include "node/memory.h"
 
 #include <ftw.h>
@@ -130,6 +131,27 @@ static void ranks_that_see_the_same_devices_take_them_in_turn(void)
     CHECK(strstr(views[4].text, "CUDA_VISIBLE_DEVICES=1"));
 }
 
+static void a_folder_is_on_its_deepest_mount(void)
+{
+    struct pool pool = {0};
+    put("/scratch/job/file", "");
+    put("/scratchy/file", "");
+    put("/mounts",
+        text_format(&pool,
+                    "a %s/scratch autofs rw 0 0\nb %s/scratch lustre rw 0 0\nc / ext4 rw 0 0\n",
+                    root, root));
+    const char *mounts = text_format(&pool, "%s/mounts", root), *const cases[][2] = {
+                                                                    {"scratch/job", "lustre"},
+                                                                    {"scratch", "lustre"},
+                                                                    {"scratchy", "ext4"},
+                                                                    {"missing", "unknown"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        CHECK(text_equal(
+            file_system_type(&pool, mounts, text_format(&pool, "%s/%s", root, cases[i][0])),
+            cases[i][1]));
+    text_release(&pool);
+}
+
 static void secrets_stay_out(void)
 {
     char *variables[] = {"UCX_TLS=rc",
@@ -180,6 +202,7 @@ int main(void)
     RUN(throttling_is_that_of_the_jobs_cgroup);
     RUN(the_tightest_cgroup_sets_the_budget);
     RUN(ranks_that_see_the_same_devices_take_them_in_turn);
+    RUN(a_folder_is_on_its_deepest_mount);
     RUN(secrets_stay_out);
     RUN(a_jobs_own_numbers_are_no_settings);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

@@ -127,6 +127,17 @@ static void files(void)
     MPI_File_close(&file);
 }
 
+static void checkpoints(void)
+{
+    MPI_File file;
+    MPI_File_open(WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    for (int step = 0; step < 20; step++)
+        MPI_File_write_at_all(file, (MPI_Offset)ROOM * rank, out, ROOM, MPI_BYTE,
+                              MPI_STATUS_IGNORE);
+    MPI_File_sync(file);
+    MPI_File_close(&file);
+}
+
 static void newer_calls(void)
 {
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
@@ -261,9 +272,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(paths),  CASE(communicators), CASE(neighbours), CASE(probes),  CASE(windows),
-                 CASE(files),  CASE(newer_calls),   CASE(listener),   CASE(be_late), CASE(set_up),
-                 CASE(errors), CASE(many_requests), CASE(hang),       CASE(give_up), CASE(unseen)};
+    } cases[] = {CASE(paths),   CASE(communicators), CASE(neighbours),  CASE(probes),
+                 CASE(windows), CASE(files),         CASE(newer_calls), CASE(listener),
+                 CASE(be_late), CASE(set_up),        CASE(errors),      CASE(many_requests),
+                 CASE(hang),    CASE(give_up),       CASE(unseen),      CASE(checkpoints)};
     size_t chosen = 0;
     while (argc > 1 && chosen < sizeof cases / sizeof *cases &&
            strcmp(argv[1], cases[chosen].name) != 0)

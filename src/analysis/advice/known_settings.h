@@ -20,6 +20,7 @@ enum {
     HELPS_NONBLOCKING = 2,
     HELPS_MESSAGES = 4,
     HELPS_OVERLAP = 8, /* any with compute between post and wait */
+    HELPS_FILES = 16,  /* none does: a switch to Open MPI's ROMIO would crash some programs */
 };
 
 enum reach { REACH_ANY, REACH_ONE_HOST, REACH_BETWEEN_HOSTS };

@@ -4,6 +4,17 @@
 #include <math.h>
 #include <string.h>
 
+/* The end of a split collective moves no bytes of its own. */
+static const char *file_operation_of(const char *call)
+{
+    bool writes = strstr(call, "write"),
+         together = strstr(call, "_all") || strstr(call, "_ordered");
+    return (!writes && !strstr(call, "read")) || strstr(call, "_end") ? ""
+           : writes   ? together ? "iwrite_all" : "iwrite"
+           : together ? "iread_all"
+                      : "iread";
+}
+
 /* "MPI_Allreduce_init" is iallreduce, and "MPI_Ssend" isend. */
 static const char *operation_of(const struct site *site, struct pool *pool)
 {
@@ -17,6 +28,8 @@ static const char *operation_of(const struct site *site, struct pool *pool)
                                            {"*recv*", "irecv"}};
     static const char *const collectives[] = {"*barrier*", "*bcast*",   "*reduce*",   "*scan*",
                                               "*gather*",  "*scatter*", "*alltoall*", NULL};
+    if (text_starts(site->call, "MPI_File_"))
+        return file_operation_of(site->call);
     if (!text_starts(site->call, "MPI_") || text_equal(site->kind, SITE_COMPLETION) ||
         site->communicator_ranks == 1)
         return "";

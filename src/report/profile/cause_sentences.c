@@ -214,10 +214,9 @@ static void say_group(struct profile_report *report, const struct site_group *gr
     const struct site_result *largest = group->largest;
     enum wait_cause cause = wait_cause_largest(group->percent);
     const struct site_result *site = group->most[cause];
-    const char *command = cause == WAIT_LATE
-                              ? ""
-                              : profile_tables_command(&report->findings.pool, largest,
-                                                       report->profile.totals.at),
+    const char *command = cause == WAIT_LATE ? ""
+                                             : profile_tables_command(&report->findings.pool,
+                                                                      largest, &report->profile),
                *partner = cause > WAIT_BUSY || site->site.partner.rank == NONE
                               ? ""
                               : SAY(" It waits %s for rank %" PRId64 "%s.",
@@ -239,7 +238,10 @@ static void say_group(struct profile_report *report, const struct site_group *gr
                       largest->communicator),
             group->exposed_percent < 1, group->exposed_percent,
             causes_in_words(report, group->percent), partner, remedy(report, group, cause),
-            *command ? " To measure it:  " : "", command);
+            !*command                       ? ""
+            : is_call(largest, "MPI_File*") ? " To measure it, in the file's folder:  "
+                                            : " To measure it:  ",
+            command);
 }
 
 void cause_sentences_add(struct profile_report *report)

@@ -9,6 +9,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 /* The summary lists this many sites. The table has all. */
 #define LISTED_MAX 12
@@ -77,7 +79,7 @@ void profile_report_release(struct profile_report *report)
     profile_release(&report->profile);
 }
 
-static void print_row(FILE *out, const struct site_result *row)
+static void print_row(FILE *out, const struct site_result *row, int call_width)
 {
     fprintf(out, "%8s", units_duration(1e9 * row->exposed_s).text);
     for (int cause = 0; cause < WAIT_CAUSES; cause++) {
@@ -88,17 +90,21 @@ static void print_row(FILE *out, const struct site_result *row)
         else
             fprintf(out, "%*s", width, "-");
     }
-    fprintf(out, " %8.0f %9s  %-15s %s\n", row->calls,
-            isnan(row->bytes) ? "-" : units_size(row->bytes).text, row->site.call, row->name);
+    fprintf(out, " %8.0f %9s  %-*s %s\n", row->calls,
+            isnan(row->bytes) ? "-" : units_size(row->bytes).text, call_width, row->site.call,
+            row->name);
 }
 
 static void print_sites(FILE *out, const struct site_results *sites)
 {
     int64_t listed = 0;
-    fprintf(out, "\n%8s%5s%5s%9s%9s %8s %9s  %-15s %s\n", "waiting", "late", "busy", "transfer",
-            "unknown", "calls", "size", "call", "site");
+    int call_width = 15;
+    for (int64_t i = 0; i < sites->rows.count && i < LISTED_MAX; i++)
+        call_width = MAX(call_width, (int)strlen(sites->rows.at[i].site.call));
+    fprintf(out, "\n%8s%5s%5s%9s%9s %8s %9s  %-*s %s\n", "waiting", "late", "busy", "transfer",
+            "unknown", "calls", "size", call_width, "call", "site");
     for (; listed < sites->rows.count && listed < LISTED_MAX; listed++)
-        print_row(out, &sites->rows.at[listed]);
+        print_row(out, &sites->rows.at[listed], call_width);
     if (sites->rows.count > listed)
         fprintf(out, "and %" PRId64 " more; see --table sites\n", sites->rows.count - listed);
     findings_print_wrapped(out, "",

@@ -3,6 +3,7 @@
 #include "analysis/profile/places.h"
 #include "analysis/profile/site_cells.h"
 #include "base/installed.h"
+#include "data/run.h"
 
 #include <inttypes.h>
 
@@ -12,8 +13,17 @@ const char *profile_tables_kind(const struct site_result *row)
     return names[row->class];
 }
 
+/* The profile does not know the file's folder. A checkpoint is not written back to back. */
+static const char *file_options(const struct site_result *row, const struct profile *profile)
+{
+    LIST_EACH (site, profile->sites)
+        if (text_equal(site->call, "MPI_File_sync") && text_starts(row->operation, "iwrite"))
+            return "--sync --directory .";
+    return "--directory .";
+}
+
 const char *profile_tables_command(struct pool *pool, const struct site_result *row,
-                                   const struct profile_total *total)
+                                   const struct profile *profile)
 {
     if (!*row->operation)
         return "";
@@ -26,10 +36,13 @@ const char *profile_tables_command(struct pool *pool, const struct site_result *
             : "match";
     bool persistent =
         text_equal(row->site.kind, SITE_PERSISTENT) && !text_equal(row->operation, "partitioned");
-    return text_format(pool, "mpiexec -n %" PRId64 " %s -C %s%s --comp-times %s --loop 8%s",
-                       row->site.communicator_ranks ?: total->job_ranks,
+    bool on_file = run_is_file_operation(row->operation);
+    /* Ranks that each have a file of their own still share the file system. */
+    int64_t ranks = on_file ? row->site.ranks.count : row->site.communicator_ranks ?: profile->totals.at->job_ranks;
+    return text_format(pool, "mpiexec -n %" PRId64 " %s -C %s%s --comp-times %s %s%s", ranks,
                        text_shell_word(pool, installed_program(pool, INSTALLED_BENCH)),
                        text_shell_word(pool, row->operation), size, compute,
+                       on_file ? file_options(row, profile) : "--loop 8",
                        persistent ? " --persistent" : "");
 }
 
@@ -60,7 +73,7 @@ void profile_tables_print_sites(FILE *out, enum table_format format,
                   {sums->sized ? sums->bytes_max : NONE}, {row->group <= report->groups.top},
                   {.text = row->operation}, {place->line}, {.text = place->file},
                   {.text = places_function(&rows.pool, place)},
-                  {.text = profile_tables_command(&rows.pool, row, profile->totals.at)},
+                  {.text = profile_tables_command(&rows.pool, row, profile)},
                   {.real = row->cause_s[WAIT_LATE]}, {.real = row->cause_s[WAIT_BUSY]},
                   {.real = row->cause_s[WAIT_TRANSFER]}, {.real = row->cause_s[WAIT_UNKNOWN]},
                   {site->partner.rank}, {.text = row->path}, {row->exchange},

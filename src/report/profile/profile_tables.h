@@ -14,6 +14,6 @@ const char *profile_tables_kind(const struct site_result *row);
 
 /* The command of bench_nbc that measures a site, or "". */
 const char *profile_tables_command(struct pool *pool, const struct site_result *row,
-                                   const struct profile_total *total);
+                                   const struct profile *profile);
 
 #endif
