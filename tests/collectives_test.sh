@@ -50,7 +50,7 @@ persistent() {
     exits 1 bench 2 -C "$name" --persistent "${tiny[@]}"
     says_once "$name of 1024 bytes delivered wrong data"
   done
-  names=$("$nbc" --list | grep -vxFf <(printf '%s\n' rput rget partitioned "${wrong[@]}" "${crashing[@]}"))
+  names=$("$nbc" --list 2>/dev/null | grep -vxFf <(printf '%s\n' rput rget partitioned "${wrong[@]}" "${crashing[@]}"))
   measures_all 2 "$(wc -l <<<"$names")" -C "$(paste -sd, <<<"$names")" --persistent --communicators 2 --progress poll:5us
   every 'persistent == 1 && setup_us >= 0' out_raw.dat
 }
@@ -136,7 +136,7 @@ a_flipped_bit_is_caught() {
 check_each in_place strided_and_cold persistent every_reduction_is_exact a_grid_of_two_axes \
   one_sided_buffers_grow_and_multiply without_a_window_they_are_skipped_or_refused every_thread_has_partitions \
   a_grid_with_edges cells_are_named_one_by_one sizes_round_to_whole_elements
-for collective in $("$nbc" --list | grep -v ibarrier); do
+for collective in $("$nbc" --list 2>/dev/null | grep -v ibarrier); do
   [[ $collective != partitioned ]] || has_partitions || continue
   check "a flipped bit is caught in $collective" a_flipped_bit_is_caught "$collective"
 done

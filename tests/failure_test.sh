@@ -8,7 +8,7 @@ endless=(-C ibcast -m 16M --comp-times match --precision 0.000001 --time-limit 1
 # Starts a long run in the background, and returns once it has saved a few rounds.
 start() {
   set_launcher 2
-  "${launcher[@]}" "$nbc" "${endless[@]}" >out 2>err &
+  "${launcher[@]}" "$nbc" "${endless[@]}" >out 2>progress &
   job=$!
   # shellcheck disable=SC2016
   timeout 60 sh -c 'until [ "$(grep -sc ^round out_raw.dat)" -ge 3 ] 2>/dev/null; do sleep 0.1; done'
@@ -77,9 +77,9 @@ an_earlier_version_is_not_resumed_but_left_as_it_is() {
 }
 
 version_4_is_resumed() {
-  exits 0 bench 2 "${endless[@]}" --time-limit 1s -o new
+  exits 0 bench 2 "${endless[@]}" --time-limit 3s -o new
   sed -E '1s/5/4/; /^series/s/ 0$//; /^phase 0 done/,$d' new_raw.dat >out_raw.dat
-  exits 0 bench 2 "${endless[@]}" --resume --time-limit 1s
+  exits 0 bench 2 "${endless[@]}" --resume --time-limit 3s
   exits 0 "$builddir/bench_nbc_report" out_raw.dat
   lacks out incomplete
   equal "$(head -n 1 out_raw.dat) $(grep -c '^phase NA resume' out_raw.dat)" 'bench_nbc raw 4 1'

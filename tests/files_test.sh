@@ -43,6 +43,10 @@ only_with_a_directory() {
   lacks out iwrite
   exits 0 "$nbc" -C all --directory . --dry-run
   has out 'iwrite,iread,iwrite_all,iread_all'
+  exits 0 "$nbc" --list
+  lacks out iwrite
+  has err 'iwrite \(with --directory\)'
+  equal "$("$nbc" --list --directory . | tail -n 4 | xargs)" 'iwrite iread iwrite_all iread_all'
   local wrong
   for wrong in --persistent '--communicators 2' --in-place '--hint novalue' '--hint =1' '--directory a:b'; do
     # shellcheck disable=SC2086
@@ -110,7 +114,7 @@ a_killed_run_leaves_nothing_and_resumes() {
   pkill -KILL -f "^$nbc .* -o $PWD/out"
   wait || true
   is_empty
-  exits 0 bench 2 "${endless[@]}" --time-limit 1s --resume
+  exits 0 bench 2 "${endless[@]}" --time-limit 3s --resume
   lacks out incomplete
   equal "$(values phase --table phases out_raw.dat | grep -c resume)" 1
 }

@@ -136,5 +136,6 @@ for binding in 77 90 2008; do
   check "the binding of Fortran $binding" fortran $binding
 done
 need "both Open MPI and MPICH" hash mpicc.openmpi mpicc.mpich
-check_each another_mpi_runs_without_a_profile
+# A library from elsewhere brings its own UCX, with which Debian's MPICH cannot even be loaded.
+[[ $(command -v "$MPIEXEC") != /usr/bin/* ]] || check_each another_mpi_runs_without_a_profile
 finish

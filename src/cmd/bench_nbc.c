@@ -73,7 +73,7 @@ static void inform(struct job *job, const struct arguments *arguments)
         return;
     }
     if (job->settings.list) {
-        operation_print_names(stdout);
+        operation_print_names(&job->settings, stdout, stderr);
         return;
     }
     printf("library: %s\npersistent collectives: %s\n", world_library(&job->run.pool),

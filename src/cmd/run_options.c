@@ -80,17 +80,16 @@ const struct option_row run_options[] = {
     {"resume", 0, NULL, "go on with an interrupted output", AT(FLAG, resume)},
 
     PARAMETERS(X) /* and what is the same for all series: */
+    {"directory", 0, "DIR", "for the file of iwrite, iread, iwrite_all and iread_all",
+     AT(TEXT, directory)},
+    {"hint", 0, "KEY=VALUE", "an MPI_Info hint for that file; repeat it", AT(TEXTS, hints)},
+    {"max-file-size", 0, "SIZE", "of that file (half of the free space, up to 1T)",
+     AT(SIZE, max_file_bytes)},
     {"threads", 0, "N", "for each rank (OMP_NUM_THREADS, or one on each core)", AT(COUNT, threads),
      .least = 1, .most = CPUS_MAX},
     {"spare-core", 0, NULL, "keep one core of each rank free of compute", AT(FLAG, spare_core)},
     {"grid-dims", 0, "N", "most axes of the neighbourhood grid (3)", AT(COUNT, grid_dimensions),
      .least = 1, .most = GRID_DIMENSIONS_MAX},
-
-    {"directory", 0, "DIR", "where their scratch file goes; all nodes must share it",
-     AT(TEXT, directory), .heading = "For iwrite, iread, iwrite_all and iread_all:"},
-    {"hint", 0, "KEY=VALUE", "an MPI_Info hint for the file; repeat it", AT(TEXTS, hints)},
-    {"max-file-size", 0, "SIZE", "of the scratch file (half of the free space, up to 1T)",
-     AT(SIZE, max_file_bytes)},
 
     {"max-memory", 0, "SIZE", "budget for buffers on each node (80% of what is free)",
      AT(SIZE, max_memory_bytes), .heading = "Other:"},

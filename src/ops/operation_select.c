@@ -17,10 +17,20 @@ static const struct operation_type *const families[] = {
     for (size_t family = 0; family < COUNT_OF(families); family++) \
         for (const struct operation_type *(type) = families[family]; (type)->name; (type)++)
 
-void operation_print_names(FILE *out)
+static bool is_among_all(const struct operation_type *type, const struct settings *settings)
+{
+    return !(type->traits & ON_FILE) || settings->directory;
+}
+
+void operation_print_names(const struct settings *settings, FILE *out, FILE *others)
 {
     EACH_TYPE (type)
-        fprintf(out, "%s\n", type->name);
+        if (is_among_all(type, settings))
+            fprintf(out, "%s\n", type->name);
+    fflush(out);
+    EACH_TYPE (type)
+        if (!is_among_all(type, settings))
+            fprintf(others, "%s (with --directory)\n", type->name);
 }
 
 bool operation_has_persistent(void)
@@ -113,7 +123,7 @@ static bool select_all(const struct settings *settings, struct run *run, struct 
     const char *names[OBJECTIONS] = {0};
     enum objection first = OBJECTION_NONE;
     EACH_TYPE (type) {
-        if (type->traits & ON_FILE && !settings->directory)
+        if (!is_among_all(type, settings))
             continue;
         enum objection against = objection(type, settings);
         if (against == OBJECTION_PERSISTENT)

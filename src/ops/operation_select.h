@@ -9,8 +9,9 @@
  * From `all`, what MPI forbids is left out with a note. */
 bool operation_select(const struct settings *settings, struct run *run, struct error *error);
 
-/* Prints the names, one a line. */
-void operation_print_names(FILE *out);
+/* Prints the names, one a line. Scripts run each name in `out`, so those that need --directory go
+ * to `others` unless it was given. */
+void operation_print_names(const struct settings *settings, FILE *out, FILE *others);
 
 struct operation_type;
 const struct operation_type *operation_find(const char *name);
