@@ -25,53 +25,64 @@ libdata_a_SOURCES = \
   src/data/run_format.c src/data/settings.c src/data/settings.h src/data/symbols.c \
   src/data/symbols.h src/data/window_file.c src/data/window_file.h
 libanalysis_a_SOURCES = \
-  src/analysis/axes.c src/analysis/axes.h src/analysis/calibration_match.c \
-  src/analysis/calibration_match.h src/analysis/cell_medians.c src/analysis/cell_medians.h \
-  src/analysis/compare.c src/analysis/compare.h src/analysis/config_diff.c \
-  src/analysis/config_diff.h src/analysis/faster.c src/analysis/faster.h src/analysis/metrics.c \
-  src/analysis/metrics.h src/analysis/nodes.c src/analysis/nodes.h src/analysis/ranking.c \
-  src/analysis/ranking.h src/analysis/ranks.c src/analysis/ranks.h src/analysis/results.c \
-  src/analysis/results.h src/analysis/size_curve.c src/analysis/size_curve.h src/analysis/stats.c \
-  src/analysis/stats.h src/analysis/step_time.c src/analysis/step_time.h src/analysis/verdict.c \
-  src/analysis/verdict.h src/analysis/advice/cell_advice.c src/analysis/advice/cell_advice.h \
-  src/analysis/advice/known_settings.c src/analysis/advice/known_settings.h \
-  src/analysis/advice/needs.c src/analysis/advice/needs.h src/analysis/advice/prediction.c \
-  src/analysis/advice/prediction.h src/analysis/advice/program_gains.c \
-  src/analysis/advice/program_gains.h src/analysis/advice/removed_wait.c \
-  src/analysis/advice/removed_wait.h src/analysis/advice/safety.c src/analysis/advice/safety.h \
-  src/analysis/advice/schedule.c src/analysis/advice/schedule.h src/analysis/advice/timings.c \
-  src/analysis/advice/timings.h src/analysis/profile/causes.c src/analysis/profile/causes.h \
-  src/analysis/profile/clocks.c src/analysis/profile/clocks.h \
-  src/analysis/profile/exchange_causes.c src/analysis/profile/exchange_causes.h \
+  src/analysis/config_diff.c src/analysis/config_diff.h src/analysis/faster.c \
+  src/analysis/faster.h src/analysis/stats.c src/analysis/stats.h src/analysis/advice/advice.c \
+  src/analysis/advice/advice.h src/analysis/advice/advice_input.c \
+  src/analysis/advice/advice_input.h src/analysis/advice/cell_advice.c \
+  src/analysis/advice/cell_advice.h src/analysis/advice/known_settings.c \
+  src/analysis/advice/known_settings.h src/analysis/advice/needs.c src/analysis/advice/needs.h \
+  src/analysis/advice/prediction.c src/analysis/advice/prediction.h \
+  src/analysis/advice/program_gains.c src/analysis/advice/program_gains.h \
+  src/analysis/advice/removed_wait.c src/analysis/advice/removed_wait.h \
+  src/analysis/advice/safety.c src/analysis/advice/safety.h src/analysis/advice/schedule.c \
+  src/analysis/advice/schedule.h src/analysis/advice/timings.c src/analysis/advice/timings.h \
+  src/analysis/compare/changes.c src/analysis/compare/changes.h src/analysis/compare/ranking.c \
+  src/analysis/compare/ranking.h src/analysis/compare/step_time.c src/analysis/compare/step_time.h \
+  src/analysis/profile/causes.c src/analysis/profile/causes.h src/analysis/profile/clocks.c \
+  src/analysis/profile/clocks.h src/analysis/profile/exchange_causes.c \
+  src/analysis/profile/exchange_causes.h src/analysis/profile/load.c src/analysis/profile/load.h \
   src/analysis/profile/matching.c src/analysis/profile/matching.h src/analysis/profile/merge.c \
   src/analysis/profile/merge.h src/analysis/profile/partners.c src/analysis/profile/partners.h \
-  src/analysis/profile/places.c src/analysis/profile/places.h src/analysis/profile/site_cells.c \
-  src/analysis/profile/site_cells.h src/analysis/profile/site_groups.c \
-  src/analysis/profile/site_groups.h src/analysis/profile/sites.c src/analysis/profile/sites.h \
-  src/analysis/profile/wait_cause.h
+  src/analysis/profile/places.c src/analysis/profile/places.h \
+  src/analysis/profile/profile_results.c src/analysis/profile/profile_results.h \
+  src/analysis/profile/site_cells.c src/analysis/profile/site_cells.h \
+  src/analysis/profile/site_groups.c src/analysis/profile/site_groups.h \
+  src/analysis/profile/site_result.h src/analysis/profile/sites.c src/analysis/profile/sites.h \
+  src/analysis/profile/wait_cause.h src/analysis/run/axes.c src/analysis/run/axes.h \
+  src/analysis/run/calibration_match.c src/analysis/run/calibration_match.h \
+  src/analysis/run/cell_medians.c src/analysis/run/cell_medians.h src/analysis/run/metrics.c \
+  src/analysis/run/metrics.h src/analysis/run/nodes.c src/analysis/run/nodes.h \
+  src/analysis/run/rank_times.c src/analysis/run/rank_times.h src/analysis/run/results.c \
+  src/analysis/run/results.h src/analysis/run/results_build.c src/analysis/run/results_build.h \
+  src/analysis/run/size_curve.c src/analysis/run/size_curve.h src/analysis/run/verdict.c \
+  src/analysis/run/verdict.h
 libreport_a_SOURCES = \
-  src/report/compare_report.c src/report/compare_report.h src/report/findings.c \
-  src/report/findings.h src/report/hints.c src/report/hints.h src/report/labelled_runs.c \
-  src/report/labelled_runs.h src/report/labels.c src/report/labels.h src/report/notes.c \
-  src/report/notes.h src/report/page_cache.c src/report/page_cache.h src/report/phrases.c \
-  src/report/phrases.h src/report/ranking_report.c src/report/ranking_report.h \
-  src/report/ranking_verdicts.c src/report/ranking_verdicts.h src/report/record_tables.c \
-  src/report/record_tables.h src/report/result_tables.c src/report/result_tables.h \
-  src/report/run_findings.c src/report/run_findings.h src/report/run_set.c src/report/run_set.h \
-  src/report/runs_report.c src/report/runs_report.h src/report/summary.c src/report/summary.h \
-  src/report/table.c src/report/table.h src/report/tables.c src/report/tables.h \
-  src/report/verdicts.c src/report/verdicts.h src/report/warnings.c src/report/warnings.h \
-  src/report/advice/advice_input.c src/report/advice/advice_input.h \
-  src/report/advice/advice_report.c src/report/advice/advice_report.h \
+  src/report/findings.c src/report/findings.h src/report/launcher_commands.c \
+  src/report/launcher_commands.h src/report/phrases.c src/report/phrases.h \
+  src/report/table_printer.c src/report/table_printer.h src/report/advice/advice_report.h \
+  src/report/advice/advice_sentences.c src/report/advice/advice_sentences.h \
   src/report/advice/advice_tables.c src/report/advice/advice_tables.h \
   src/report/advice/cell_sentences.c src/report/advice/cell_sentences.h \
   src/report/advice/launch_sentences.c src/report/advice/launch_sentences.h \
   src/report/advice/program_sentences.c src/report/advice/program_sentences.h \
+  src/report/compare/change_report.c src/report/compare/change_report.h \
+  src/report/compare/compared_runs.h src/report/compare/comparison_input.c \
+  src/report/compare/comparison_input.h src/report/compare/comparison_report.c \
+  src/report/compare/comparison_report.h src/report/compare/labels.c src/report/compare/labels.h \
+  src/report/compare/ranking_sentences.c src/report/compare/ranking_sentences.h \
+  src/report/compare/ranking_tables.c src/report/compare/ranking_tables.h \
   src/report/profile/cause_sentences.c src/report/profile/cause_sentences.h \
-  src/report/profile/load.c src/report/profile/load.h src/report/profile/profile_report.c \
-  src/report/profile/profile_report.h src/report/profile/profile_tables.c \
+  src/report/profile/profile_report.h src/report/profile/profile_summary.c \
+  src/report/profile/profile_summary.h src/report/profile/profile_tables.c \
   src/report/profile/profile_tables.h src/report/profile/profile_warnings.c \
-  src/report/profile/profile_warnings.h
+  src/report/profile/profile_warnings.h src/report/run/computed_tables.c \
+  src/report/run/computed_tables.h src/report/run/notes.c src/report/run/notes.h \
+  src/report/run/page_cache.c src/report/run/page_cache.h src/report/run/pooled_launches.c \
+  src/report/run/pooled_launches.h src/report/run/raw_tables.c src/report/run/raw_tables.h \
+  src/report/run/run_sentences.c src/report/run/run_sentences.h src/report/run/summary.c \
+  src/report/run/summary.h src/report/run/table_by_name.c src/report/run/table_by_name.h \
+  src/report/run/verdict_sentences.c src/report/run/verdict_sentences.h src/report/run/warnings.c \
+  src/report/run/warnings.h
 libplan_a_SOURCES = \
   src/plan/command.h src/plan/grid.c src/plan/grid.h src/plan/planner.c src/plan/planner.h \
   src/plan/rounds.c src/plan/rounds.h src/plan/search.c src/plan/search.h src/plan/series_state.c \
@@ -130,7 +141,7 @@ libadvise_a_SOURCES = \
   src/advise/program_advice.c src/advise/program_advice.h src/advise/site_launches.c \
   src/advise/site_launches.h src/advise/variants.c src/advise/variants.h
 libprofile_a_SOURCES = \
-  src/profile/handover.h src/profile/accounting/accounting.c src/profile/accounting/accounting.h \
+  src/profile/protocol.h src/profile/accounting/accounting.c src/profile/accounting/accounting.h \
   src/profile/accounting/channels.c src/profile/accounting/channels.h \
   src/profile/accounting/completion.c src/profile/accounting/completion.h \
   src/profile/accounting/events.h src/profile/accounting/index.c src/profile/accounting/index.h \

@@ -93,13 +93,13 @@ draw_ranking <- function(where, ranking) {
   bold <- ranking$chosen == 1
   text_draw(frame$left - 0.07, y, names, size, 1, bold = bold)
   text_draw(frame$right + 0.6, y, percent_label(ranking$gain_percent), size, 1, bold = bold)
-  remark <- interval_label(ranking$gain_low, ranking$gain_high, percent_label)
-  remark[ranking$launches == 1] <- "one launch"
-  remark[ranking$variant == ranking$baseline] <- "the baseline"
-  remark[ranking$contended == 1] <- "contended"
-  remark[ranking$failed == 1] <- "failed"
+  annotation <- interval_label(ranking$gain_low, ranking$gain_high, percent_label)
+  annotation[ranking$launches == 1] <- "one launch"
+  annotation[ranking$variant == ranking$baseline] <- "the baseline"
+  annotation[ranking$contended == 1] <- "contended"
+  annotation[ranking$failed == 1] <- "failed"
   if (!narrow) {
-    text_draw(frame$right + 0.8, y, remark, size, colour = ink[["soft"]])
+    text_draw(frame$right + 0.8, y, annotation, size, colour = ink[["soft"]])
   }
 }
 
@@ -117,7 +117,7 @@ ranking_page <- function(batch, per_page) {
 }
 
 # What stands at the end of a setting's line.
-gain_remark <- function(gains) {
+gain_annotation <- function(gains) {
   figure <- percent_label(gains$measured_percent)
   ifelse(gains$failed == 1, "failed", ifelse(gains$unsafe == 1, "unsafe", figure))
 }
@@ -131,9 +131,9 @@ draw_runs <- function(where, gains, runs) {
   pitch <- min(0.42, (where$height - 1) / length(names))
   size <- min(8, 0.75 * 72 * pitch)
   shown <- text_shorten(c("as it is", short_name(gains$variant)), 0.45 * where$width, size, TRUE)
-  remarks <- c("saved", "", gain_remark(gains))
+  annotations <- c("saved", "", gain_annotation(gains))
   frame <- area(where$left + max(text_width(shown, size, TRUE)) + 0.1, where$top + 0.2,
-                where$right - max(text_width(remarks, size, TRUE)) - 0.15,
+                where$right - max(text_width(annotations, size, TRUE)) - 0.15,
                 where$top + 0.2 + pitch * length(names))
   usual <- median(runs$run_s[runs$variant == "plain"])
   # A far slower setting stands at the edge, or the others could not be told apart.
@@ -142,7 +142,7 @@ draw_runs <- function(where, gains, runs) {
   y <- frame$top + (seq_along(names) - 0.5) * pitch
   segments(place(usual), frame$top, y1 = frame$bottom, lty = 2, col = ink[["soft"]])
   text_draw(frame$left - 0.07, y, shown, size, 1, bold = bold)
-  text_draw(where$right, c(frame$top - 0.1, y), remarks, size, 1, bold = c(TRUE, bold))
+  text_draw(where$right, c(frame$top - 0.1, y), annotations, size, 1, bold = c(TRUE, bold))
   style <- ifelse(runs$slow == 1, 3, ifelse(runs$stage == "program", 2, 1))
   points(place(runs$run_s), y[match(runs$variant, names)] + 0.18 * pitch * (runs$pass %% 3 - 1),
          pch = styles$symbol[style], col = styles$colour[style], cex = 0.8)

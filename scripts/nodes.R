@@ -87,15 +87,15 @@ draw_panel <- function(frame, nodes, value, title, x_axis, spans) {
   y_axis <- axis_linear(c(0, value, if (startsWith(title, "CPU busy")) 100), "", count = 2)
   at <- chart(frame, x_axis, axis_pad(y_axis, 0.07), 7)
   hosts <- unique(nodes$host)
-  remark <- ""
+  annotation <- ""
   if (length(hosts) > hosts_named) {
-    remark <- draw_band(at, nodes, value)
+    annotation <- draw_band(at, nodes, value)
   } else {
     for (i in seq_along(hosts)) {
       draw_host(at, nodes, value, hosts[i], ink[["text"]], lty = i, lwd = 1.4)
     }
   }
-  chart_heading(frame, title, remark, 8, ink[["warning"]])
+  chart_heading(frame, title, annotation, 8, ink[["warning"]])
 }
 
 draw_key <- function(where, hosts, unread) {

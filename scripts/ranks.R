@@ -35,9 +35,9 @@ draw_panel <- function(frame, ranks, panel, x_title) {
   points(at$x(ranks$rank), at$y(value), pch = ifelse(slow, 17, 16), col = colour,
          cex = ifelse(many & !slow, 0.35, 1.1))
   worst <- which.max(value)
-  remark <- sprintf("highest: %s, rank %.0f on %s", three_digits(value[worst]), ranks$rank[worst],
-                    ranks$host[worst])
-  chart_heading(frame, panel$title, paste(remark, collapse = ""),
+  annotation <- sprintf("highest: %s, rank %.0f on %s", three_digits(value[worst]),
+                        ranks$rank[worst], ranks$host[worst])
+  chart_heading(frame, panel$title, paste(annotation, collapse = ""),
                 colour = ink[[if (any(slow)) "warning" else "soft"]])
 }
 

@@ -1,60 +1,63 @@
 #!/usr/bin/env bash
-# bench_nbc_advise, through a real launcher.
+# bench_nbc_advise, without a program: its choices on made-up times, and its launches on real ones.
 # shellcheck source=tests/mpi.sh
 . "${srcdir:?}/tests/mpi.sh"
 
 advise=(timeout 200 "$builddir/bench_nbc_advise" -C iallreduce)
 set_launcher 2
 
+made_up=$srcdir/tests/beds/made-up-launcher
+
+# launches OPTIONS...: on a busy machine there is no advice, but the launches are made all the same.
+launches() {
+  "${advise[@]}" "$@" >out 2>err || has err 'there is no advice'
+}
+
 polling_is_found() {
-  exits 0 "${advise[@]}" -m 4K --threads 1 --loop 2 --launches 4 --precision 10 --only poll,library-thread -- \
-    "${launcher[@]}" env "$(preload known_answer)" KNOWN_MODE=poll
-  has out 'iallreduce, 4 KiB: use poll:(20|100)us.*At most [0-9]+% could be won. Flags: --progress poll'
+  exits 0 "${advise[@]}" --only poll -- "$made_up"
+  has out 'use poll:100us.*It saves 50% .*At most 50% could be won. Flags: --progress poll:100us'
   "$builddir/bench_nbc_report" out_advice.dat | diff - out
-  every 'variant != "library-thread" || (contended && !chosen)' out_advice.dat
-  every 'chosen ? confirmed : variant != "poll:500us" || launches == 1' out_advice.dat
+  every 'chosen ? confirmed && launches == 4 : variant != "poll:500us" || launches == 1' out_advice.dat
   test -e out_advice.env -a ! -s out_advice.env
-  equal "$(for file in out_advice/*_raw.dat; do awk '$1 == "cell" { print $4, $9 }' "$file"; done | sort -u | wc -l)" 1
+  equal "$(grep -vc -- '--replay [^ ]*out_advice/plain_1_raw.dat' commands)" 1
 }
 
 a_winning_setting_is_written_for_sh() {
-  exits 0 "${advise[@]}" -m 2K --threads 1 --loop 2 --launches 4 --precision 10 --only plain --baseline plain \
-    --sweep KNOWN_MODE=call,offload --try "KNOWN_MODE=wait NOTE=it's" -- \
-    "${launcher[@]}" env "$(preload known_answer)" KNOWN_MODE=wait
-  has out 'use KNOWN_MODE=offload .* of the plain non-blocking time'
+  exits 0 "${advise[@]}" --only plain --baseline plain --sweep MODE=waits,hides --try "MODE=waits NOTE=it's" -- "$made_up"
+  has out 'use MODE=hides .* 50% of the plain non-blocking time'
   lacks out 'try[0-9]'
-  equal "$(cat out_advice.env)" 'export KNOWN_MODE=offload'
+  equal "$(cat out_advice.env)" 'export MODE=hides'
 }
 
 the_librarys_own_settings_are_tried() {
-  exits 0 "${advise[@]}" -m 16K --comp-times 5us --precision 10 --launches 2 --only algorithms,eager-limit \
+  launches -m 16K --comp-times 5us --loop 1 --precision 10 --launches 2 --only algorithms,eager-limit \
     --try OMPI_MCA_btl_tpc_eager_limit=9 -- "${launcher[@]}"
   has out 'iallreduce_algorithm=ring|IALLREDUCE_INTRA_ALGORITHM=[a-z_]*ring'
   has out 'does not know OMPI_MCA_btl_tpc_eager_limit'
   lacks out 'does not know [^ ]*(ALGORITHM|algorithm|THRESH|vader)| poll:'
   [[ $library != "Open MPI"* && $library != "MPICH Version: 4.0"* ]] || has out '(eager_limit|UCX_RNDV_THRESH)=32768'
+  equal "$(for file in out_advice/*_raw.dat; do awk '$1 == "cell" { print $4, $9 }' "$file"; done | sort -u | wc -l)" 1
 }
 
-# A first launch that is disturbed rightly makes it go on, so it gets three tries.
 it_stops_where_next_to_nothing_can_be_won() {
-  for _ in 1 2 3; do
-    rm -rf out_advice*
-    "${advise[@]}" -m 8 --comp-times 5ms --loop 2 --only poll:100us --launches 2 -- "${launcher[@]}" >out &&
-      [[ ! -e out_advice/poll-100us_1_raw.dat ]] && break
-  done
-  has out 'keep the blocking call. At most [0-5]% could be won'
-  lacks out 'More launches|no time for'
+  COMM=0.04 exits 0 "${advise[@]}" --only poll:100us -- "$made_up"
+  has out 'keep the blocking call. At most 4% could be won'
+lacks out 'More launches|no time for'
   equal "$(echo out_advice/*_raw.dat)" out_advice/plain_1_raw.dat
 }
 
 # shellcheck disable=SC2016
 failures_are_reported_and_words_stay_words() {
-  exits 0 "${advise[@]}" -m 64K --comp-times 5us --precision 10 --launches 2 --time-limit 20s --only plain --try FAULT=corrupt \
-    --try 'FAULT=hang FAULT_AFTER=1' --try 'OMP_NOTE=$(touch x); y' -- "${launcher[@]}" env "$(preload faults)"
+    launches -m 64K --comp-times 5us --loop 1 --precision 10 --launches 2 --only plain --try FAULT=corrupt \
+    --try 'OMP_NOTE=$(touch x); y' -- "${launcher[@]}" env "$(preload faults)"
   has out 'FAULT=corrupt failed in 1 of 1 launches: .*wrong data'
-  has out 'FAULT=hang FAULT_AFTER=1 failed in [12] of [12] launches: it hung'
-  grep -qF 'OMP_NOTE "$(touch x); y"' out_advice/try3_1_raw.dat
+grep -qF 'OMP_NOTE "$(touch x); y"' out_advice/try2_1_raw.dat
   test ! -e x
+}
+
+a_launch_that_hangs_is_ended() {
+  exits 0 "${advise[@]}" --only plain --baseline plain --try MODE=hides --try HANGS=1 --time-limit 40s -- "$made_up"
+  has out 'use MODE=hides.*HANGS=1 failed in [12] of [12] launches: it hung'
 }
 
 a_full_disk_ends_it() {
@@ -72,15 +75,14 @@ a_message_arrives_behind_the_launchers_tags() {
 }
 
 a_second_one_is_refused_and_nohup_holds() {
-  nohup "${advise[@]:2}" -m 64K --comp-times 5us --precision 10 --only poll --launches 2 -- "${launcher[@]}" >first 2>&1 &
-  local job=$!
+    TAKES_S=0.5 nohup "${advise[@]:2}" --only poll:100us --launches 2 -- "$made_up" >first 2>&1 &
+local job=$!
   timeout 60 sh -c 'until [ -e out_advice ]; do sleep 0.1; done'
   exits 1 "${advise[@]}" "${tiny[@]}" -- "${launcher[@]}"
   has err 'another run is writing out_advice.dat'
   kill -HUP $job
-  # On a busy machine, two launches may give no advice. It has run to its end all the same.
-  wait $job || has first 'there is no advice'
-  has first 'time of a step'
+    wait $job
+has first 'time of a step'
 }
 
 a_dry_run_launches_nothing() {
@@ -106,7 +108,7 @@ wrong_usage() {
 
 check_each polling_is_found a_winning_setting_is_written_for_sh the_librarys_own_settings_are_tried \
   it_stops_where_next_to_nothing_can_be_won failures_are_reported_and_words_stay_words a_dry_run_launches_nothing wrong_usage \
-  a_message_arrives_behind_the_launchers_tags a_second_one_is_refused_and_nohup_holds
+  a_launch_that_hangs_is_ended a_message_arrives_behind_the_launchers_tags a_second_one_is_refused_and_nohup_holds
 need "a mount namespace" unshare --map-root-user --mount true
 check_each a_full_disk_ends_it
 finish

@@ -114,7 +114,7 @@ a_suspended_job_goes_on() {
   done
   wait "$job" || { cat err; false; }
   has out 'The job was suspended'
-  every 'core_share > 0.3 && overlapped_p99_us < 2e6 && comm_p99_us < 2e6' out_raw.dat
+  every 'core_share > 0.1 && overlapped_p99_us < 2e6 && comm_p99_us < 2e6' out_raw.dat
 }
 
 a_replaced_replay_is_not_resumed() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Non-blocking file I/O, and the scratch file's safety.
-# shellcheck source=tests/mpi.sh
-. "${srcdir:?}/tests/mpi.sh"
+# shellcheck source=tests/known.sh
+. "${srcdir:?}/tests/known.sh"
 
 endless=(-C iwrite --directory scratch -m 1M --comp-times 1ms --precision 0.000001 --time-limit 60s)
 
@@ -127,27 +127,24 @@ a_leftover_is_named_and_kept() {
   is_empty bench_nbc_scratch_0123456789abcdef
 }
 
-# known MODE OPERATION VERDICT CAUSE OPTIONS...: 16 KiB costs 8 ms under the layer.
-known() {
-  local compute=(2ms --precision 0.2)
-  [[ $3 == serialized ]] && compute=(8ms --precision 0.2)
-  exits 0 launch 2 env "$(preload known_answer)" "KNOWN_MODE=$1" "$nbc" -C "$2" --directory /dev/shm -m 16K \
-    --threads 1 --time-limit 8s --comp-times "${compute[@]}" "${@:5}"
-  every "verdict == \"$3\" && cause == \"$4\"" out_raw.dat
+# in_memory OPERATION TEST...
+in_memory() {
+  operation=$1 "${@:2}" --directory /dev/shm
 }
 
-a_copy_in_memory_is_no_overlap() {
-  exits 0 bench 2 -C iwrite,iread_all --directory /dev/shm -m 1M,8M --comp-times match --threads 1 --precision 0.2
-  every 'verdict != "overlapped" && verdict != "partial"' out_raw.dat
+# Under the layer the non-blocking call alone takes 8 ms, and the blocking one next to nothing.
+the_blocking_call_is_the_reference_if_it_is_shorter() {
+  in_memory iwrite known 'KNOWN_MODE=wait KNOWN_BLOCKING_FILES=0' 16K 2ms
+  every 'comm_min_us < 8000 && overlapped_min_us > 8000 && verdict != "overlapped"' out_raw.dat
   has out 'The file is in memory \(tmpfs\)'
 }
 
 the_adviser_compares_hints() {
-  set_launcher 2
-  exits 0 "$builddir/bench_nbc_advise" -C iwrite_all --directory /dev/shm -m 64K --only plain --launches 2 --time-limit 15s \
-    --try-hint cb_buffer_size=4096 -- "${launcher[@]}"
-  has out 'cb_buffer_size=4096'
-  grep -q '^fact setting hints cb_buffer_size=4096' out_advice/hint1_1_raw.dat
+  exits 0 "$builddir/bench_nbc_advise" -C iwrite_all --directory . --only plain --baseline plain --try-hint cb_nodes=1 \
+    --try-hint 'hides=a b' -- "$srcdir/tests/beds/made-up-launcher"
+  has out "use hides=a b .*Flags: --hint 'hides=a b'"
+  has commands ' --directory \. .*--hint cb_nodes=1 '
+  exits 2 "$builddir/bench_nbc_advise" -C iallreduce --try-hint cb_nodes=1 -- false
 }
 
 # The command is run as it is printed.
@@ -168,12 +165,12 @@ check "on one rank, with a thread" measures romio 1 --progress thread --cold
 check "a write to the wrong place is caught" faulty corrupt iwrite 'iwrite of 1024 bytes delivered wrong data'
 check "a read from the wrong place is caught" faulty corrupt iread 'iread of 1024 bytes delivered wrong data to rank 1'
 check "a failed write ends the run" faulty no-space iwrite 'iwrite of [0-9]+ bytes failed on rank 1.*has room'
-check "in the background" known offload iwrite_all overlapped none
-check "in the post" known call iread serialized call
-check "in the wait" known wait iwrite serialized wait
-check "polled" known poll iread_all overlapped none --progress poll
+check "in the background" in_memory iwrite_all is_hidden offload
+check "in the post" in_memory iread is_paid_in call_us call
+check "in the wait" in_memory iwrite is_paid_in wait_us wait
+check "polled" in_memory iread_all is_hidden poll --progress poll
 is_open_mpi && check_each what_romio_lacks_under_open_mpi_is_skipped_or_refused
 check_each only_with_a_directory the_page_cache_is_named_and_sync_ends_a_write hints_are_given_and_recorded \
   a_folder_that_will_not_do the_size_is_limited a_killed_run_leaves_nothing_and_resumes a_leftover_is_named_and_kept \
-  a_copy_in_memory_is_no_overlap the_adviser_compares_hints a_profile_gives_the_command_for_a_checkpoint
+  the_blocking_call_is_the_reference_if_it_is_shorter the_adviser_compares_hints a_profile_gives_the_command_for_a_checkpoint
 finish

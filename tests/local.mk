@@ -107,7 +107,7 @@ smpi/bench_nbc: bench_nbc tests/beds/simulated_kernel.c tests/beds/simulated_tra
 	$(AM_V_CCLD)$(MKDIR_P) smpi && grep -E 'PACKAGE|NAME_OF|MPIEXEC' config.h >smpi/config.h && \
 	  smpicc -Ismpi $(AM_CPPFLAGS) -DSMPI_NO_OVERRIDE_MALLOC -O0 $(OPENMP_CFLAGS) -o $@ \
 	  -Wl,-Bsymbolic-functions $(srcdir)/tests/beds/simulated_*.c \
-	  $$(ls $(srcdir)/src/*/*.c | grep -vE '/(advise|cmd|profile)/[^/]*$$|/gemm.c') \
+	  $$(ls $(srcdir)/src/*/*.c $(srcdir)/src/*/run/*.c | grep -vE '/(advise|cmd|profile)/[^/]*$$|/gemm.c') \
 	  $(srcdir)/src/cmd/bench_nbc.c $(srcdir)/src/cmd/program.c $(srcdir)/src/cmd/run_options.c \
 	  $(HWLOC_LIBS) -lm
 
@@ -138,7 +138,7 @@ CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios tests/benchmark/prof
 EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
   tests/device_test.sh tests/installcheck.sh tests/check.h tests/fixture.h \
   tests/plan/fake_machine.h tests/profile/fake_job.h tests/profile.sh \
-  tests/tap.sh tests/mpi.sh tests/planted.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
+  tests/tap.sh tests/mpi.sh tests/known.sh tests/planted.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
   tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \
   tests/benchmark/harness.R tests/benchmark/accuracy.R tests/benchmark/speed.R \
   tests/benchmark/cluster.R tests/benchmark/decisions.R tests/benchmark/programs.R \

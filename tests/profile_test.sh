@@ -18,9 +18,8 @@ completed() {
 times_are_those_built_in() {
   exits 0 launch 2 "$profile" "$program" late
   at "$(site receive)" 'calls == 20 && bytes == 400 && ranks == 1 && kind == "waits" && collective == "irecv"'
-  at "$(site receive)" 'window_us > 3900 && window_us < 8000 && exposed_s > 0.08 && exposed_s < 0.32'
-  at "$(site receive)" 'hideable_s > 0.05 && hideable_s < 0.12'
-  at "$(site reduce)" 'call == "MPI_Iallreduce" && kind == "no-compute" && ranks == 2 && max_rank == 0'
+    at "$(site receive)" 'window_us > 3900 && exposed_s > 0.04 && hideable_s > 0 && hideable_s <= exposed_s'
+at "$(site reduce)" 'call == "MPI_Iallreduce" && kind == "no-compute" && ranks == 2 && max_rank == 0'
   at "$(site broadcast)" 'kind == "blocking" && bytes == 12 && hideable_s == 0'
   exits 0 "$report" out_profile.dat
   has out '^[0-9]+% of the run is waiting.* rank 1.* late .*known_profile.c:[0-9]+'

@@ -60,14 +60,14 @@ chart_whiskers <- function(x, low, high, colour) {
   segments(x - 0.025, c(low, high), x + 0.025, col = colour)
 }
 
-# A heading above a frame, with a remark at its right.
-chart_heading <- function(frame, title, remark = "", size = 9, colour = ink[["soft"]]) {
+# A heading above a frame, with an annotation at its right.
+chart_heading <- function(frame, title, annotation = "", size = 9, colour = ink[["soft"]]) {
   y <- frame$top - 0.11
   title <- text_shorten(title, frame$width, size, TRUE)
   text_draw(frame$left, y, title, size, bold = TRUE)
-  if (nzchar(remark)) {
+  if (nzchar(annotation)) {
     room <- frame$width - text_width(title, size, TRUE) - 0.3
-    text_draw(frame$right, y, text_shorten(remark, room, size - 1), size - 1, 1, colour)
+    text_draw(frame$right, y, text_shorten(annotation, room, size - 1), size - 1, 1, colour)
   }
 }
 

@@ -4,6 +4,7 @@
 #include "advise/process.h"
 #include "base/clock.h"
 #include "base/installed.h"
+#include "report/advice/advice_sentences.h"
 #include "report/advice/advice_tables.h"
 
 #include <errno.h>
@@ -15,10 +16,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void add_remark(struct advice_file *tried, const char *key, const char *value)
+static void add_fact(struct advice_file *tried, const char *key, const char *value)
 {
-    *LIST_ADD(tried->remarks) =
-        (struct remark){key, text_clean(text_format(&tried->pool, "%.8000s", value))};
+    *LIST_ADD(tried->facts) =
+        (struct advice_fact){key, text_clean(text_format(&tried->pool, "%.8000s", value))};
 }
 
 /* All that decides what is measured. */
@@ -49,11 +50,11 @@ bool advisor_prepare(struct advisor *advisor, struct error *error)
     advisor->folder = text_format(&advisor->pool, "%s_advice", advisor->output);
     advisor->known.folder = dirname(text_format(&advisor->pool, "%s", advisor->folder));
     advisor->end_ns = clock_now_ns() + advisor->limit_ns;
-    add_remark(tried, "baseline",
-               advisor->program || advisor->baseline == BASELINE_PLAIN ? "plain" : "blocking");
-    add_remark(tried, "command", command_of(advisor));
+    add_fact(tried, "baseline",
+             advisor->program || advisor->baseline == BASELINE_PLAIN ? "plain" : "blocking");
+    add_fact(tried, "command", command_of(advisor));
     if (advisor->passes)
-        add_remark(tried, "launches", text_format(&advisor->pool, "%" PRId64, advisor->passes));
+        add_fact(tried, "launches", text_format(&advisor->pool, "%" PRId64, advisor->passes));
     launch_add_words(&advisor->variants.command, (const char *const *)advisor->launcher);
     return variants_add_own(&advisor->variants, error);
 }
@@ -76,8 +77,8 @@ static bool resume(struct advisor *advisor, const char *path, struct error *erro
     struct advice_input earlier;
     bool ok = advice_input_read(path, &earlier, error);
     for (size_t i = 0; ok && i < COUNT_OF(keys); i++)
-        if (!text_equal(advice_file_remark(&earlier.tried, keys[i]),
-                        advice_file_remark(&advisor->known.tried, keys[i])))
+        if (!text_equal(advice_file_fact(&earlier.tried, keys[i]),
+                        advice_file_fact(&advisor->known.tried, keys[i])))
             ok = error_set(
                 error,
                 "cannot resume %s, which is from another command or release. Repeat its command, "
@@ -271,29 +272,29 @@ static int64_t launches_left(const struct advisor *advisor)
                      MAX(history_of(advisor).usual_ns, MS));
 }
 
-static struct next_step next_step_of(struct advisor *advisor)
+static struct next_launches next_launches_of(struct advisor *advisor)
 {
-    struct advice_report report;
-    advice_report_judge(&advisor->known, &report);
-    struct schedule schedule = advice_report_schedule(&report);
+    struct advice advice;
+    advice_judge(&advisor->known, &advice);
+    struct schedule schedule = advice_schedule(&advice);
     schedule.launches_done = history_of(advisor).count;
     schedule.launches_left =
         history_of(advisor).next_pass < ADVICE_PASSES_MAX ? launches_left(advisor) : 0;
-    struct next_step step = schedule_next(&schedule);
-    advice_report_release(&report);
-    return step;
+    struct next_launches next = schedule_next(&schedule);
+    advice_release(&advice);
+    return next;
 }
 
 /* A confirming pass has the plain launch first and last by turns, so that drift hits all alike. */
-static bool take_pass(struct advisor *advisor, const struct next_step *step, advisor_trial *trial,
-                      void *context, struct error *error)
+static bool take_pass(struct advisor *advisor, const struct next_launches *next,
+                      advisor_trial *trial, void *context, struct error *error)
 {
     struct history history = history_of(advisor);
-    bool confirms = step->action == NEXT_CONFIRM;
-    for (int64_t turn = history.count == 1 && !advisor->program; turn <= step->count; turn++) {
-        int64_t place = confirms && history.next_pass % 2 ? step->count - turn : turn,
-                variant = place ? step->variants[place - 1] : 0;
-        if (advisor->out_of_time || (!confirms && turn > 1 && launches_left(advisor) <= step->kept))
+    bool confirms = next->action == NEXT_CONFIRM;
+    for (int64_t turn = history.count == 1 && !advisor->program; turn <= next->count; turn++) {
+        int64_t position = confirms && history.next_pass % 2 ? next->count - turn : turn,
+                variant = position ? next->variants[position - 1] : 0;
+        if (advisor->out_of_time || (!confirms && turn > 1 && launches_left(advisor) <= next->kept))
             break;
         fprintf(stderr, "%s, pass %" PRId64 ", at most %" PRId64 " s left: %s\n",
                 confirms ? "confirming" : "screening", history.next_pass + 1,
@@ -312,10 +313,11 @@ bool advisor_search(struct advisor *advisor, advisor_trial *trial, void *context
                     struct error *error)
 {
     advisor->out_of_time = false;
-    for (struct next_step step; !advisor->out_of_time && (step = next_step_of(advisor)).action;)
-        if (step.action == NEXT_COMBINE)
-            advice_file_combine(&advisor->known.tried, step.variants[0], step.variants[1]);
-        else if (!take_pass(advisor, &step, trial, context, error))
+    for (struct next_launches next;
+         !advisor->out_of_time && (next = next_launches_of(advisor)).action;)
+        if (next.action == NEXT_COMBINE)
+            advice_file_combine(&advisor->known.tried, next.variants[0], next.variants[1]);
+        else if (!take_pass(advisor, &next, trial, context, error))
             return false;
     return true;
 }
@@ -324,16 +326,18 @@ bool advisor_search(struct advisor *advisor, advisor_trial *trial, void *context
 bool advisor_conclude(struct advisor *advisor, struct error *error)
 {
     struct advice_input input;
-    struct advice_report report = {0};
+    struct advice advice = {0};
     bool ok = advice_input_read(advisor->file.path, &input, error);
     if (ok) {
-        advice_report_build(&input, &report);
+        advice_judge(&input, &advice);
+        struct advice_report report = advice_sentences_of(&advice);
         advice_tables_print_summary(stdout, &report);
+        findings_release(&report.findings);
         fflush(stdout);
     }
-    ok = ok && env_file_write(advisor->output, advice_report_exported(&report), error) &&
-         advice_report_check_answered(&report, error);
-    advice_report_release(&report);
+    ok = ok && env_file_write(advisor->output, advice_exported(&advice), error) &&
+         advice_check_answered(&advice, error);
+    advice_release(&advice);
     advice_input_release(&input);
     return ok;
 }

@@ -5,9 +5,9 @@
 
 #include "advise/launch.h"
 #include "advise/variants.h"
+#include "analysis/advice/advice_input.h"
 #include "data/output_file.h"
 #include "data/settings.h"
-#include "report/advice/advice_input.h"
 
 #define BASELINE_NAMES "blocking|plain"
 enum baseline { BASELINE_BLOCKING, BASELINE_PLAIN };

@@ -285,13 +285,13 @@ void library_variants_check(struct advice_file *tried, int64_t variant, const st
     for (const char *const *word = tried->variants.at[variant].assignments; *word; word++) {
         const char *name = text_format(&tried->pool, "%.*s", (int)strcspn(*word, "="), *word);
         bool said = false;
-        LIST_EACH (remark, tried->remarks)
-            said |= text_equal(remark->value, name);
+        LIST_EACH (fact, tried->facts)
+            said |= text_equal(fact->value, name);
         const char *key = *run_fact(launch, "unknown", name) ? "unknown-variable"
                           : !environment_is_setting(name) && !advice_file_has_program(tried)
                               ? "foreign-variable"
                               : NULL;
         if (key && !said)
-            *LIST_ADD(tried->remarks) = (struct remark){key, name};
+            *LIST_ADD(tried->facts) = (struct advice_fact){key, name};
     }
 }

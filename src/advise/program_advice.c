@@ -3,10 +3,10 @@
 #include "advise/cell_launches.h"
 #include "advise/command_words.h"
 #include "advise/site_launches.h"
+#include "analysis/advice/advice.h"
 #include "base/clock.h"
 #include "base/installed.h"
 #include "data/window_file.h"
-#include "report/advice/advice_report.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -109,10 +109,10 @@ static bool run_first(struct program *program, struct error *error)
 
 static int64_t winner_of(struct advisor *advisor)
 {
-    struct advice_report report;
-    advice_report_judge(&advisor->known, &report);
-    int64_t winner = report.gains.timings.winner;
-    advice_report_release(&report);
+    struct advice advice;
+    advice_judge(&advisor->known, &advice);
+    int64_t winner = advice.gains.timings.winner;
+    advice_release(&advice);
     return winner;
 }
 

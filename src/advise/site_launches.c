@@ -153,7 +153,7 @@ static bool measure(struct advisor *advisor, int64_t winner, bool overlaps, stru
 /* Without cores of their own, the cells predict nothing. */
 bool site_launches_measure_cells(struct advisor *advisor, int64_t winner, struct error *error)
 {
-    const struct profile_report *first = &advisor->known.first;
+    const struct profile_results *first = &advisor->known.first;
     double hideable_s = 0;
     LIST_EACH (site, first->sites.rows)
         hideable_s += site->class == SITE_WAITS_BESIDE_COMPUTE &&

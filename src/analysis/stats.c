@@ -25,11 +25,11 @@ double stats_quantile(double *values, int64_t count, double fraction)
     if (count == 0)
         return NAN;
     stats_sort(values, count);
-    double place = fraction * (double)(count - 1);
-    int64_t below = (int64_t)place;
+    double position = fraction * (double)(count - 1);
+    int64_t below = (int64_t)position;
     if (below == count - 1)
         return values[below];
-    return values[below] + (place - (double)below) * (values[below + 1] - values[below]);
+    return values[below] + (position - (double)below) * (values[below + 1] - values[below]);
 }
 
 double stats_median(double *values, int64_t count)

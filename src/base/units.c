@@ -85,22 +85,23 @@ bool units_parse_window(const char *text, struct window *window, struct error *e
                        text);
 }
 
-static bool add_step(struct steps *steps, int64_t value, struct error *error)
+static bool add_value(struct axis *axis, int64_t value, struct error *error)
 {
-    int place = 0;
-    while (place < steps->count && steps->at[place] < value)
-        place++;
-    if (place < steps->count && steps->at[place] == value)
+    int position = 0;
+    while (position < axis->count && axis->at[position] < value)
+        position++;
+    if (position < axis->count && axis->at[position] == value)
         return true;
-    if (steps->count == STEPS_MAX)
-        return error_usage(error, "more than %d steps. Split them over several runs.", STEPS_MAX);
-    memmove(steps->at + place + 1, steps->at + place,
-            (size_t)(steps->count++ - place) * sizeof value);
-    steps->at[place] = value;
+    if (axis->count == AXIS_VALUES_MAX)
+        return error_usage(error, "more than %d steps. Split them over several runs.",
+                           AXIS_VALUES_MAX);
+    memmove(axis->at + position + 1, axis->at + position,
+            (size_t)(axis->count++ - position) * sizeof value);
+    axis->at[position] = value;
     return true;
 }
 
-static bool add_range(char *item, units_parser *parse_one, struct steps *steps, struct error *error)
+static bool add_range(char *item, units_parser *parse_one, struct axis *axis, struct error *error)
 {
     const char *from = strsep(&item, ":"), *to = item ? item : from;
     int64_t first, last;
@@ -110,19 +111,19 @@ static bool add_range(char *item, units_parser *parse_one, struct steps *steps, 
         return error_usage(error, "the range %s:%s runs backwards. Write %s:%s.", from, to, to,
                            from);
     for (; first <= last; first *= 2)
-        if (!add_step(steps, first, error))
+        if (!add_value(axis, first, error))
             return false;
     return true;
 }
 
-bool units_parse_steps(const char *text, units_parser *parse_one, struct steps *steps,
-                       struct error *error)
+bool units_parse_axis(const char *text, units_parser *parse_one, struct axis *axis,
+                      struct error *error)
 {
     char copy[2048], *rest = copy;
     if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy)
-        return error_usage(error, "the list is too long. Give at most %d steps.", STEPS_MAX);
+        return error_usage(error, "the list is too long. Give at most %d steps.", AXIS_VALUES_MAX);
     while (rest)
-        if (!add_range(strsep(&rest, ","), parse_one, steps, error))
+        if (!add_range(strsep(&rest, ","), parse_one, axis, error))
             return false;
     return true;
 }

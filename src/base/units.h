@@ -10,11 +10,11 @@
 #define MIB (KIB * KIB)
 #define GIB (KIB * MIB)
 
-enum { STEPS_MAX = 64 };
+enum { AXIS_VALUES_MAX = 64 };
 
 /* Ascending, without repeats. */
-struct steps {
-    int64_t at[STEPS_MAX];
+struct axis {
+    int64_t at[AXIS_VALUES_MAX];
     int count;
 };
 
@@ -27,8 +27,8 @@ units_parser units_parse_duration;
 units_parser units_parse_size;
 
 /* Adds values and doubling ranges with commas between: "2ms", "1ms,4ms", "125us:16ms". */
-bool units_parse_steps(const char *text, units_parser *parse, struct steps *steps,
-                       struct error *error);
+bool units_parse_axis(const char *text, units_parser *parse, struct axis *axis,
+                      struct error *error);
 
 /* A stretch of a run. Its end is -1 where it has none. */
 struct window {

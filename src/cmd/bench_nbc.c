@@ -13,7 +13,7 @@
 #include "node/launch_mask.h"
 #include "ops/operation_select.h"
 #include "plan/planner.h"
-#include "report/summary.h"
+#include "report/run/summary.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

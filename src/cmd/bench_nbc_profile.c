@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "cmd/program.h"
 #include "profile/collector/collector.h"
-#include "profile/handover.h"
+#include "profile/protocol.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -66,7 +66,7 @@ static _Noreturn void watch(int socket, const char *name, uint64_t earlier)
     unsigned char stage = STAGE_NONE;
     for (unsigned char byte; stage < STAGE_SAID && read(socket, &byte, 1) == 1;)
         stage = byte > stage ? byte : stage;
-    const char *path = getenv(HANDOVER_PATH);
+    const char *path = getenv(PROTOCOL_PATH);
     /* Where the program is a launcher, its ranks write the profile, and cannot be heard here. */
     bool written = identity_of(path) != earlier;
     if (stage == STAGE_STARTED)
@@ -88,7 +88,7 @@ static int start_watcher(const char *name, struct pool *pool)
     struct stat status;
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 || fstat(ends[0], &status) != 0)
         return -1;
-    uint64_t earlier = identity_of(getenv(HANDOVER_PATH));
+    uint64_t earlier = identity_of(getenv(PROTOCOL_PATH));
     pid_t child = fork();
     if (child == 0 && fork() == 0) {
         close(ends[0]);
@@ -98,7 +98,7 @@ static int start_watcher(const char *name, struct pool *pool)
         _exit(STATUS_DONE);
     waitpid(child, NULL, 0);
     close(ends[1]);
-    setenv(HANDOVER_SOCKET,
+    setenv(PROTOCOL_SOCKET,
            text_format(pool, "%d %llu", ends[0], (unsigned long long)status.st_ino), 1);
     return ends[0];
 }
@@ -117,7 +117,7 @@ static bool preload(struct pool *pool, struct error *error)
         return error_set(error, "cannot read %s: %s. Run make install again.", library,
                          strerror(errno));
     const char *before = getenv("LD_PRELOAD");
-    setenv(HANDOVER_PRELOAD, before ? before : "", 1);
+    setenv(PROTOCOL_PRELOAD, before ? before : "", 1);
     /* A blank would split a path in LD_PRELOAD, but not one in LD_LIBRARY_PATH. */
     if (strchr(library, ' ')) {
         *slash = '\0';
@@ -135,16 +135,16 @@ static int run(char **command, const struct request *request, bool speaks)
     struct error error;
     char *folder = *output == '/' ? NULL : getcwd(NULL, 0);
     setenv(
-        HANDOVER_PATH,
+        PROTOCOL_PATH,
         text_format(&pool, "%s%s%s_profile.dat", folder ? folder : "", folder ? "/" : "", output),
         1);
     free(folder);
-    setenv(HANDOVER_COMMAND,
+    setenv(PROTOCOL_COMMAND,
            text_format(&pool, "%.8000s", text_shell_line(&pool, (const char *const *)command)), 1);
-    setenv(HANDOVER_COLLECTOR, installed_program(&pool, INSTALLED_PROFILE), 1);
-    unsetenv(HANDOVER_WINDOW);
+    setenv(PROTOCOL_COLLECTOR, installed_program(&pool, INSTALLED_PROFILE), 1);
+    unsetenv(PROTOCOL_WINDOW);
     if (request->window.from_ns > 0 || request->window.to_ns != NONE)
-        setenv(HANDOVER_WINDOW,
+        setenv(PROTOCOL_WINDOW,
                text_format(&pool, "%" PRId64 " %" PRId64, request->window.from_ns,
                            request->window.to_ns),
                1);
@@ -179,7 +179,7 @@ static char **command_in(char **argv)
 int main(int argc, char **argv)
 {
     (void)argc;
-    if (text_equal(argv[0], HANDOVER_COLLECTOR_NAME))
+    if (text_equal(argv[0], PROTOCOL_COLLECTOR_NAME))
         return collector_main(argv[1]);
     char **command = command_in(argv), *first = *command;
     struct request request = {"out", {0, NONE}};

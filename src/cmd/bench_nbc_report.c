@@ -1,10 +1,12 @@
 /* bench_nbc_report: summaries, tables and comparisons from stored files. */
 #include "cmd/program.h"
+#include "report/advice/advice_sentences.h"
 #include "report/advice/advice_tables.h"
+#include "report/compare/comparison_report.h"
+#include "report/profile/profile_summary.h"
 #include "report/profile/profile_tables.h"
-#include "report/runs_report.h"
-#include "report/summary.h"
-#include "report/tables.h"
+#include "report/run/summary.h"
+#include "report/run/table_by_name.h"
 
 #include <stdlib.h>
 
@@ -29,7 +31,7 @@ static bool parse_percent(const char *text, void *value, struct error *error)
 static const struct option_row options[] = {
     {"format", 0, "text|csv|json", "text alone gives the summary; the others, the cells table",
      AT(CHOICE, format)},
-    {"table", 0, TABLES_NAMES, "print this table", AT(CHOICE, table)},
+    {"table", 0, TABLE_NAMES, "print this table", AT(CHOICE, table)},
     {"compare", 0, NULL, "say which run is fastest; of two, what changed", AT(FLAG, compare)},
     {"labels", 0, "A,B,...", "name the runs (by what differs between them)", AT(TEXT, labels)},
     {"by", 0, ALONG_NAMES, "set the runs out as rivals, as a trend, or as a scaling series",
@@ -61,36 +63,36 @@ static bool wants_summary(const struct request *request)
 static bool report_launches(const struct request *request, const struct words *names,
                             struct error *error)
 {
-    struct run_set set = {0};
+    struct pooled_launches set = {0};
     bool ok = true;
     LIST_EACH (name, names->list)
-        ok = ok && run_set_add(&set, *name, error);
-    ok = ok && run_set_finish(&set, error);
+        ok = ok && pooled_launches_add(&set, *name, error);
+    ok = ok && pooled_launches_finish(&set, error);
     if (ok && wants_summary(request))
         summary_print(stdout, &set);
     else if (ok)
-        tables_print(stdout, (enum table_format)request->format,
-                     request->table == NONE ? TABLES_CELLS : request->table, &set);
+        table_by_name_print(stdout, (enum table_format)request->format,
+                            request->table == NONE ? TABLE_CELLS : request->table, &set);
     /* A table has no room for warnings, and this one changes its figures. */
-    if (ok && !wants_summary(request) && request->table != TABLES_FINDINGS)
+    if (ok && !wants_summary(request) && request->table != TABLE_FINDINGS)
         LIST_EACH (reason, set.left_out)
             fprintf(stderr, "Warning: a file was left out: %s\n", *reason);
-    run_set_release(&set);
+    pooled_launches_release(&set);
     return ok;
 }
 
-static void print_runs(const struct request *request, const struct runs_report *report)
+static void print_runs(const struct request *request, const struct comparison_report *report)
 {
     enum table_format format = (enum table_format)request->format;
     if (wants_summary(request))
-        runs_report_print_summary(stdout, report);
-    else if (request->table == TABLES_FINDINGS)
+        comparison_report_print_summary(stdout, report);
+    else if (request->table == TABLE_FINDINGS)
         findings_print_table(stdout, format, &report->findings);
-    else if (report->is_pair && request->table != TABLES_RUNS)
-        compare_report_print_table(stdout, format, &report->comparison);
+    else if (report->is_pair && request->table != TABLE_RUNS)
+        change_report_print_table(stdout, format, &report->comparison);
     else
-        ranking_report_print_table(stdout, format, &report->runs, &report->ranking);
-    if (!wants_summary(request) && request->table != TABLES_FINDINGS)
+        ranking_tables_print_table(stdout, format, &report->runs, &report->ranking);
+    if (!wants_summary(request) && request->table != TABLE_FINDINGS)
         LIST_EACH (reason, report->runs.left_out)
             fprintf(stderr, "Warning: a file was left out: %s\n", *reason);
 }
@@ -100,23 +102,23 @@ static bool report_runs(struct request *request, const struct words *names, stru
     enum along along = request->along == NONE ? ALONG_LABEL : (enum along)request->along;
     enum pooling pooling =
         !request->compare || along != ALONG_LABEL || names->list.count == 1 ? POOLING_NEVER
-        : request->table == TABLES_RUNS && !request->fail_on_regression     ? POOLING_IF_ALIKE
+        : request->table == TABLE_RUNS && !request->fail_on_regression      ? POOLING_IF_ALIKE
                                                                             : POOLING_ALWAYS;
     if (request->fail_on_regression && (names->list.count != 2 || pooling != POOLING_ALWAYS))
         return error_usage(error,
                            "--fail-on-regression needs --compare OLD NEW, and no --by. For several "
                            "launches on a side, give a folder, or join the files with commas.");
-    struct runs_report report = {0};
-    bool ok = labelled_runs_read(&report.runs, names, pooling, along, request->labels, error) &&
-              (report.runs.runs.count > 1 || request->table == TABLES_RUNS ||
+    struct comparison_report report = {0};
+    bool ok = comparison_input_read(&report.runs, names, pooling, along, request->labels, error) &&
+              (report.runs.runs.count > 1 || request->table == TABLE_RUNS ||
                error_usage(error, "there is only one run. Give two or more to compare."));
     if (ok) {
-        runs_report_build(&report, along, request->threshold_percent);
+        comparison_report_build(&report, along, request->threshold_percent);
         print_runs(request, &report);
-        request->regressed = compare_regressions(&report.comparison) > 0;
-        ok = !request->fail_on_regression || runs_report_check_whole(&report, error);
+        request->regressed = changes_regressions(&report.comparison) > 0;
+        ok = !request->fail_on_regression || comparison_report_check_whole(&report, error);
     }
-    runs_report_release(&report);
+    comparison_report_release(&report);
     return ok;
 }
 
@@ -128,25 +130,29 @@ static bool refuse_table(const char *what, const char *tables, struct error *err
 static bool report_advice(const struct request *request, const char *path, struct error *error)
 {
     enum table_format format = (enum table_format)request->format;
-    if (request->table > TABLES_CELLS && request->table != TABLES_FINDINGS &&
-        request->table < TABLES_GAINS)
+    if (request->table > TABLE_CELLS && request->table != TABLE_FINDINGS &&
+        request->table < TABLE_GAINS)
         return refuse_table("an advice file", "cells, gains, launches and findings", error);
     struct advice_input input;
     struct advice_report report = {0};
     bool ok = advice_input_read(path, &input, error);
-    if (ok)
-        advice_report_build(&input, &report);
+    struct advice advice = {0};
+    if (ok) {
+        advice_judge(&input, &advice);
+        report = advice_sentences_of(&advice);
+    }
     if (ok && wants_summary(request))
         advice_tables_print_summary(stdout, &report);
-    else if (ok && request->table == TABLES_FINDINGS)
+    else if (ok && request->table == TABLE_FINDINGS)
         findings_print_table(stdout, format, &report.findings);
-    else if (ok && request->table == TABLES_GAINS)
+    else if (ok && request->table == TABLE_GAINS)
         advice_tables_print_gains(stdout, format, &report);
-    else if (ok && request->table == TABLES_LAUNCHES)
+    else if (ok && request->table == TABLE_LAUNCHES)
         advice_tables_print_launches(stdout, format, &report);
     else if (ok)
         advice_tables_print_cells(stdout, format, &report);
-    advice_report_release(&report);
+    findings_release(&report.findings);
+    advice_release(&advice);
     advice_input_release(&input);
     return ok;
 }
@@ -155,24 +161,26 @@ static bool report_profile(const struct request *request, const struct words *na
                            struct error *error)
 {
     enum table_format format = (enum table_format)request->format;
-    if (request->table != NONE && request->table != TABLES_FINDINGS &&
-        request->table != TABLES_SITES && request->table != TABLES_RANKS)
+    if (request->table != NONE && request->table != TABLE_FINDINGS &&
+        request->table != TABLE_SITES && request->table != TABLE_RANKS)
         return refuse_table("a profile", "sites, ranks and findings", error);
-    struct profile_report report;
-    bool ok = profile_report_read(names->list.at, names->list.count, &report, error);
+    struct profile_results results;
+    bool ok = profile_results_read(names->list.at, names->list.count, &results, error);
+    struct profile_report report = ok ? profile_summary_of(&results) : (struct profile_report){0};
     if (ok && wants_summary(request))
-        profile_report_print_summary(stdout, &report);
-    else if (ok && request->table == TABLES_FINDINGS)
+        profile_summary_print(stdout, &report);
+    else if (ok && request->table == TABLE_FINDINGS)
         findings_print_table(stdout, format, &report.findings);
-    else if (ok && request->table == TABLES_RANKS)
+    else if (ok && request->table == TABLE_RANKS)
         profile_tables_print_ranks(stdout, format, &report);
     else if (ok)
         profile_tables_print_sites(stdout, format, &report);
-    if (ok && !wants_summary(request) && request->table != TABLES_FINDINGS)
+    if (ok && !wants_summary(request) && request->table != TABLE_FINDINGS)
         LIST_EACH (finding, report.findings.rows)
             if (text_equal(finding->kind, "warning"))
                 fprintf(stderr, "Warning: %s\n", finding->text);
-    profile_report_release(&report);
+    findings_release(&report.findings);
+    profile_results_release(&results);
     return ok;
 }
 
@@ -181,14 +189,14 @@ static bool report(struct request *request, const struct words *names, struct er
     if (names->list.count == 0)
         return error_usage(error,
                            "no file was named. Give one, as in bench_nbc_report out_raw.dat.");
-    if (request->table == TABLES_FORMATS) {
-        tables_print_formats(stdout, (enum table_format)request->format, names);
+    if (request->table == TABLE_FORMATS) {
+        table_by_name_print_formats(stdout, (enum table_format)request->format, names);
         return true;
     }
-    if (request->compare || request->along != NONE || request->table == TABLES_RUNS ||
+    if (request->compare || request->along != NONE || request->table == TABLE_RUNS ||
         request->fail_on_regression)
-        return request->table <= TABLES_CELLS || request->table == TABLES_FINDINGS ||
-                       request->table == TABLES_RUNS
+        return request->table <= TABLE_CELLS || request->table == TABLE_FINDINGS ||
+                       request->table == TABLE_RUNS
                    ? report_runs(request, names, error)
                    : refuse_table("a comparison", "cells, runs and findings", error);
     if (request->labels)
@@ -197,7 +205,7 @@ static bool report(struct request *request, const struct words *names, struct er
         return report_advice(request, names->list.at[0], error);
     if (record_is(&profile_format, names->list.at[0]))
         return report_profile(request, names, error);
-    if (request->table > TABLES_THRESHOLDS)
+    if (request->table > TABLE_THRESHOLDS)
         return error_usage(error,
                            "that table is of a profile or an advice file. Name one such file.");
     return report_launches(request, names, error);

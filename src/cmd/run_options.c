@@ -8,21 +8,21 @@
 
 static bool parse_times(const char *text, void *value, struct error *error)
 {
-    return units_parse_steps(text, units_parse_duration, value, error);
+    return units_parse_axis(text, units_parse_duration, value, error);
 }
 
 static bool parse_sizes(const char *text, void *value, struct error *error)
 {
-    return units_parse_steps(text, units_parse_size, value, error);
+    return units_parse_axis(text, units_parse_size, value, error);
 }
 
 static bool parse_compute(const char *text, void *value, struct error *error)
 {
-    struct compute_steps *steps = value;
-    steps->given = true;
-    steps->match |= text_equal(text, "match");
-    return (text_equal(text, "match") || parse_times(text, &steps->times, error)) &&
-           (!steps->match || !steps->times.count ||
+    struct compute_axis *axis = value;
+    axis->given = true;
+    axis->match |= text_equal(text, "match");
+    return (text_equal(text, "match") || parse_times(text, &axis->times, error)) &&
+           (!axis->match || !axis->times.count ||
             error_usage(error, "both match and times were given. Give one or the other."));
 }
 
@@ -30,8 +30,9 @@ static bool parse_cell(const char *text, void *value, struct error *error)
 {
     struct named_cells *cells = value;
     char size[32], time[32];
-    if (cells->count == STEPS_MAX)
-        return error_usage(error, "more than %d cells. Split them over several runs.", STEPS_MAX);
+    if (cells->count == AXIS_VALUES_MAX)
+        return error_usage(error, "more than %d cells. Split them over several runs.",
+                           AXIS_VALUES_MAX);
     __typeof__(&cells->at[0]) cell = &cells->at[cells->count++];
     if (sscanf(text, "%31[^,],%31[^,],%31s", cell->collective, size, time) != 3)
         return error_usage(error, "'%.60s' is no cell. Give one as in iallreduce,64K,2ms.", text);

@@ -168,7 +168,7 @@ void team_select_device(const struct team_plan *plan)
         offload_use(plan->device);
 }
 
-static void place(struct team *team, int thread)
+static void pin(struct team *team, int thread)
 {
     struct worker *self = &team->workers[thread];
     team_select_device(team->plan);
@@ -201,7 +201,7 @@ static void no_job(int thread, void *state, void *context)
 static void *run_device(void *opaque)
 {
     struct team *team = opaque;
-    place(team, 1);
+    pin(team, 1);
     serve(team, 1);
     return NULL;
 }
@@ -214,7 +214,7 @@ static void lead_beside_device(struct team *team, void (*lead)(struct team *, vo
     pthread_t thread;
     if (pthread_create(&thread, NULL, run_device, team) == 0)
         team->size = 2;
-    place(team, 0);
+    pin(team, 0);
     team_each(team, no_job, NULL); /* until both are pinned */
     lead_then_dismiss(team, lead, context);
     if (team->size == 2)
@@ -229,14 +229,14 @@ void team_run(const struct team_plan *plan, void (*lead)(struct team *team, void
     if (plan->leader_polls) {
         lead_beside_device(&team, lead, context);
     } else if (threads == 1) {
-        place(&team, 0);
+        pin(&team, 0);
         lead_then_dismiss(&team, lead, context);
     } else {
         omp_set_dynamic(0);
 #pragma omp parallel num_threads(threads)
         {
             int thread = omp_get_thread_num();
-            place(&team, thread);
+            pin(&team, thread);
 #pragma omp barrier
             if (thread == 0) {
                 team.size = omp_get_num_threads();

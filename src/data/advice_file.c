@@ -20,9 +20,9 @@ static const struct field variant_fields[] = {
     {0},
 };
 
-static const struct field remark_fields[] = {
-    FIELD(remark, TEXT, key),
-    FIELD(remark, TEXT, value),
+static const struct field advice_fact_fields[] = {
+    FIELD(advice_fact, TEXT, key),
+    FIELD(advice_fact, TEXT, value),
     {0},
 };
 
@@ -68,7 +68,7 @@ static const char *launch_fault(const void *document, const void *record)
 
 static const struct record_type types[] = {
     RECORD_TYPE("remedy", advice_file, variants, variant, ADVICE_VARIANTS_MAX, variant_fault),
-    RECORD_TYPE("remark", advice_file, remarks, remark, 4096, NULL),
+    RECORD_TYPE("remark", advice_file, facts, advice_fact, 4096, NULL),
     RECORD_TYPE("launch", advice_file, launches, launch,
                 (int64_t)ADVICE_VARIANTS_MAX *ADVICE_PASSES_MAX, launch_fault),
     {0},
@@ -77,7 +77,7 @@ static const struct record_type types[] = {
 const struct record_format advice_file_format = {
     .name = "advice",
     .version = 3,
-    .next_step = "Give a NAME_advice.dat as bench_nbc_advise wrote it.",
+    .what_to_do = "Give a NAME_advice.dat as bench_nbc_advise wrote it.",
     .types = types,
 };
 
@@ -195,11 +195,11 @@ bool advice_file_blames(const struct advice_file *tried, int64_t variant)
     return variant > 0 && failures >= ADVICE_FAILURES_MAX;
 }
 
-const char *advice_file_remark(const struct advice_file *tried, const char *key)
+const char *advice_file_fact(const struct advice_file *tried, const char *key)
 {
-    LIST_EACH (remark, tried->remarks)
-        if (text_equal(remark->key, key))
-            return remark->value;
+    LIST_EACH (fact, tried->facts)
+        if (text_equal(fact->key, key))
+            return fact->value;
     return "";
 }
 

@@ -25,7 +25,7 @@ struct variant {
  * "launches", the confirming passes, if the user has fixed them; and "unknown-variable" or
  * "foreign-variable", with a name that the library should know and does not, or that is not one of
  * its kind. */
-struct remark {
+struct advice_fact {
     const char *key, *value;
 };
 
@@ -53,7 +53,7 @@ struct launch {
 
 struct advice_file {
     LIST(struct variant) variants;
-    LIST(struct remark) remarks;
+    LIST(struct advice_fact) facts;
     LIST(struct launch) launches;
     struct pool pool;
     struct record_source source;
@@ -87,6 +87,6 @@ bool advice_file_is_program(const struct launch *launch);
 bool advice_file_blames(const struct advice_file *tried, int64_t variant);
 
 /* "" when there is none. */
-const char *advice_file_remark(const struct advice_file *tried, const char *key);
+const char *advice_file_fact(const struct advice_file *tried, const char *key);
 
 #endif

@@ -64,7 +64,7 @@ static const struct record_type types[] = {
 const struct record_format calibration_format = {
     .name = "calibration",
     .version = 2,
-    .next_step = "Run bench_raw_estim on a compute node to make a calibration.",
+    .what_to_do = "Run bench_raw_estim on a compute node to make a calibration.",
     .types = types,
 };
 

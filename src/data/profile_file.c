@@ -199,7 +199,7 @@ static const struct record_type types[] = {
 const struct record_format profile_format = {
     .name = "profile",
     .version = 2,
-    .next_step = "Give a NAME_profile.dat as bench_nbc_profile wrote it.",
+    .what_to_do = "Give a NAME_profile.dat as bench_nbc_profile wrote it.",
     .types = types,
 };
 

@@ -35,7 +35,7 @@ struct record_type {
 struct record_format {
     const char *name;
     int version;
-    const char *next_step; /* how a user gets a good file */
+    const char *what_to_do; /* how a user gets a good file */
     const struct record_type *types;
     void (*at_mark)(void *document); /* may condense what has been read; may be NULL */
 };

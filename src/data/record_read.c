@@ -218,10 +218,10 @@ static bool read_records(struct reader *reader, int64_t *length, struct error *e
     return true;
 }
 
-static bool add_next_step(const struct record_format *format, struct error *error)
+static bool add_what_to_do(const struct record_format *format, struct error *error)
 {
     struct error cause = *error;
-    return error_set(error, "%s. %s", cause.message, format->next_step);
+    return error_set(error, "%s. %s", cause.message, format->what_to_do);
 }
 
 bool record_read(const struct record_format *format, const char *path, void *document,
@@ -230,7 +230,8 @@ bool record_read(const struct record_format *format, const char *path, void *doc
     struct reader reader = {
         .format = format, .file = fopen(path, "re"), .document = document, .pool = pool};
     if (!reader.file)
-        return error_set(error, "cannot read %s: %s. %s", path, strerror(errno), format->next_step);
+        return error_set(error, "cannot read %s: %s. %s", path, strerror(errno),
+                         format->what_to_do);
     long version = reader.version = read_version(&reader, error);
     source->version = version;
     bool read =
@@ -247,7 +248,7 @@ bool record_read(const struct record_format *format, const char *path, void *doc
         error_prefix(error, "%s: ", path);
     else
         error_prefix(error, "%s:%" PRId64 ": ", path, reader.line_number);
-    return add_next_step(format, error);
+    return add_what_to_do(format, error);
 }
 
 int64_t record_version(const struct record_format *format, const char *path)

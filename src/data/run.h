@@ -31,7 +31,7 @@ struct rank {
     int64_t launch_ns;           /* of the least compute on the device; 0 on the host */
 };
 
-/* A warning, for one series or (NONE) the whole run. report/notes.c makes its sentence. */
+/* A warning, for one series or (NONE) the whole run. report/run/notes.c makes its sentence. */
 struct note {
     int64_t series;
     const char *code;

@@ -258,7 +258,7 @@ static void condense(void *run)
 const struct record_format run_format = {
     .name = "raw",
     .version = 5,
-    .next_step = "Give a NAME_raw.dat as bench_nbc wrote it.",
+    .what_to_do = "Give a NAME_raw.dat as bench_nbc wrote it.",
     .types = types,
     .at_mark = condense,
 };

@@ -53,17 +53,17 @@ static bool check_file_options(const struct settings *settings, struct error *er
     return true;
 }
 
-static struct steps default_times(bool quick)
+static struct axis default_times(bool quick)
 {
-    struct steps steps = {0};
+    struct axis axis = {0};
     for (int64_t ns = 125 * US; ns <= 16 * MS; ns *= quick ? 4 : 2)
-        steps.at[steps.count++] = ns;
-    return steps;
+        axis.at[axis.count++] = ns;
+    return axis;
 }
 
-static int64_t longest(const struct steps *steps)
+static int64_t longest(const struct axis *axis)
 {
-    return steps->count ? steps->at[steps->count - 1] : 0;
+    return axis->count ? axis->at[axis->count - 1] : 0;
 }
 
 bool settings_complete(struct settings *settings, struct error *error)
@@ -97,13 +97,13 @@ bool settings_complete(struct settings *settings, struct error *error)
     return check_file_options(settings, error);
 }
 
-static void record_steps(struct run *run, const char *key, const struct steps *steps, double scale,
-                         const char *unit)
+static void record_axis(struct run *run, const char *key, const struct axis *axis, double scale,
+                        const char *unit)
 {
     const char *list = "";
-    for (int i = 0; i < steps->count; i++)
+    for (int i = 0; i < axis->count; i++)
         list = text_join(&run->pool, list, ",",
-                         text_format(&run->pool, "%.16g%s", (double)steps->at[i] / scale, unit));
+                         text_format(&run->pool, "%.16g%s", (double)axis->at[i] / scale, unit));
     if (*list)
         run_add_fact(run, "setting", key, list);
 }
@@ -148,9 +148,9 @@ void settings_record(const struct settings *settings, struct run *run)
         run_add_fact(run, "setting", "cells", cells);
         return;
     }
-    record_steps(run, "comm_times", &settings->comm_times, 1e3, "us");
-    record_steps(run, "sizes", &settings->sizes, 1, "");
-    record_steps(run, "comp_times", &settings->compute.times, 1e3, "us");
+    record_axis(run, "comm_times", &settings->comm_times, 1e3, "us");
+    record_axis(run, "sizes", &settings->sizes, 1, "");
+    record_axis(run, "comp_times", &settings->compute.times, 1e3, "us");
     if (settings->compute.match)
         run_add_fact(run, "setting", "comp_times", "match");
 }

@@ -8,8 +8,8 @@
 /* The half-width that is sought by default; --quick seeks twice that. */
 #define SETTINGS_PRECISION 0.05
 
-struct compute_steps {
-    struct steps times;
+struct compute_axis {
+    struct axis times;
     bool match, given;
 };
 
@@ -18,7 +18,7 @@ struct named_cells {
     struct {
         char collective[32];
         int64_t bytes, comp_ns;
-    } at[STEPS_MAX];
+    } at[AXIS_VALUES_MAX];
     int count;
 };
 
@@ -33,8 +33,8 @@ struct settings {
     struct words collectives, hints; /* a hint is KEY=VALUE */
     const char *calibration, *output, *replay, *directory;
     struct parameters params;
-    struct steps comm_times, sizes;
-    struct compute_steps compute;
+    struct axis comm_times, sizes;
+    struct compute_axis compute;
     struct named_cells cells;
     /* Not options: the job has found that these fail. */
     bool no_window, no_partition_tests, no_file_collectives;

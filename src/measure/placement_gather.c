@@ -4,7 +4,7 @@
 #include "measure/device_gather.h"
 #include "mpi/world_mpi.h"
 #include "node/placement_check.h"
-#include "report/hints.h"
+#include "report/launcher_commands.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,39 +25,39 @@ static int64_t threads_asked(const struct settings *settings)
 static struct rank_placement describe(const struct world *world, const struct topology *topology,
                                       const struct placement *placement, int64_t asked)
 {
-    struct rank_placement place = {.leader = world->rank,
+    struct rank_placement where = {.leader = world->rank,
                                    .threads = placement->threads,
                                    .threads_asked = asked,
                                    .spare_cpu = placement->spare_cpu,
                                    .node_ranks = world->node_ranks,
                                    .node_cores = topology_cores(topology),
                                    .pinned = topology_is_real(topology)};
-    MPI_Bcast(&place.leader, 1, MPI_INT64_T, 0, world->node);
+    MPI_Bcast(&where.leader, 1, MPI_INT64_T, 0, world->node);
     struct cpu_set own = placement_cores(topology, placement),
                    *cores = world_gather_on_node(world, &own, sizeof own);
-    place.node_cores_used = cpu_set_union_size(cores, world->node_ranks, &place.shared);
+    where.node_cores_used = cpu_set_union_size(cores, world->node_ranks, &where.shared);
     free(cores);
     for (int thread = 0; thread < placement->threads; thread++)
-        place.kinds |= UINT64_C(1) << topology_kind_of(topology, placement->cpus[thread]) % 64;
+        where.kinds |= UINT64_C(1) << topology_kind_of(topology, placement->cpus[thread]) % 64;
     char host[MPI_MAX_PROCESSOR_NAME + 1] = "";
     MPI_Get_processor_name(host, &(int){0});
-    memcpy(place.host, host, strnlen(host, sizeof place.host - 1));
-    snprintf(place.cpu_model, sizeof place.cpu_model, "%s", topology_cpu_model(topology));
-    snprintf(place.isa, sizeof place.isa, "%s", kernel_isa_name(kernel_isa_best()));
-    return place;
+    memcpy(where.host, host, strnlen(host, sizeof where.host - 1));
+    snprintf(where.cpu_model, sizeof where.cpu_model, "%s", topology_cpu_model(topology));
+    snprintf(where.isa, sizeof where.isa, "%s", kernel_isa_name(kernel_isa_best()));
+    return where;
 }
 
-static void report(const struct world *world, const struct rank_placement *place,
+static void report(const struct world *world, const struct rank_placement *where,
                    const struct placement *placement, struct run *run)
 {
     /* A CPU number has at most four digits, and a comma or the final zero after it. */
-    int64_t width = 5 * place->threads, ranks = world->rank == 0 ? world->ranks : 0;
+    int64_t width = 5 * where->threads, ranks = world->rank == 0 ? world->ranks : 0;
     world_max(world, &width, 1);
     char *own = NEW(char, width), *lists = NEW(char, width *ranks);
     for (int thread = 0, used = 0; thread < placement->threads; thread++)
         used += sprintf(own + used, thread ? ",%d" : "%d", placement->cpus[thread]);
     struct rank_placement *places = NEW(struct rank_placement, ranks);
-    MPI_Gather(place, sizeof *place, MPI_BYTE, places, sizeof *place, MPI_BYTE, 0, world->control);
+    MPI_Gather(where, sizeof *where, MPI_BYTE, places, sizeof *where, MPI_BYTE, 0, world->control);
     MPI_Gather(own, (int)width, MPI_CHAR, lists, (int)width, MPI_CHAR, 0, world->control);
     if (world->rank == 0)
         placement_record(run, places, lists, width, ranks);
@@ -74,7 +74,7 @@ static bool refuse_spare_core(const struct world *world, const struct topology *
     return error_set(error,
                      "rank %d has no core left for compute beside the one that --spare-core keeps "
                      "free. Give each rank at least two:  %s",
-                     world->rank, hints_for_shape(&run->pool, run, shape));
+                     world->rank, launcher_commands_for_shape(&run->pool, run, shape));
 }
 
 bool placement_gather(const struct world *world, const struct topology *topology,
@@ -106,21 +106,21 @@ bool placement_gather(const struct world *world, const struct topology *topology
     if (on_device && settings->params.progress && -minus_fewest[1] > 1)
         placement->spare_cpu = placement->cpus[1];
 
-    struct rank_placement place = describe(world, topology, placement, asked);
-    place.splits_kernels = polls && placement->spare_cpu < 0;
-    if (!device_gather(world, &settings->params, &place.device, run, error))
+    struct rank_placement where = describe(world, topology, placement, asked);
+    where.splits_kernels = polls && placement->spare_cpu < 0;
+    if (!device_gather(world, &settings->params, &where.device, run, error))
         return false;
     char address[32];
-    place.device.distant =
-        place.device.number != NONE && device_bus_address((int)place.device.number, address) &&
-        (place.device.nearer_cpu = topology_cpu_nearer_to(address, placement->cpus[0])) != NONE;
+    where.device.distant =
+        where.device.number != NONE && device_bus_address((int)where.device.number, address) &&
+        (where.device.nearer_cpu = topology_cpu_nearer_to(address, placement->cpus[0])) != NONE;
     struct cpu_set own = placement_cpus(placement);
     *plan = (struct team_plan){.topology = topology,
                                .placement = placement,
-                               .yield = place.shared,
-                               .leader_polls = polls && !place.splits_kernels,
-                               .device = (int)place.device.number};
+                               .yield = where.shared,
+                               .leader_polls = polls && !where.splits_kernels,
+                               .device = (int)where.device.number};
     MPI_Allreduce(&own, &plan->busy, sizeof own, MPI_BYTE, MPI_BOR, world->node);
-    report(world, &place, placement, run);
+    report(world, &where, placement, run);
     return true;
 }

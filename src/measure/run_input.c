@@ -1,6 +1,6 @@
 #include "measure/run_input.h"
 
-#include "analysis/calibration_match.h"
+#include "analysis/run/calibration_match.h"
 #include "base/units.h"
 
 #include <inttypes.h>

@@ -1,10 +1,11 @@
 #include "measure/run_output.h"
 
 #include "analysis/config_diff.h"
+#include "analysis/run/results_build.h"
 #include "base/clock.h"
 #include "base/installed.h"
-#include "report/notes.h"
-#include "report/summary.h"
+#include "report/run/notes.h"
+#include "report/run/summary.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -136,7 +137,7 @@ void run_output_listen(struct run_output *output, struct executor *executor)
 }
 
 /* On the summary's own stream: a launcher would mix the lines of two. */
-static void print_next_steps(struct run_output *output)
+static void print_what_to_do(struct run_output *output)
 {
     const char *path = text_shell_word(&output->pool, output->path);
     bool by_time = false;
@@ -153,13 +154,13 @@ static void print_next_steps(struct run_output *output)
 
 bool run_output_summarize(struct run_output *output, struct error *error)
 {
-    struct run_set set = {.runs = {output->run, 1, 1}};
+    struct pooled_launches set = {.runs = {output->run, 1, 1}};
     results_build(output->run, 1, &set.results);
     summary_print(stdout, &set);
     results_release(&set.results);
     bool answered = notes_check_answered(output->run, error);
     if (answered)
-        print_next_steps(output);
+        print_what_to_do(output);
     fflush(stdout);
     return answered;
 }

@@ -4,7 +4,7 @@
 #include "config.h"
 #include "mpi/library_settings.h"
 #include "node/sysfile.h"
-#include "report/hints.h"
+#include "report/launcher_commands.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -106,7 +106,7 @@ bool world_verify(const struct world *world, const struct run *run, struct error
                          " processes, but each is alone in its MPI job: this program is linked to "
                          "%s. Rebuild it with MPICC= set to the launcher's MPI, or run:  %s",
                          launcher->name, launcher_size(launcher), world_library(&pool),
-                         hints_for_own_library(&pool, run, launcher_size(launcher)));
+                         launcher_commands_for_own_library(&pool, run, launcher_size(launcher)));
     else if (world->thread_level_asked == MPI_THREAD_MULTIPLE &&
              world->thread_level < MPI_THREAD_MULTIPLE)
         fits = error_set(error,

@@ -54,22 +54,22 @@ void placement_record(struct run *run, const struct rank_placement *places, cons
                       int64_t width, int64_t count)
 {
     for (int64_t i = 0; i < count; i++) {
-        const struct rank_placement *place = &places[i];
-        int64_t host = place->leader == i ? run->hosts.count : run->ranks.at[place->leader].host;
-        if (place->leader == i)
+        const struct rank_placement *where = &places[i];
+        int64_t host = where->leader == i ? run->hosts.count : run->ranks.at[where->leader].host;
+        if (where->leader == i)
             *LIST_ADD(run->hosts) =
-                (struct host){host, run_text(run, place->host), run_text(run, place->cpu_model),
-                              run_text(run, place->isa), place->node_cores};
+                (struct host){host, run_text(run, where->host), run_text(run, where->cpu_model),
+                              run_text(run, where->isa), where->node_cores};
         *LIST_ADD(run->ranks) = (struct rank){i,
                                               host,
-                                              place->threads,
+                                              where->threads,
                                               text_format(&run->pool, "%s", cpus + i * width),
-                                              place->spare_cpu,
-                                              kind_names(run, place->kinds),
+                                              where->spare_cpu,
+                                              kind_names(run, where->kinds),
                                               NAN,
-                                              place->device.number,
-                                              run_text(run, place->device.view.text),
-                                              place->device.launch_ns};
+                                              where->device.number,
+                                              run_text(run, where->device.view.text),
+                                              where->device.launch_ns};
     }
     for (int64_t i = 0; i < count; i++)
         warn_of_rank(run, places, i);

@@ -164,9 +164,9 @@ int topology_split(const struct topology *topology, const struct cpu_set *mask, 
     if (count > 0) {
         memmove(cpus, cpus + (int64_t)index * cores / parts, (size_t)count * sizeof *cpus);
     } else {
-        int64_t place = (int64_t)index * hwloc_bitmap_weight(set) / parts;
+        int64_t position = (int64_t)index * hwloc_bitmap_weight(set) / parts;
         cpus[count++] = (int)hwloc_get_obj_inside_cpuset_by_type(topology->machine, set,
-                                                                 HWLOC_OBJ_PU, (unsigned)place)
+                                                                 HWLOC_OBJ_PU, (unsigned)position)
                             ->os_index;
     }
     hwloc_bitmap_free(set);

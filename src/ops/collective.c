@@ -23,7 +23,8 @@
 /* Defines a collective's function from its arguments, in terms of the call `c` and its counts `n`.
  */
 #define DEFINE(name, iname, ...) \
-    static void issue_##name(const struct call *c, enum form form, MPI_Request *requests) \
+    static void issue_##name(const struct call_arguments *c, enum form form, \
+                             MPI_Request *requests) \
     { \
         IF_LARGE(FORMS(name, iname, _c, __VA_ARGS__, c->comm)) \
         const __typeof__(c->narrow) *n = &c->narrow; \
@@ -60,7 +61,7 @@ DEFINE(Neighbor_alltoallv, Ineighbor_alltoallv, SEND_EACH, c->type, RECEIVE_EACH
 DEFINE(Neighbor_alltoallw, Ineighbor_alltoallw, c->send, n->send, c->wide.send_at, c->types,
        c->receive, n->receive, c->wide.receive_at, c->types)
 
-static void issue_Barrier(const struct call *c, enum form form, MPI_Request *requests)
+static void issue_Barrier(const struct call_arguments *c, enum form form, MPI_Request *requests)
 {
     FORMS(Barrier, Ibarrier, , c->comm);
 }

@@ -19,7 +19,7 @@ enum direction { RECEIVING, SENDING };
         (form == FORM_NONBLOCKING ? MPI_Isend##suffix : MPI_Send_init##suffix)( \
             out, n->block, c->type, target, to, c->comm, request)
 
-static void shift(const struct call *c, enum form form, enum direction direction, int to,
+static void shift(const struct call_arguments *c, enum form form, enum direction direction, int to,
                   MPI_Request *request)
 {
     int from = to ^ 1;
@@ -29,7 +29,7 @@ static void shift(const struct call *c, enum form form, enum direction direction
 }
 
 /* All receives are posted first, as programs do, so that no message arrives unexpected. */
-static void issue_halo(const struct call *c, enum form form, MPI_Request *requests)
+static void issue_halo(const struct call_arguments *c, enum form form, MPI_Request *requests)
 {
     for (int side = 0; side < c->peers && form != FORM_BLOCKING; side++)
         shift(c, form, RECEIVING, side, &requests[side]);

@@ -27,7 +27,7 @@ struct window_access {
                             access->window, request)
 
 #define DEFINE_ISSUE(Name, name, own, partners) \
-    static void issue_##name(const struct call *c, enum form form, MPI_Request *request) \
+    static void issue_##name(const struct call_arguments *c, enum form form, MPI_Request *request) \
     { \
         const struct window_access *access = c->family; \
         *request = MPI_REQUEST_NULL; \
@@ -43,7 +43,7 @@ DEFINE_ISSUE(Get, get, c->receive, c->send)
 
 static void set_up(struct operation *operation)
 {
-    struct call *call = &operation->call;
+    struct call_arguments *call = &operation->call;
     struct window_access *access = call->family = NEW(struct window_access, 1);
     requests_set_up(operation);
     access->window = MPI_WIN_NULL;

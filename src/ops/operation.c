@@ -53,7 +53,7 @@ static void make_types(struct operation *operation)
 {
     const MPI_Datatype types[] = {MPI_DATATYPE_NULL, MPI_BYTE, MPI_INT, MPI_FLOAT, MPI_DOUBLE};
     const MPI_Op ops[] = {MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_BAND, MPI_BOR, MPI_BXOR};
-    struct call *call = &operation->call;
+    struct call_arguments *call = &operation->call;
     call->type = types[operation_datatype(operation->type, &operation->settings->params)];
     call->op = ops[operation->settings->params.reduction];
     int size;
@@ -69,7 +69,7 @@ static void make_types(struct operation *operation)
 
 static void make_arrays(struct operation *operation)
 {
-    struct call *call = &operation->call;
+    struct call_arguments *call = &operation->call;
     int64_t peers = call->peers = operation->shape.peers;
     call->neighbours = operation->neighbours;
     call->is_second = operation->shape.is_second;
@@ -162,7 +162,7 @@ char *operation_send_buffer(const struct operation *operation, int comm)
 
 void operation_issue(struct operation *operation, enum form form)
 {
-    struct call *call = &operation->call;
+    struct call_arguments *call = &operation->call;
     MPI_Request *requests = operation->requests;
     int per_comm = operation->request_count / operation->comm_count;
     for (int comm = 0; comm < operation->comm_count; comm++, requests += per_comm) {
@@ -201,7 +201,7 @@ int64_t operation_initiate(struct operation *operation)
 
 void operation_use_size(struct operation *operation, int64_t bytes, int64_t turn)
 {
-    struct call *call = &operation->call;
+    struct call_arguments *call = &operation->call;
     struct layout *layout = &operation->layout;
     call->root =
         (int)(operation->settings->params.root == ROOT_ROTATING ? turn % operation->shape.ranks

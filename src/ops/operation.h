@@ -34,7 +34,7 @@ enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
     }
 
 /* The arguments of one call. */
-struct call {
+struct call_arguments {
     void *send, *receive;
     MPI_Datatype type, *types;
     MPI_Op op;
@@ -80,7 +80,7 @@ struct operation_type {
     const char *name; /* NULL ends the table */
     unsigned traits;
     /* The MPI calls of one form, on one communicator, for operation_issue. */
-    void (*issue)(const struct call *call, enum form form, MPI_Request *requests);
+    void (*issue)(const struct call_arguments *call, enum form form, MPI_Request *requests);
     const struct operation_functions *functions;
 };
 
@@ -97,7 +97,7 @@ struct operation {
     int64_t bytes; /* the size now in force, or NONE */
     char *buffers; /* of the coming step */
 
-    struct call call;
+    struct call_arguments call;
     int comm_count; /* communicators at work at once, each with its own buffers */
     MPI_Comm comms[COMMUNICATORS_MAX];
     int neighbours[2 * GRID_DIMENSIONS_MAX];

@@ -5,7 +5,7 @@
 #include "ops/operation.h"
 #include "ops/partitioned.h"
 #include "ops/scratch_file.h"
-#include "report/notes.h"
+#include "report/run/notes.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -9,21 +9,22 @@
         (form == FORM_NONBLOCKING ? MPI_I##name##suffix : MPI_##Name##_init##suffix)( \
             buffer, n->block, c->type, *c->neighbours, 0, c->comm, request)
 
-static void send_to_partner(const struct call *c, enum form form, MPI_Request *request)
+static void send_to_partner(const struct call_arguments *c, enum form form, MPI_Request *request)
 {
     IF_LARGE(TRANSFER(_c, Send, send, c->send))
     const __typeof__(c->narrow) *n = &c->narrow;
     TRANSFER(, Send, send, c->send);
 }
 
-static void receive_from_partner(const struct call *c, enum form form, MPI_Request *request)
+static void receive_from_partner(const struct call_arguments *c, enum form form,
+                                 MPI_Request *request)
 {
     IF_LARGE(TRANSFER(_c, Recv, recv, c->receive, MPI_STATUS_IGNORE))
     const __typeof__(c->narrow) *n = &c->narrow;
     TRANSFER(, Recv, recv, c->receive, MPI_STATUS_IGNORE);
 }
 
-void pair_issue_one_way(const struct call *c, enum form form, MPI_Request *request)
+void pair_issue_one_way(const struct call_arguments *c, enum form form, MPI_Request *request)
 {
     (c->is_second ? receive_from_partner : send_to_partner)(c, form, request);
 }
@@ -32,7 +33,7 @@ void pair_issue_one_way(const struct call *c, enum form form, MPI_Request *reque
     MPI_Sendrecv##suffix(c->send, n->block, c->type, *c->neighbours, 0, c->receive, n->block, \
                          c->type, *c->neighbours, 0, c->comm, MPI_STATUS_IGNORE)
 
-static void issue_both_ways(const struct call *c, enum form form, MPI_Request *requests)
+static void issue_both_ways(const struct call_arguments *c, enum form form, MPI_Request *requests)
 {
     if (form != FORM_BLOCKING) {
         receive_from_partner(c, form, &requests[0]);

@@ -18,7 +18,7 @@ struct partitions {
 };
 
 /* The blocking twin is the whole message at once. */
-static void issue(const struct call *c, enum form form, MPI_Request *request)
+static void issue(const struct call_arguments *c, enum form form, MPI_Request *request)
 {
     const struct partitions *partitions = c->family;
     MPI_Count count = c->wide.block / partitions->count;

@@ -53,11 +53,11 @@ static int64_t combine(enum reduction reduction, int64_t a, int64_t b)
 /* The result over `inputs` ranks whose rank parts fold to `folded`. One rank's input is the case of
  * one. */
 static int64_t reduced(const struct checker *checker, int64_t folded, int64_t inputs,
-                       uint64_t stream, int64_t place)
+                       uint64_t stream, int64_t position)
 {
     enum reduction reduction = checker->payload.reduction;
     int64_t part =
-        scatter(stream, (uint64_t)place, reduction >= REDUCTION_BAND ? 128 : checker->span);
+        scatter(stream, (uint64_t)position, reduction >= REDUCTION_BAND ? 128 : checker->span);
     switch (reduction) {
     case REDUCTION_SUM:
         return folded + inputs * part;
@@ -91,14 +91,14 @@ static void make_tile(struct checker *checker, int source, int target, int64_t c
     uint64_t stream = (uint64_t)checker->payload.comm << 56 |
                       (shape->traits & SENDS_EACH ? (uint64_t)target << 28 : 0);
     memset(checker->tile, UNWRITTEN, (size_t)(MIN(count, TILE) * shape->extent_bytes));
-    for (int64_t place = 0; place < MIN(count, TILE); place++) {
+    for (int64_t position = 0; position < MIN(count, TILE); position++) {
         int64_t value =
             !(shape->traits & REDUCES)
-                ? scatter(stream | (uint64_t)source, (uint64_t)place,
+                ? scatter(stream | (uint64_t)source, (uint64_t)position,
                           checker->payload.datatype == DATATYPE_BYTE ? UNWRITTEN : EXACT)
-            : arrived ? reduced(checker, checker->folded, checker->inputs, stream, place)
-                      : reduced(checker, rank_part(checker, source), 1, stream, place);
-        store(checker->payload.datatype, checker->tile + place * shape->extent_bytes, value);
+            : arrived ? reduced(checker, checker->folded, checker->inputs, stream, position)
+                      : reduced(checker, rank_part(checker, source), 1, stream, position);
+        store(checker->payload.datatype, checker->tile + position * shape->extent_bytes, value);
     }
 }
 

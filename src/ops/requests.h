@@ -17,7 +17,7 @@ bool requests_check(struct operation *operation, struct error *error);
 void requests_free(struct operation *operation);
 
 /* The first of a pair sends, and the second receives. */
-void pair_issue_one_way(const struct call *c, enum form form, MPI_Request *request);
+void pair_issue_one_way(const struct call_arguments *c, enum form form, MPI_Request *request);
 
 /* For an `issue` function: runs the statement with the counts `n` of its call `c`, if these need
  * the _c calls of MPI 4. Those are used only then, since tools and libraries tune the plain ones.

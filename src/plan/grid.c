@@ -1,8 +1,8 @@
 #include "plan/grid.h"
 
-#include "analysis/calibration_match.h"
-#include "analysis/cell_medians.h"
-#include "analysis/results.h"
+#include "analysis/run/calibration_match.h"
+#include "analysis/run/cell_medians.h"
+#include "analysis/run/results.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,7 +46,7 @@ static int64_t whole_elements(const struct series_state *state, int64_t bytes)
 
 static int rows_by_size(struct series_state *state, struct row *rows)
 {
-    const struct steps *sizes = &state->settings->sizes;
+    const struct axis *sizes = &state->settings->sizes;
     int count = 0;
     for (int i = 0; i < sizes->count; i++) {
         int64_t bytes = whole_elements(state, sizes->at[i]);
@@ -58,7 +58,7 @@ static int rows_by_size(struct series_state *state, struct row *rows)
 
 static int rows_by_time(struct series_state *state, struct row *rows)
 {
-    const struct steps *times = &state->settings->comm_times;
+    const struct axis *times = &state->settings->comm_times;
     int count = times->count, found = 0;
     for (int i = 0; i < count; i++) {
         rows[i].target_ns = times->at[i];
@@ -131,7 +131,7 @@ static void time_again(struct series_state *state, struct row *row)
 
 static void add_row(struct series_state *state, struct row *row)
 {
-    const struct compute_steps *compute = &state->settings->compute;
+    const struct compute_axis *compute = &state->settings->compute;
     double nearest = INFINITY;
     for (int i = 0; i < compute->times.count; i++)
         nearest = fmin(nearest, add_cell(state, row, compute->times.at[i], false));
@@ -164,7 +164,7 @@ static void plan_named(struct series_state *state)
 
 static void plan_anew(struct series_state *state)
 {
-    struct row rows[STEPS_MAX + 1] = {0};
+    struct row rows[AXIS_VALUES_MAX + 1] = {0};
     int count = 1;
     if (state->element_bytes == 0)
         rows[0] = row_of_size(state, 0);

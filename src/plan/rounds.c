@@ -1,6 +1,6 @@
 #include "plan/rounds.h"
 
-#include "analysis/results.h"
+#include "analysis/run/results.h"
 #include "base/clock.h"
 #include "plan/grid.h"
 

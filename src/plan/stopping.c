@@ -1,6 +1,6 @@
 #include "plan/stopping.h"
 
-#include "analysis/results.h"
+#include "analysis/run/results.h"
 #include "data/settings.h"
 
 #include <math.h>

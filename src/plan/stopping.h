@@ -2,7 +2,7 @@
 #ifndef NBC_PLAN_STOPPING_H
 #define NBC_PLAN_STOPPING_H
 
-#include "analysis/verdict.h"
+#include "analysis/run/verdict.h"
 
 enum {
     /* Enough to tell what is at stake in a cell, and how much it scatters. */

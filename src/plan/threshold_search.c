@@ -1,6 +1,7 @@
 #include "plan/threshold_search.h"
 
-#include "analysis/size_curve.h"
+#include "analysis/run/results_build.h"
+#include "analysis/run/size_curve.h"
 #include "plan/grid.h"
 #include "plan/rounds.h"
 

@@ -2,7 +2,7 @@
 #ifndef NBC_REPORT_FINDINGS_H
 #define NBC_REPORT_FINDINGS_H
 
-#include "report/table.h"
+#include "report/table_printer.h"
 
 struct finding {
     const char *kind; /* "setup", "verdict", "warning" or "note" */

@@ -1,8 +1,9 @@
 #include "analysis/advice/cell_advice.h"
 #include "analysis/advice/schedule.h"
-#include "analysis/compare.h"
+#include "analysis/compare/changes.h"
+#include "analysis/compare/ranking.h"
 #include "analysis/config_diff.h"
-#include "analysis/ranking.h"
+#include "analysis/run/results_build.h"
 #include "check.h"
 #include "fixture.h"
 
@@ -42,7 +43,7 @@ static enum change change_of(struct cell_of before, struct cell_of after)
         add_cell(&runs[i], i ? after : before);
         results_build(&runs[i], 1, &results[i]);
     }
-    compare_results(&results[0], &results[1], true, 10, &comparison);
+    changes_results(&results[0], &results[1], true, 10, &comparison);
     CHECK(comparison.pairs.count == 1);
     enum change change = comparison.pairs.at->change;
     free(comparison.pairs.at);
@@ -207,8 +208,8 @@ static void check_advice(struct trial trial, const char *wanted, const char *nex
     struct advice_file tried = {0};
     struct run runs[LAUNCHES];
     struct results results[LAUNCHES];
-    struct advice advice;
-    *LIST_ADD(tried.remarks) = (struct remark){"baseline", trial.baseline ?: "blocking"};
+    struct cell_advice advice;
+    *LIST_ADD(tried.facts) = (struct advice_fact){"baseline", trial.baseline ?: "blocking"};
     for (int variant = 0; variant < VARIANTS; variant++)
         advice_file_add(&tried,
                         (struct variant){.name = names[variant],
@@ -240,7 +241,7 @@ static void check_advice(struct trial trial, const char *wanted, const char *nex
         results_build(&runs[count], 1, &results[count]);
         count++;
     }
-    advice_build(&tried, results, &advice);
+    cell_advice_build(&tried, results, &advice);
     const char *answer = advice.rows.at->decision_name, *running = "";
     LIST_EACH (row, advice.rows) {
         answer = row->chosen ? row->name : answer;
@@ -248,13 +249,13 @@ static void check_advice(struct trial trial, const char *wanted, const char *nex
               row->total_us.value >= row[-1].total_us.value);
     }
     CHECK_TEXT(answer, wanted);
-    struct next_step step = schedule_next(
+    struct next_launches step = schedule_next(
         &(struct schedule){&tried, advice.timings.at, advice.timings.count, .launches_left = 100});
     for (int64_t i = 0; i < step.count; i++)
         running = text_join(&advice.pool, running, " ", names[step.variants[i]]);
     if (next)
         CHECK_TEXT(running, next);
-    advice_release(&advice);
+    cell_advice_release(&advice);
     advice_file_release(&tried);
     for (int i = 0; i < count; i++) {
         results_release(&results[i]);

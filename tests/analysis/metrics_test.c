@@ -1,11 +1,12 @@
-#include "analysis/calibration_match.h"
-#include "analysis/nodes.h"
-#include "analysis/ranks.h"
-#include "analysis/results.h"
-#include "analysis/size_curve.h"
+#include "analysis/run/calibration_match.h"
+#include "analysis/run/nodes.h"
+#include "analysis/run/rank_times.h"
+#include "analysis/run/results.h"
+#include "analysis/run/results_build.h"
+#include "analysis/run/size_curve.h"
 #include "check.h"
 #include "fixture.h"
-#include "report/notes.h"
+#include "report/run/notes.h"
 
 #include <stdlib.h>
 
@@ -284,7 +285,7 @@ static void tallies_add_up_and_name_the_slow_rank(void)
         (struct rank_sums){.rank = 1, .visits = 1, .comm_ns = 5000, .comp_ns = 1000, .last = 1};
     *LIST_ADD(run.rank_sums) =
         (struct rank_sums){.rank = 1, .visits = 3, .comm_ns = 3000, .comp_ns = 3000, .last = 2};
-    ranks_by_series(&run, 1, &ranks);
+    rank_times_by_series(&run, 1, &ranks);
     CHECK(ranks.rows.count == 2);
     CHECK_NEAR(ranks.rows.at[1].comm_relative, 2, 1e-12);
     CHECK_NEAR(ranks.rows.at[1].last_share, 0.75, 1e-12);

@@ -34,7 +34,7 @@ static void a_forced_reduction_is_unsafe_where_the_order_matters(void)
 static int64_t exported(const double gains[2][2], double half_width)
 {
     static const struct variant variants[] = {{1, .variables = "A=1"}, {2, .variables = "B=1"}};
-    struct advice advice = {0};
+    struct cell_advice advice = {0};
     for (int i = 0; i < 4; i++) {
         double value = gains[i / 2][i % 2];
         struct estimate gain = {value, value - half_width, value + half_width};

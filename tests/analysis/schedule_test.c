@@ -49,8 +49,8 @@ static struct timing launch(const struct program *program, const struct variant 
     return (struct timing){.total = fails ? NAN : compute + mpi, .compute = compute};
 }
 
-static struct next_step next(const struct program *program, const struct advice_file *tried,
-                             const struct candidate *candidates, struct outcome *outcome)
+static struct next_launches ask(const struct program *program, const struct advice_file *tried,
+                                const struct candidate *candidates, struct outcome *outcome)
 {
     struct timings timings = {0};
     LIST_EACH (variant, tried->variants) {
@@ -64,11 +64,11 @@ static struct next_step next(const struct program *program, const struct advice_
     int64_t winner = timings.winner == NONE ? 0 : timings.winner;
     snprintf(outcome->winner, sizeof outcome->winner, "%s", tried->variants.at[winner].variables);
     outcome->gain = timings.candidates.at[winner].leads->gain.percent;
-    struct next_step step = schedule_next(
+    struct next_launches next = schedule_next(
         &(struct schedule){tried, &timings, 1, program->fixed_passes, outcome->launches,
                            (program->launches_max ?: 500) - outcome->launches});
     free(timings.candidates.at);
-    return step;
+    return next;
 }
 
 static struct outcome search(struct program program)
@@ -83,18 +83,18 @@ static struct outcome search(struct program program)
                                                      text_format(&tried.pool, "S%d=%d",
                                                                  program.one_variable ? 0 : i, i),
                                                      NULL}});
-    struct next_step step;
-    for (int pass = 0; (step = next(&program, &tried, candidates, &outcome)).action; pass++) {
-        if (step.action == NEXT_COMBINE) {
-            advice_file_combine(&tried, step.variants[0], step.variants[1]);
+    struct next_launches next;
+    for (int pass = 0; (next = ask(&program, &tried, candidates, &outcome)).action; pass++) {
+        if (next.action == NEXT_COMBINE) {
+            advice_file_combine(&tried, next.variants[0], next.variants[1]);
             continue;
         }
-        outcome.confirming += step.action == NEXT_CONFIRM;
-        step.variants[step.count++] = 0;
-        for (int64_t *variant = step.variants; variant < step.variants + step.count; variant++) {
+        outcome.confirming += next.action == NEXT_CONFIRM;
+        next.variants[next.count++] = 0;
+        for (int64_t *variant = next.variants; variant < next.variants + next.count; variant++) {
             struct timing *timing = &candidates[*variant].at[pass];
             *timing = launch(&program, &tried.variants.at[*variant], ++outcome.launches);
-            timing->kind = step.action == NEXT_CONFIRM ? PASS_CONFIRMING : PASS_SCREENING;
+            timing->kind = next.action == NEXT_CONFIRM ? PASS_CONFIRMING : PASS_SCREENING;
             outcome.of_variant[*variant]++;
             *LIST_ADD(tried.launches) = (struct launch){
                 *variant, .stage = "", .failure = isnan(timing->total) ? "crashed" : ""};

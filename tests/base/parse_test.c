@@ -28,14 +28,14 @@ static void sizes_and_durations(void)
 
 static void steps_double_and_sort(void)
 {
-    struct steps steps = {0};
+    struct axis axis = {0};
     struct error error;
-    CHECK(units_parse_steps("1K,4:20,8", units_parse_size, &steps, &error));
-    CHECK(steps.count == 4 && steps.at[0] == 4 && steps.at[2] == 16 && steps.at[3] == 1024);
-    CHECK(!units_parse_steps("1M:4K", units_parse_size, &steps, &error) && error.usage);
+    CHECK(units_parse_axis("1K,4:20,8", units_parse_size, &axis, &error));
+    CHECK(axis.count == 4 && axis.at[0] == 4 && axis.at[2] == 16 && axis.at[3] == 1024);
+    CHECK(!units_parse_axis("1M:4K", units_parse_size, &axis, &error) && error.usage);
     CHECK_HAS(error.message, "Write 4K:1M");
-    CHECK(!units_parse_steps("4,", units_parse_size, &steps, &error));
-    CHECK(!units_parse_steps("1:1T,3:1T", units_parse_size, &steps, &error));
+    CHECK(!units_parse_axis("4,", units_parse_size, &axis, &error));
+    CHECK(!units_parse_axis("1:1T,3:1T", units_parse_size, &axis, &error));
     CHECK_HAS(error.message, "more than 64");
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* CPU 7, of three, takes that many times as long in the first `kernels` kernels. */
-static void check_remark(int kernels, double alone, double busy, const char *remark)
+static void check_remark(int kernels, double alone, double busy, const char *advice_fact)
 {
     struct calibration calibration = {0};
     for (int kernel = 0; kernel_at(kernel); kernel++)
@@ -20,7 +20,7 @@ static void check_remark(int kernels, double alone, double busy, const char *rem
     FILE *out = open_memstream(&text, &(size_t){0});
     calibration_report_print(out, &calibration);
     fclose(out);
-    CHECK_HAS(text, remark);
+    CHECK_HAS(text, advice_fact);
     free(text);
     calibration_release(&calibration);
 }

@@ -1,6 +1,6 @@
 #include "check.h"
 #include "data/settings.h"
-#include "report/run_findings.h"
+#include "report/run/run_sentences.h"
 
 static struct series series_of(struct parameters params, struct pool *pool)
 {
@@ -29,8 +29,8 @@ static void every_parameter_tells_series_apart_and_is_recorded_and_shown(void)
         CHECK(parameters_same_series(&usual, &changed, true) ==
               (text_equal(row->name, "progress") || text_equal(row->name, "persistent") ||
                text_equal(row->name, "memory")));
-        CHECK_TEXT(run_findings_series_title(&run.pool, &usual), "ibcast");
-        CHECK_HAS(run_findings_series_title(&run.pool, &changed), "ibcast (");
+        CHECK_TEXT(run_sentences_series_title(&run.pool, &usual), "ibcast");
+        CHECK_HAS(run_sentences_series_title(&run.pool, &changed), "ibcast (");
         settings_record(&settings, &run);
         CHECK(*run_fact(&run, "setting", row->name) &&
               !text_equal(run_fact(&run, "setting", row->name), before));

@@ -1,5 +1,6 @@
 /* Whatever the advice reader accepts must print. Its launches are looked for among the samples. */
 #include "fuzz/input.h"
+#include "report/advice/advice_sentences.h"
 #include "report/advice/advice_tables.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -11,14 +12,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct advice_input input;
     struct error error;
     if (advice_input_read("input", &input, &error)) {
-        struct advice_report report;
+        struct advice advice;
         FILE *out = fopen("/dev/null", "w");
-        advice_report_build(&input, &report);
+        advice_judge(&input, &advice);
+        struct advice_report report = advice_sentences_of(&advice);
         advice_tables_print_summary(out, &report);
         advice_tables_print_cells(out, (enum table_format)(size % 3), &report);
         advice_tables_print_gains(out, (enum table_format)(size % 3), &report);
         advice_tables_print_launches(out, (enum table_format)(size % 3), &report);
-        advice_report_release(&report);
+        findings_release(&report.findings);
+        advice_release(&advice);
         fclose(out);
     }
     advice_input_release(&input);

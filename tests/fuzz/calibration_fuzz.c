@@ -1,5 +1,5 @@
 /* Whatever the calibration reader accepts must apply to a run, or be set aside with a reason. */
-#include "analysis/calibration_match.h"
+#include "analysis/run/calibration_match.h"
 #include "fixture.h"
 #include "fuzz/input.h"
 

@@ -31,6 +31,7 @@ struct settings {
     enum mode mode;
     enum messages messages; /* which point-to-point requests have a cost */
     bool moves_no_data;     /* a non-blocking collective is only its cost */
+    bool blocking_files_cost;
     double latency_ns;
     double ns_per_byte;
     double fraction;

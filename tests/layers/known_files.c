@@ -38,7 +38,7 @@ static int64_t bytes_in(int count, MPI_Datatype type)
     { \
         int64_t start_ns = true_now_ns(); \
         int error = PMPI_File_##name(file, at, buffer, count, type, status); \
-        if (is_charging()) \
+        if (is_charging() && settings_get()->blocking_files_cost) \
             spin_until(start_ns + cost_ns(bytes_in(count, type), start_ns)); \
         return error; \
     } \

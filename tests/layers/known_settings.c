@@ -15,10 +15,23 @@ static const char *const mode_names[] = {
 static const char *const message_names[] = {"free", "sent", "received", NULL};
 
 static const char *const variables[] = {
-    "KNOWN_MODE",           "KNOWN_MESSAGES",    "KNOWN_LATENCY_US", "KNOWN_MB_PER_S",
-    "KNOWN_FRACTION",       "KNOWN_POLL_GAP_US", "KNOWN_RANK",       "KNOWN_CLOCK_OFFSET_S",
-    "KNOWN_CLOCK_PPM",      "KNOWN_NOISE",       "KNOWN_TRACE",      "KNOWN_CLOCK_READ_US",
-    "KNOWN_STEAL_DELAY_US", "KNOWN_NO_DATA",     "KNOWN_SYNC_US",    NULL,
+    "KNOWN_MODE",
+    "KNOWN_MESSAGES",
+    "KNOWN_LATENCY_US",
+    "KNOWN_MB_PER_S",
+    "KNOWN_FRACTION",
+    "KNOWN_POLL_GAP_US",
+    "KNOWN_RANK",
+    "KNOWN_CLOCK_OFFSET_S",
+    "KNOWN_CLOCK_PPM",
+    "KNOWN_NOISE",
+    "KNOWN_TRACE",
+    "KNOWN_CLOCK_READ_US",
+    "KNOWN_STEAL_DELAY_US",
+    "KNOWN_NO_DATA",
+    "KNOWN_SYNC_US",
+    "KNOWN_BLOCKING_FILES",
+    NULL,
 };
 
 static struct settings settings;
@@ -40,6 +53,7 @@ static void read_settings(void)
         .mode = (enum mode)environment_choice("KNOWN_MODE", mode_names),
         .messages = (enum messages)environment_choice("KNOWN_MESSAGES", message_names),
         .moves_no_data = environment_integer("KNOWN_NO_DATA", 0, 0),
+        .blocking_files_cost = environment_integer("KNOWN_BLOCKING_FILES", 1, 0),
         .latency_ns = 1e3 * environment_number("KNOWN_LATENCY_US", 50, 0, 1e9),
         .ns_per_byte = 1e3 / environment_number("KNOWN_MB_PER_S", 2, 1e-3, 1e12),
         .fraction = environment_number("KNOWN_FRACTION", 0.5, 0, 1),

@@ -4,7 +4,7 @@
 #include "fixture.h"
 #include "node/placement.h"
 #include "node/placement_check.h"
-#include "report/notes.h"
+#include "report/run/notes.h"
 
 #include <stdlib.h>
 

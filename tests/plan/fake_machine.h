@@ -2,7 +2,8 @@
 #ifndef NBC_TESTS_PLAN_FAKE_MACHINE_H
 #define NBC_TESTS_PLAN_FAKE_MACHINE_H
 
-#include "analysis/results.h"
+#include "analysis/run/results.h"
+#include "analysis/run/results_build.h"
 #include "check.h"
 #include "fixture.h"
 #include "plan/planner.h"

@@ -1,12 +1,13 @@
 /* Whole runs on a made-up machine, in made-up time. */
-#include "analysis/size_curve.h"
+#include "analysis/run/results_build.h"
+#include "analysis/run/size_curve.h"
 #include "plan/fake_machine.h"
 
 static struct fake *one_cell(int64_t bytes)
 {
     struct fake *fake = fake_start(1);
-    fake->settings.sizes = (struct steps){{bytes}, 1};
-    fake->settings.compute = (struct compute_steps){.match = true, .given = true};
+    fake->settings.sizes = (struct axis){{bytes}, 1};
+    fake->settings.compute = (struct compute_axis){.match = true, .given = true};
     return fake;
 }
 
@@ -85,7 +86,7 @@ static void on_a_device_the_launch_is_part_of_each_step(void)
     for (int loop = 1; loop <= 8; loop *= 8) {
         struct fake *fake = one_cell(200000);
         fake->settings.compute =
-            (struct compute_steps){{{40 * US, 80 * US, 4 * MS}, 3}, .given = true};
+            (struct compute_axis){{{40 * US, 80 * US, 4 * MS}, 3}, .given = true};
         fake->settings.params.loop = loop;
         fake->run.ranks.at[1].launch_ns = 50 * US;
         fake->unit_ns = 1;
@@ -122,7 +123,7 @@ static void a_cell_ends_at_the_limit_of_visits(void)
 static void a_short_noisy_cell_gets_the_visits_that_resolve_it(void)
 {
     struct fake *fake = one_cell(200000);
-    fake->settings.sizes = (struct steps){{200000, 4000000, 16000000}, 3};
+    fake->settings.sizes = (struct axis){{200000, 4000000, 16000000}, 3};
     fake->unsteady_bytes = 200000;
     fake->noise = 0.012;
     fake_run(fake, NULL);
@@ -226,7 +227,7 @@ static void a_time_limit_holds_on_any_network(void)
         fake->latency_ns = 1e3 * pow(3e4, fixture_uniform(&random));
         fake->settings.time_limit_ns = (1 + random_below(&random, 5)) * SECOND;
         if (trial % 2)
-            fake->settings.sizes = (struct steps){{4, 4 * KIB, 4 * MIB, 4 * GIB}, 4};
+            fake->settings.sizes = (struct axis){{4, 4 * KIB, 4 * MIB, 4 * GIB}, 4};
         fake_run(fake, NULL);
         CHECK(fake->now_ns <= fake->settings.time_limit_ns - 20 * MS &&
               fake->results.cells.count > 0);

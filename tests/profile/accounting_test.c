@@ -2,7 +2,7 @@
 #include "check.h"
 #include "profile/fake_job.h"
 
-static struct profile_report report;
+static struct profile_results report;
 
 static void a_wait_counts_at_its_post(void)
 {
@@ -17,7 +17,7 @@ static void a_wait_counts_at_its_post(void)
     CHECK(sums->post_ns == 10 * US && sums->completion_ns == 500 * US);
     CHECK(sums->window_ns == 300 * US && sums->hideable_ns == 300 * US);
     CHECK_NEAR(report.sites.exposed_percent, 51, 1e-9);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void a_receive_has_the_size_that_came(void)
@@ -34,7 +34,7 @@ static void a_receive_has_the_size_that_came(void)
     const struct site_result *rows = report.sites.rows.at;
     CHECK(report.sites.rows.count == 2 && rows[1].bytes == 8);
     CHECK(rows[0].site.sums.bytes_min == 80001 && rows[0].site.sums.bytes_max == 80002);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void an_exchange_shares_its_wait_by_size(void)
@@ -53,7 +53,7 @@ static void an_exchange_shares_its_wait_by_size(void)
     CHECK(fake_row(&report, 103)->calls == 1 && fake_row(&report, 103)->exposed_s == 0);
     CHECK(fake_row(&report, 101)->exchange == 1 && fake_row(&report, 102)->exchange == 1);
     CHECK(fake_row(&report, ALLREDUCE)->exchange == 2 && report.groups.top == 2);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void a_shared_handle_ends_the_oldest_request(void)
@@ -67,7 +67,7 @@ static void a_shared_handle_ends_the_oldest_request(void)
     FAKE_REPORT(&report, 100, rank);
     CHECK(fake_row(&report, ISEND)->site.sums.completion_ns == US);
     CHECK(fake_row(&report, 100)->site.sums.completion_ns == 5 * US);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 /* Ten tests of 1 us that find nothing, and one that does. */
@@ -82,7 +82,7 @@ static int64_t polled_ns(double gap_us, bool slept)
     FAKE_REPORT(&report, 10000, rank);
     int64_t ns = fake_row(&report, IRECV)->site.sums.completion_ns;
     CHECK(report.sites.rows.count == 1);
-    profile_report_release(&report);
+    profile_results_release(&report);
     return ns;
 }
 
@@ -102,7 +102,7 @@ static void one_rank_does_not_communicate(void)
     CHECK(fake_row(&report, ALLREDUCE)->calls == 1 && report.sites.exposed_percent == 0);
     CHECK_TEXT(fake_row(&report, ALLREDUCE)->operation, "");
     CHECK_HAS(fake_finding(&report, "headline"), "no communication");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void only_the_window_counts(void)
@@ -115,7 +115,7 @@ static void only_the_window_counts(void)
     FAKE_REPORT(&report, 3000, rank);
     CHECK(report.profile.totals.at->run_ns == MS && fake_row(&report, ALLREDUCE)->calls == 2);
     CHECK(fake_row(&report, ALLREDUCE)->site.sums.completion_ns == 150 * US);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 /* The second run is twice as fast, and polls. */
@@ -136,9 +136,9 @@ static void a_window_is_found_again_by_its_calls(void)
     FAKE_REPORT(&report, 5000, again);
     CHECK(report.profile.totals.at->run_ns == MS);
     CHECK(fake_row(&report, ALLREDUCE)->site.sums.completion_ns == 50 * US);
-    profile_report_release(&report);
+    profile_results_release(&report);
     FAKE_REPORT(&report, 5000, first);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 /* Rank 0 numbers the first call all the same, or the second would not be matched. */
@@ -155,7 +155,7 @@ static void nothing_counts_while_it_is_off(void)
     FAKE_REPORT(&report, 1000, first, second);
     CHECK(report.profile.ranks.at[0].run_ns == 500 * US);
     CHECK_CAUSES(fake_row(&report, ALLREDUCE), 290, 0, 20, 0);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static double percent_with_thread(double computes_us, int64_t main_sleeps_ns)
@@ -169,7 +169,7 @@ static double percent_with_thread(double computes_us, int64_t main_sleeps_ns)
     FAKE_REPORT(&report, 1000, rank);
     double percent = report.sites.exposed_percent;
     CHECK((percent == 0) == (*fake_finding(&report, "listening") != 0));
-    profile_report_release(&report);
+    profile_results_release(&report);
     return percent;
 }
 
@@ -188,7 +188,7 @@ static void a_wait_that_never_ends_is_seen(void)
     CHECK_CAUSES(fake_row(&report, RECV), 0, 0, 0, 900);
     CHECK_HAS(fake_finding(&report, "incomplete"),
               "rank 0 had been in MPI_Recv at app.c:2 for 900 us");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void requests_past_the_limit_are_told_of(void)
@@ -201,7 +201,7 @@ static void requests_past_the_limit_are_told_of(void)
     CHECK(fake_row(&report, ISEND)->calls == REQUESTS_MAX + 7);
     CHECK_CAUSES(fake_row(&report, WAIT), 0, 0, 0, 250);
     CHECK_HAS(fake_finding(&report, "limit"), "7 were not followed. The waits for them, 25.0% of");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void paths_past_the_limit_are_told_of(void)
@@ -214,7 +214,7 @@ static void paths_past_the_limit_are_told_of(void)
     FAKE_REPORT(&report, 4 * TABLES_FRAMES, rank);
     CHECK_NEAR(report.sites.exposed_percent, 50, 1e-6);
     CHECK_HAS(fake_finding(&report, "limit"), "with 24577 calls a rank and 37.5% of the run");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void channels_past_the_limit_are_told_of(void)
@@ -224,7 +224,7 @@ static void channels_past_the_limit_are_told_of(void)
         fake_block(rank, SEND, i, i + 1, fake_to(rank, i + 1, 8));
     FAKE_REPORT(&report, 2 * CHANNELS_PEERS_MAX, rank);
     CHECK_HAS(fake_finding(&report, "limit"), "the cause of 50.0% of the run is unknown");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 int main(void)

@@ -2,7 +2,7 @@
 #include "check.h"
 #include "profile/fake_job.h"
 
-static struct profile_report report;
+static struct profile_results report;
 
 static void a_late_sender(void)
 {
@@ -18,7 +18,7 @@ static void a_late_sender(void)
     CHECK_HAS(
         fake_finding(&report, "headline"),
         "MPI_Recv at app.c:2 waited for rank 0, which was late with its send at app.c:1. Balance");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 /* The receive is posted at 500 us. */
@@ -29,7 +29,7 @@ static void send_until(double done_us, double late_us)
     fake_block(receiver, RECV, 500, 600, fake_from(receiver, 0, 8));
     FAKE_REPORT(&report, 1000, sender, receiver);
     CHECK_CAUSES(fake_row(&report, SEND), late_us, 0, done_us - 100 - late_us, 0);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void a_receiver_is_late_only_if_the_send_waited_for_it(void)
@@ -47,7 +47,7 @@ static void receive_until(double done_us, double busy_us)
     fake_block(receiver, RECV, 100, done_us, fake_from(receiver, 0, 80000));
     FAKE_REPORT(&report, 1000, sender, receiver);
     CHECK_CAUSES(fake_row(&report, RECV), 100, busy_us, done_us - 200 - busy_us, 0);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void a_sender_is_busy_only_if_the_data_waited_for_it(void)
@@ -66,7 +66,7 @@ static void a_partner_in_another_call_is_not_busy(void)
     fake_allreduce(receiver, 900, 910);
     FAKE_REPORT(&report, 1000, sender, receiver);
     CHECK_CAUSES(fake_row(&report, RECV), 0, 300, 600, 0);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void lateness_is_traced_to_the_wait_that_made_it(void)
@@ -83,7 +83,7 @@ static void lateness_is_traced_to_the_wait_that_made_it(void)
     CHECK_HAS(fake_finding(&report, "headline"),
               "50% of the run is waiting. In most of it, rank 0 had posted its send at app.c:3 and "
               "was computing");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void an_exchange_waits_for_its_last_partner(void)
@@ -97,7 +97,7 @@ static void an_exchange_waits_for_its_last_partner(void)
     FAKE_REPORT(&report, 1000, ranks[0], ranks[1], ranks[2]);
     CHECK_CAUSES(fake_row(&report, IRECV), 500, 0, 20, 0);
     CHECK(fake_row(&report, IRECV)->site.partner.rank == 1);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void a_late_root_is_named_and_not_those_just_after_it(void)
@@ -109,7 +109,7 @@ static void a_late_root_is_named_and_not_those_just_after_it(void)
                    fake_collective(ranks[i], i == 1 ? ROLE_GIVES : ROLE_NEEDS, 8));
     FAKE_REPORT(&report, 1000, ranks[0], ranks[1], ranks[2]);
     CHECK(fake_row(&report, BCAST)->site.partner.rank == 1);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void a_missing_rank_leaves_the_rest_unknown(void)
@@ -120,7 +120,7 @@ static void a_missing_rank_leaves_the_rest_unknown(void)
     FAKE_REPORT(&report, 1000, first, second);
     CHECK_CAUSES(fake_row(&report, ALLREDUCE), 300, 0, 0, 1200);
     CHECK_HAS(fake_finding(&report, "ranks"), "Only 2 of the job's 3 ranks");
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void a_cancelled_receive_takes_no_message(void)
@@ -134,7 +134,7 @@ static void a_cancelled_receive_takes_no_message(void)
     fake_block(sender, SEND, 500, 501, fake_to(sender, 1, 8));
     FAKE_REPORT(&report, 1000, sender, receiver);
     CHECK_CAUSES(fake_row(&report, RECV), 400, 0, 10, 0);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 static void only_the_wait_in_finalize_counts(void)
@@ -149,7 +149,7 @@ static void only_the_wait_in_finalize_counts(void)
         CHECK_CAUSES(fake_row(&report, FINALIZE), 900, 0, 0, 0);
         CHECK_NEAR(report.sites.exposed_percent, 45, 1e-9);
         CHECK_TEXT(report.profile.totals.at->state, PROFILE_COMPLETE);
-        profile_report_release(&report);
+        profile_results_release(&report);
     }
 }
 
@@ -203,7 +203,7 @@ static void check_play(int steps, struct fake_clock clock, double usual_margin)
         CHECK_NEAR(row->cause_s[WAIT_LATE] / row->exposed_s, late, margin);
         CHECK_NEAR(row->cause_s[WAIT_TRANSFER] / row->exposed_s, 1 - late, margin);
         CHECK((report.profile.totals.at->threshold_ns > 0) == (steps > TABLES_SAMPLES));
-        profile_report_release(&report);
+        profile_results_release(&report);
     }
 }
 
@@ -236,7 +236,7 @@ static void clocks_that_cannot_be_told_leave_the_cause_unknown(void)
     fake_block(receiver, RECV, 100, 900, fake_from(receiver, 0, 80000));
     FAKE_REPORT(&report, 6000, sender, receiver);
     CHECK_CAUSES(fake_row(&report, RECV), 0, 0, 0, 800);
-    profile_report_release(&report);
+    profile_results_release(&report);
 }
 
 /* Each rank makes calls at random, which need not fit its partner's. */
@@ -272,7 +272,7 @@ static void the_causes_always_add_up(void)
             CHECK((causes->late_ns | causes->busy_ns | causes->transfer_ns | causes->unknown_ns) >=
                   0);
         }
-        profile_report_release(&report);
+        profile_results_release(&report);
     }
 }
 

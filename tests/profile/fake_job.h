@@ -8,7 +8,7 @@
 #include "data/profile_sums.h"
 #include "profile/accounting/accounting.h"
 #include "profile/collector/node_part.h"
-#include "report/profile/profile_report.h"
+#include "report/profile/profile_summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -221,24 +221,24 @@ static inline void fake_collect(struct merge *merge, struct fake_rank *rank, dou
 }
 
 /* `ranks` ends with NULL. */
-static inline void fake_report(struct profile_report *report, struct fake_rank *const *ranks,
+static inline void fake_report(struct profile_results *report, struct fake_rank *const *ranks,
                                double end_us)
 {
     struct merge merge;
-    *report = (struct profile_report){0};
+    *report = (struct profile_results){0};
     merge_start(&merge, &report->profile);
     for (; *ranks; ranks++)
         fake_collect(&merge, *ranks, end_us);
     merge_release(&merge);
     causes_find(&report->profile);
-    profile_report_build(report);
+    profile_results_build(report);
 }
 
 #define FAKE_REPORT(report, end_us, ...) \
     fake_report(report, (struct fake_rank *const[]){__VA_ARGS__, NULL}, end_us)
 
 /* The most exposed row at that line, or an empty one. */
-static inline const struct site_result *fake_row(const struct profile_report *report, int line)
+static inline const struct site_result *fake_row(const struct profile_results *report, int line)
 {
     static const struct site_result none = {.name = ""};
     LIST_EACH (row, report->sites.rows)
@@ -247,10 +247,13 @@ static inline const struct site_result *fake_row(const struct profile_report *re
     return &none;
 }
 
-/* The first finding on that topic, or "". */
-static inline const char *fake_finding(const struct profile_report *report, const char *topic)
+/* The first finding on that topic, or "". It lasts until the next call. */
+static inline const char *fake_finding(const struct profile_results *report, const char *topic)
 {
-    LIST_EACH (finding, report->findings.rows)
+    static struct findings findings;
+    findings_release(&findings);
+    findings = profile_summary_of(report).findings;
+    LIST_EACH (finding, findings.rows)
         if (text_equal(finding->topic, topic))
             return finding->text;
     return "";

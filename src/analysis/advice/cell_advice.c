@@ -8,7 +8,7 @@ struct context {
     const struct advice_file *tried;
     const struct results *launches;
     const struct result
-        *like; /* the first quiet plain launch's cell, whose compute all are given */
+        *reference; /* the first quiet plain launch's cell, whose compute all are given */
     struct candidate plain[2]; /* the non-blocking and the blocking call, with contended launches */
     struct timings timings;    /* a candidate for each row */
     LIST(struct variant_result) rows;
@@ -32,14 +32,14 @@ static struct candidate candidate_of(const struct context *context, int64_t vari
     LIST_EACH (launch, context->tried->launches) {
         if (launch->variant != variant || !is_of_cells(launch))
             continue;
-        const struct result *cell =
-            results_find(&context->launches[launch - context->tried->launches.at], context->like);
+        const struct result *cell = results_find(
+            &context->launches[launch - context->tried->launches.at], context->reference);
         /* Version 1 had one stage only. Workers that lacked their cores are slower in truth, and
          * not by drift. */
         candidate.at[launch->pass] = (struct timing){
             text_equal(launch->stage, STAGE_SCREEN) ? PASS_SCREENING : PASS_CONFIRMING,
             .total = is_quiet(cell) || (cell && even_contended)
-                         ? step_time_us(cell, is_quiet(cell) ? context->like : cell, blocking)
+                         ? step_time_us(cell, is_quiet(cell) ? context->reference : cell, blocking)
                          : NAN};
     }
     return candidate;
@@ -58,8 +58,8 @@ static void add_row(struct context *context, const struct variant *variant, bool
             candidate.simpler = row - context->rows.at;
     *LIST_ADD(context->timings.candidates) = candidate;
     *LIST_ADD(context->rows) = (struct variant_result){
-        .collective = context->like->series.collective,
-        .comp_us = context->like->metrics[METRIC_COMP].value,
+        .collective = context->reference->series.collective,
+        .comp_us = context->reference->metrics[METRIC_COMP].value,
         .variant = variant,
         .blocking = blocking,
         .name = text_format(pool, "%s%s", before, only_blocking ? "" : variant->name),
@@ -154,15 +154,15 @@ static void judge(struct context *context, struct pool *pool)
 }
 
 static void add_cell(const struct advice_file *tried, const struct results *launches,
-                     const struct result *cell, int64_t step, struct advice *advice)
+                     const struct result *cell, int64_t step, struct cell_advice *advice)
 {
     static const char *const names[] = {"change", "keep", "unclear", "contended"};
     struct context context = {tried, launches, cell,
                               .timings.baseline =
-                                  text_equal(advice_file_remark(tried, "baseline"), "plain")};
-    for (int64_t i = 0; i < tried->launches.count && !is_quiet(context.like); i++)
+                                  text_equal(advice_file_fact(tried, "baseline"), "plain")};
+    for (int64_t i = 0; i < tried->launches.count && !is_quiet(context.reference); i++)
         if (tried->launches.at[i].variant == 0)
-            context.like = results_find(&launches[i], cell) ?: context.like;
+            context.reference = results_find(&launches[i], cell) ?: context.reference;
     judge(&context, &advice->pool);
     enum decision decision = decide(&context);
     if (context.rows.at->most_percent >= FASTER_WORTHWHILE_PERCENT ||
@@ -184,10 +184,10 @@ static void add_cell(const struct advice_file *tried, const struct results *laun
     free(context.rows.at);
 }
 
-void advice_build(const struct advice_file *tried, const struct results *launches,
-                  struct advice *advice)
+void cell_advice_build(const struct advice_file *tried, const struct results *launches,
+                       struct cell_advice *advice)
 {
-    *advice = (struct advice){0};
+    *advice = (struct cell_advice){0};
     const struct results *first = NULL;
     for (int64_t i = tried->launches.count - 1; i >= 0; i--)
         if (tried->launches.at[i].variant == 0 && launches[i].cells.count > 0)
@@ -197,7 +197,7 @@ void advice_build(const struct advice_file *tried, const struct results *launche
             add_cell(tried, launches, &first->cells.at[step], step, advice);
 }
 
-void advice_release(struct advice *advice)
+void cell_advice_release(struct cell_advice *advice)
 {
     LIST_EACH (timings, advice->timings)
         free(timings->candidates.at);

@@ -3,7 +3,7 @@
 #define NBC_ANALYSIS_ADVICE_CELL_ADVICE_H
 
 #include "analysis/advice/timings.h"
-#include "analysis/step_time.h"
+#include "analysis/compare/step_time.h"
 
 enum decision { DECISION_CHANGE, DECISION_KEEP, DECISION_UNCLEAR, DECISION_CONTENDED };
 
@@ -35,15 +35,15 @@ struct variant_result {
 };
 
 /* Cell by cell, fastest first; contended rows come last. */
-struct advice {
+struct cell_advice {
     LIST(struct variant_result) rows;
     LIST(struct timings) timings; /* of each cell that has enough at stake for a search */
     struct pool pool;
 };
 
 /* `launches` has the results of each of the advice file's launches; those that failed are empty. */
-void advice_build(const struct advice_file *tried, const struct results *launches,
-                  struct advice *advice);
-void advice_release(struct advice *advice);
+void cell_advice_build(const struct advice_file *tried, const struct results *launches,
+                       struct cell_advice *advice);
+void cell_advice_release(struct cell_advice *advice);
 
 #endif

@@ -9,7 +9,7 @@
 #define REACH 3
 
 /* The row of that variant in the cell nearest the site, or NULL. */
-static const struct variant_result *row_for(const struct advice *advice,
+static const struct variant_result *row_for(const struct cell_advice *advice,
                                             const struct site_result *site, int64_t variant)
 {
     const struct variant_result *nearest = NULL;
@@ -31,7 +31,7 @@ struct cell_sites {
     const struct site_result *largest;
 };
 
-static struct cell_sites sites_of_cell(const struct advice *advice,
+static struct cell_sites sites_of_cell(const struct cell_advice *advice,
                                        const struct site_results *sites,
                                        const struct variant_result *plain)
 {
@@ -49,7 +49,7 @@ static struct cell_sites sites_of_cell(const struct advice *advice,
 
 /* A variant removes the same share of the sites' exposed time as it does of their cell's. What they
  * take beyond the cell is waiting for a late partner, and stays. */
-static double saved_at(const struct advice *advice, const struct variant_result *plain,
+static double saved_at(const struct cell_advice *advice, const struct variant_result *plain,
                        const struct cell_sites *sites, const struct variant *variant)
 {
     const struct variant_result *row = row_for(advice, sites->largest, variant->index);
@@ -62,7 +62,7 @@ static double saved_at(const struct advice *advice, const struct variant_result 
     return *variant->flags ? fmin(saved_s, sites->hideable_s) : saved_s;
 }
 
-struct prediction prediction_for(const struct variant *variant, const struct advice *advice,
+struct prediction prediction_for(const struct variant *variant, const struct cell_advice *advice,
                                  const struct site_results *sites)
 {
     struct prediction prediction = {NAN, NULL};

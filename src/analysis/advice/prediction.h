@@ -11,7 +11,7 @@ struct prediction {
     const struct site_result *site; /* where most of that is, or NULL */
 };
 
-struct prediction prediction_for(const struct variant *variant, const struct advice *advice,
+struct prediction prediction_for(const struct variant *variant, const struct cell_advice *advice,
                                  const struct site_results *sites);
 
 /* Sites within this factor of a cell, in size and in compute, share it. */

@@ -8,7 +8,7 @@ struct estimate safety_own_gain(const struct variant_result *row)
     return row->blocking ? row->blocking_gain_percent : row->plain_gain_percent;
 }
 
-const struct variant_result *safety_worst_loss(const struct advice *advice,
+const struct variant_result *safety_worst_loss(const struct cell_advice *advice,
                                                const struct variant_result *winner)
 {
     const struct variant_result *worst = NULL;
@@ -28,7 +28,7 @@ bool safety_wins_with_settings(const struct variant_result *row)
     return row->chosen && row->decision == DECISION_CHANGE && *row->variables;
 }
 
-const struct variant *safety_exported(const struct advice *advice)
+const struct variant *safety_exported(const struct cell_advice *advice)
 {
     double gains[ADVICE_VARIANTS_MAX] = {0};
     bool loses[ADVICE_VARIANTS_MAX] = {0};

@@ -8,7 +8,7 @@
 struct estimate safety_own_gain(const struct variant_result *row);
 
 /* The row of the cell where a winner's settings lose most, or NULL if they lose nowhere. */
-const struct variant_result *safety_worst_loss(const struct advice *advice,
+const struct variant_result *safety_worst_loss(const struct cell_advice *advice,
                                                const struct variant_result *winner);
 
 /* Whether a row wins its cell, and has variables. */
@@ -16,6 +16,6 @@ bool safety_wins_with_settings(const struct variant_result *row);
 
 /* Of the winners with settings that lose nowhere, the one that gains most over all the cells; or
  * NULL. It is only one, since the settings of two have never run together. */
-const struct variant *safety_exported(const struct advice *advice);
+const struct variant *safety_exported(const struct cell_advice *advice);
 
 #endif

@@ -130,17 +130,17 @@ static bool may_be_unlucky(const struct schedule *schedule, int64_t variant)
     return some && all;
 }
 
-static void add(struct next_step *step, int64_t variant)
+static void add(struct next_launches *next, int64_t variant)
 {
-    for (int64_t i = 0; i < step->count; i++)
-        if (step->variants[i] == variant)
+    for (int64_t i = 0; i < next->count; i++)
+        if (next->variants[i] == variant)
             return;
     if (variant > 0)
-        step->variants[step->count++] = variant;
+        next->variants[next->count++] = variant;
 }
 
 /* Those that are untried have a pass to themselves. A leader goes with those that are close. */
-static struct next_step screening(const struct schedule *schedule)
+static struct next_launches screening(const struct schedule *schedule)
 {
     enum reason reasons[ADVICE_VARIANTS_MAX] = {0}, most = REASON_NONE;
     for (const struct timings *at = schedule->timings; at < schedule->timings + schedule->count;
@@ -157,16 +157,16 @@ static struct next_step screening(const struct schedule *schedule)
         reasons[i] = MAX(reasons[i], may_be_unlucky(schedule, i) ? REASON_UNLUCKY : REASON_NONE);
         most = MAX(most, reasons[i]);
     }
-    struct next_step step = {most ? NEXT_SCREEN : NEXT_NOTHING, .count = 0};
+    struct next_launches next = {most ? NEXT_SCREEN : NEXT_NOTHING, .count = 0};
     for (enum reason reason = most; reason >= (most == REASON_UNTRIED ? most : REASON_CLOSE);
          reason--)
         for (int64_t i = 0; i < schedule->tried->variants.count; i++)
             if (reasons[i] == reason)
-                add(&step, i);
-    return step;
+                add(&next, i);
+    return next;
 }
 
-static struct next_step combining(const struct schedule *schedule)
+static struct next_launches combining(const struct schedule *schedule)
 {
     for (const struct timings *at = schedule->timings; at < schedule->timings + schedule->count;
          at++) {
@@ -176,33 +176,34 @@ static struct next_step combining(const struct schedule *schedule)
                 (!best || candidate->screened.value > best->screened.value))
                 best = candidate;
         if (best)
-            return (struct next_step){NEXT_COMBINE, {leader->variant, best->variant}, .count = 2};
+            return (struct next_launches){
+                NEXT_COMBINE, {leader->variant, best->variant}, .count = 2};
     }
-    return (struct next_step){NEXT_NOTHING, .count = 0};
+    return (struct next_launches){NEXT_NOTHING, .count = 0};
 }
 
 /* A leader goes with the rivals that it must beat. */
-static struct next_step confirming(const struct schedule *schedule)
+static struct next_launches confirming(const struct schedule *schedule)
 {
-    struct next_step step = {NEXT_NOTHING, .count = 0};
+    struct next_launches next = {NEXT_NOTHING, .count = 0};
     for (const struct timings *at = schedule->timings; at < schedule->timings + schedule->count;
          at++) {
         const struct candidate *leader = leader_of(schedule, at);
         if (!leader || is_settled(schedule, leader))
             continue;
-        step.action = NEXT_CONFIRM;
+        next.action = NEXT_CONFIRM;
         const int64_t all[] = {leader - at->candidates.at, leader->simpler, at->winner};
         for (size_t i = 0; i < COUNT_OF(all); i++)
             if (all[i] != NONE && !at->candidates.at[all[i]].ruled_out)
-                add(&step, at->candidates.at[all[i]].variant);
+                add(&next, at->candidates.at[all[i]].variant);
     }
-    return step;
+    return next;
 }
 
 /* Screening leaves the time to confirm a leader, or half of all the time. */
-struct next_step schedule_next(const struct schedule *schedule)
+struct next_launches schedule_next(const struct schedule *schedule)
 {
-    struct next_step screen = screening(schedule), confirm = confirming(schedule);
+    struct next_launches screen = screening(schedule), confirm = confirming(schedule);
     int64_t left = schedule->launches_left,
             kept = MIN((1 + MAX(1, confirm.count)) * passes_or(schedule, PAIRS_USUAL),
                        (schedule->launches_done + left) / 2),
@@ -212,8 +213,8 @@ struct next_step schedule_next(const struct schedule *schedule)
         screen.kept = kept;
         return screen;
     }
-    struct next_step combine = combining(schedule);
+    struct next_launches combine = combining(schedule);
     return combine.action && spare > 0 ? combine
            : left > confirm.count      ? confirm
-                                       : (struct next_step){NEXT_NOTHING, .count = 0};
+                                       : (struct next_launches){NEXT_NOTHING, .count = 0};
 }

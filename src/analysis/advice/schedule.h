@@ -16,13 +16,13 @@ struct schedule {
     int64_t launches_done, launches_left;
 };
 
-struct next_step {
+struct next_launches {
     enum { NEXT_NOTHING, NEXT_SCREEN, NEXT_CONFIRM, NEXT_COMBINE } action;
     /* Those of the pass, without the plain one, which is in each; or the two to combine. */
     int64_t variants[ADVICE_VARIANTS_MAX], count;
     int64_t kept; /* a screening pass is cut short when only so many launches are left */
 };
 
-struct next_step schedule_next(const struct schedule *schedule);
+struct next_launches schedule_next(const struct schedule *schedule);
 
 #endif

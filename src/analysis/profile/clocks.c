@@ -112,13 +112,13 @@ static bool wall_clocks_fit(const struct clock_event *events, int64_t count, con
            fabs(started[events->second] - started[events->first]) <= START_SKEW_NS;
 }
 
-static void find_quartiles(struct clock_event *events, int64_t count, int64_t place)
+static void find_quartiles(struct clock_event *events, int64_t count, int64_t position)
 {
-    struct guide *guide = &events[place].guide;
+    struct guide *guide = &events[position].guide;
     double offsets[2 * NEIGHBOURS + 1];
     int found = 0;
-    for (int64_t i = MAX(0, place - NEIGHBOURS); i < MIN(count, place + NEIGHBOURS + 1); i++)
-        if (events[i].guide.width + DRIFT * fabs(events[i].time - events[place].time) <
+    for (int64_t i = MAX(0, position - NEIGHBOURS); i < MIN(count, position + NEIGHBOURS + 1); i++)
+        if (events[i].guide.width + DRIFT * fabs(events[i].time - events[position].time) <
             SHARPER * guide->width) {
             int at = found++;
             for (; at > 0 && offsets[at - 1] > events[i].guide.offset; at--)

@@ -158,16 +158,17 @@ static int64_t first_after(const struct timed *times, int64_t count, double ns)
     return low;
 }
 
-/* From `place` on in that direction, the first that is another rank's. */
-static int32_t other_than(const struct matcher *matcher, const struct timed *times, int64_t place,
-                          int step, int32_t own)
+/* From `position` on in that direction, the first that is another rank's. */
+static int32_t other_than(const struct matcher *matcher, const struct timed *times,
+                          int64_t position, int step, int32_t own)
 {
     const struct call_sample *samples = matcher->profile->samples.at;
-    for (int tries = 0; tries < 2 && place >= 0 && place < matcher->posts.count;
-         tries++, place += step)
-        if (times[place].sample != own && !(samples[own].role & ROLE_PROBE &&
-                                            samples[times[place].sample].rank == samples[own].rank))
-            return times[place].sample;
+    for (int tries = 0; tries < 2 && position >= 0 && position < matcher->posts.count;
+         tries++, position += step)
+        if (times[position].sample != own &&
+            !(samples[own].role & ROLE_PROBE &&
+              samples[times[position].sample].rank == samples[own].rank))
+            return times[position].sample;
     return NONE;
 }
 

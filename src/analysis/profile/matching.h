@@ -30,7 +30,7 @@ static inline double matching_posted_after(const struct profile *profile,
            matches[other].shift.ns - matches[own].shift.ns;
 }
 
-/* The place among the ranks of the one with that number, or NONE. */
+/* The position among the ranks of the one with that number, or NONE. */
 int64_t matching_rank(const struct profile *profile, int64_t index);
 
 /* Where the samples of the exchange that starts at `first` end. */

@@ -19,7 +19,7 @@ void merge_release(struct merge *merge)
     free(merge->sites.at);
 }
 
-/* The key's place; `next` if it has none yet. */
+/* The key's position; `next` if it has none yet. */
 static int64_t place_of(struct map *map, const uint64_t *numbers, size_t count, int64_t next)
 {
     uint64_t key = 0;
@@ -30,7 +30,7 @@ static int64_t place_of(struct map *map, const uint64_t *numbers, size_t count, 
     return *after - 1;
 }
 
-#define PLACE_OF(list, ...) \
+#define POSITION_OF(list, ...) \
     place_of(&merge->list, (const uint64_t[]){__VA_ARGS__}, \
              COUNT_OF(((const uint64_t[]){__VA_ARGS__})), merge->profile->list.count)
 
@@ -41,31 +41,32 @@ static const char *copy(struct merge *merge, const char *text)
 
 int64_t merge_module(struct merge *merge, struct module module)
 {
-    int64_t place = PLACE_OF(modules, text_hash(module.path), module.named);
-    if (place == merge->profile->modules.count) {
+    int64_t position = POSITION_OF(modules, text_hash(module.path), module.named);
+    if (position == merge->profile->modules.count) {
         module.path = copy(merge, module.path);
         *LIST_ADD(merge->profile->modules) = module;
     }
-    return place;
+    return position;
 }
 
 int64_t merge_frame(struct merge *merge, struct frame frame)
 {
-    int64_t place = PLACE_OF(frames, frame.caller, frame.module, frame.offset,
-                             text_hash(frame.function), frame.line);
-    if (place == merge->profile->frames.count) {
+    int64_t position = POSITION_OF(frames, frame.caller, frame.module, frame.offset,
+                                   text_hash(frame.function), frame.line);
+    if (position == merge->profile->frames.count) {
         frame.function = copy(merge, frame.function);
         frame.file = copy(merge, frame.file);
         *LIST_ADD(merge->profile->frames) = frame;
     }
-    return place;
+    return position;
 }
 
 int64_t merge_site(struct merge *merge, struct site site)
 {
-    int64_t place = PLACE_OF(sites, text_hash(site.call), site.path, text_hash(site.communicator),
-                             site.communicator_path, site.communicator_ranks, site.size_class);
-    if (place == merge->profile->sites.count)
+    int64_t position =
+        POSITION_OF(sites, text_hash(site.call), site.path, text_hash(site.communicator),
+                    site.communicator_path, site.communicator_ranks, site.size_class);
+    if (position == merge->profile->sites.count)
         *LIST_ADD(merge->profile->sites) = (struct site){
             copy(merge, site.call),
             copy(merge, site.kind),
@@ -74,16 +75,16 @@ int64_t merge_site(struct merge *merge, struct site site)
             site.communicator_path,
             site.communicator_ranks,
             site.size_class,
-            .exchange = place,
+            .exchange = position,
             .partner = {NONE, NONE, 0},
             .inherited_site = NONE,
         };
-    return place;
+    return position;
 }
 
-static int64_t moved(const int64_t *places, int64_t place)
+static int64_t moved(const int64_t *places, int64_t position)
 {
-    return place == NONE ? NONE : places[place];
+    return position == NONE ? NONE : places[position];
 }
 
 /* Returns where each of the part's frames went. */

@@ -14,7 +14,7 @@ struct merge {
 void merge_start(struct merge *merge, struct profile *profile);
 void merge_release(struct merge *merge);
 
-/* Each returns the record's place, and copies it if it is new. A new site has no calls. */
+/* Each returns the record's position, and copies it if it is new. A new site has no calls. */
 int64_t merge_module(struct merge *merge, struct module module);
 int64_t merge_frame(struct merge *merge, struct frame frame);
 int64_t merge_site(struct merge *merge, struct site site);

@@ -2,7 +2,7 @@
 #ifndef NBC_ANALYSIS_PROFILE_SITE_CELLS_H
 #define NBC_ANALYSIS_PROFILE_SITE_CELLS_H
 
-#include "analysis/profile/sites.h"
+#include "analysis/profile/site_result.h"
 
 /* Sets each row's operation. */
 void site_cells_choose(struct site_results *results, int64_t ranks);

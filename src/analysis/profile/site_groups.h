@@ -3,7 +3,7 @@
 #ifndef NBC_ANALYSIS_PROFILE_SITE_GROUPS_H
 #define NBC_ANALYSIS_PROFILE_SITE_GROUPS_H
 
-#include "analysis/profile/sites.h"
+#include "analysis/profile/site_result.h"
 
 /* Percentages are of the time of all ranks. */
 struct site_group {

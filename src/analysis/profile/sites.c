@@ -11,10 +11,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* A top site has this share of the exposed time, and there are no more of them than this. */
-#define TOP_SHARE 0.05
-#define TOP_MAX 5
-
 static int by_exposure(const void *left, const void *right)
 {
     const struct site_result *a = left, *b = right;
@@ -161,11 +157,6 @@ static void link_rows(const struct profile *profile, const int64_t *firsts,
         row->source = site->inherited_site == NONE ? NULL : rows[firsts[site->inherited_site]];
     }
     free(rows);
-}
-
-bool sites_is_top(int64_t before, double percent, double all_percent)
-{
-    return before < TOP_MAX && percent > 0 && (before == 0 || percent >= TOP_SHARE * all_percent);
 }
 
 void sites_build(struct profile *profile, struct site_results *results)

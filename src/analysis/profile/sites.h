@@ -1,52 +1,11 @@
-/* What a profile says of each call site, and of the whole run (doc/profile.md). */
+/* From a profile's sums to the result of each call site. */
 #ifndef NBC_ANALYSIS_PROFILE_SITES_H
 #define NBC_ANALYSIS_PROFILE_SITES_H
 
-#include "analysis/profile/wait_cause.h"
-#include "data/profile_file.h"
-
-/* With less than this share of its exposed time to hide, a site has next to no compute to hide it
- * behind. */
-#define SITES_HIDEABLE_SHARE_MIN 0.1
-
-enum site_class {
-    SITE_WAITS_BESIDE_COMPUTE, /* a setting, or polling, may hide it */
-    SITE_HAS_NO_COMPUTE,       /* between its post and its wait */
-    SITE_BLOCKS,
-};
-
-/* Times are means over the ranks that ran the site. */
-struct site_result {
-    struct site site;
-    const char *name; /* "halo.c:78 in exchange", starting in the user's own code */
-    const char *path, *communicator;
-    int64_t first_site;      /* of those in the profile that it adds up */
-    int64_t exchange, group; /* from 1, for the most exposed */
-    double calls, bytes, window_us;
-    double post_s, completion_s, exposed_s, hideable_s;
-    double cause_s[WAIT_CAUSES];
-    double exposed_percent, percent[WAIT_CAUSES]; /* of the time of all ranks */
-    double inherited_percent, passed_on_percent;
-    double partner_share; /* of the late and busy time, that for its partner */
-    const struct site_result *partner, *source; /* the sites that it names, or NULL */
-    double rank_share;                          /* of the ranks, those that ran it */
-    bool is_half_of_exchange;                   /* a send or a receive, where sendrecv has both */
-    enum site_class class;
-    const char *operation; /* that bench_nbc has for it, or "" */
-};
-
-struct site_results {
-    LIST(struct site_result) rows; /* the most exposed first */
-    int64_t top;                   /* how many of them are worth a word */
-    double run_s, exposed_percent;
-    struct pool pool;
-};
+#include "analysis/profile/site_result.h"
 
 /* It may join exchanges in the profile. */
 void sites_build(struct profile *profile, struct site_results *results);
 void sites_release(struct site_results *results);
-
-/* Whether a site or an exchange is worth a word, after so many larger ones that are. */
-bool sites_is_top(int64_t before, double percent, double all_percent);
 
 #endif

@@ -8,7 +8,7 @@
 struct call {
     const char *name;
     enum call_kind kind;
-    int32_t text; /* the name's place in the tables, once it has one */
+    int32_t text; /* the name's position in the tables, once it has one */
 };
 
 /* A thread's own state. Starts zeroed. */

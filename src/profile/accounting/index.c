@@ -22,11 +22,11 @@ void index_release(struct table_index *index)
 }
 
 /* Notes the place of a new entry. False if there is no room for it. */
-static bool remember(struct map *map, uint64_t key, int32_t place, bool fits)
+static bool remember(struct map *map, uint64_t key, int32_t position, bool fits)
 {
     int32_t *value = fits ? MAP_ADD(int32_t, map, key) : NULL;
     if (value)
-        *value = place;
+        *value = position;
     return value;
 }
 
@@ -37,13 +37,13 @@ int32_t index_text(struct table_index *index, const char *text)
     const int32_t *known = MAP_FIND(int32_t, &index->texts, key);
     if (known)
         return *known;
-    int32_t place = tables->text_bytes;
+    int32_t position = tables->text_bytes;
     size_t bytes = strlen(text) + 1;
-    if (!remember(&index->texts, key, place, bytes <= (size_t)(TABLES_TEXT_BYTES - place)))
+    if (!remember(&index->texts, key, position, bytes <= (size_t)(TABLES_TEXT_BYTES - position)))
         return 0;
-    memcpy(tables->texts + place, text, bytes);
+    memcpy(tables->texts + position, text, bytes);
     tables->text_bytes += (int32_t)bytes;
-    return place;
+    return position;
 }
 
 static uint64_t pair(int32_t first, int32_t second)
@@ -59,12 +59,13 @@ int32_t index_frame(struct table_index *index, struct rank_frame frame)
     const int32_t *known = MAP_FIND(int32_t, &index->frames, key);
     if (known)
         return *known;
-    int32_t place = tables->frame_count;
-    if (!remember(&index->frames, key, place, frame.caller != PATH_LOST && place < TABLES_FRAMES))
+    int32_t position = tables->frame_count;
+    if (!remember(&index->frames, key, position,
+                  frame.caller != PATH_LOST && position < TABLES_FRAMES))
         return PATH_LOST;
-    tables->frames[place] = frame;
+    tables->frames[position] = frame;
     tables->frame_count++;
-    return place;
+    return position;
 }
 
 int32_t index_thread_group(struct table_index *index, int32_t path)
@@ -72,9 +73,10 @@ int32_t index_thread_group(struct table_index *index, int32_t path)
     const int32_t *known = MAP_FIND(int32_t, &index->thread_groups, (uint64_t)path);
     if (known)
         return *known;
-    int32_t place = (int32_t)index->thread_groups.count + 1;
-    return remember(&index->thread_groups, (uint64_t)path, place, place < TABLES_THREAD_GROUPS)
-               ? place
+    int32_t position = (int32_t)index->thread_groups.count + 1;
+    return remember(&index->thread_groups, (uint64_t)path, position,
+                    position < TABLES_THREAD_GROUPS)
+               ? position
                : 0;
 }
 
@@ -83,10 +85,10 @@ struct rank_site *index_add_site(struct table_index *index, uint64_t key, const 
                                  int32_t class, int32_t thread_group)
 {
     struct rank_tables *tables = index->tables;
-    int32_t place = tables->site_count;
-    if (!remember(&index->sites, key, place, path != PATH_LOST && place < TABLES_SITES))
+    int32_t position = tables->site_count;
+    if (!remember(&index->sites, key, position, path != PATH_LOST && position < TABLES_SITES))
         return tables->sites;
-    tables->sites[place] = (struct rank_site){
+    tables->sites[position] = (struct rank_site){
         .call = call->text,
         .kind = (int32_t)call->kind,
         .path = path,
@@ -95,10 +97,10 @@ struct rank_site *index_add_site(struct table_index *index, uint64_t key, const 
         .communicator_ranks = communicator ? communicator->ranks : 0,
         .size_class = class,
         .thread_group = thread_group,
-        .exchange = place,
+        .exchange = position,
     };
     tables->site_count++;
-    return &tables->sites[place];
+    return &tables->sites[position];
 }
 
 static int32_t first_of_exchange(const struct rank_site *sites, int32_t site)

@@ -16,7 +16,7 @@ struct table_index {
 void index_start(struct table_index *index, struct rank_tables *tables);
 void index_release(struct table_index *index);
 
-/* The text's place; that of "" when the table is full. */
+/* The text's position; that of "" when the table is full. */
 int32_t index_text(struct table_index *index, const char *text);
 
 /* The path that ends in this frame, or PATH_LOST. */

@@ -43,7 +43,7 @@ struct requests {
 
 #define REQUESTS_BUCKET(handle) (&requests->buckets[map_hash(handle, 64 - REQUESTS_BUCKET_BITS)])
 
-/* A place for a request, which is not yet in the table. NULL when there are too many. */
+/* A position for a request, which is not yet in the table. NULL when there are too many. */
 static inline struct request *requests_new(struct requests *requests)
 {
     struct request *request = &requests->pool[requests->unused];
@@ -64,11 +64,11 @@ static inline void requests_delete(struct requests *requests, struct request *re
 static inline void requests_insert(struct requests *requests, struct request *request)
 {
     __auto_type bucket = REQUESTS_BUCKET(request->handle);
-    uint16_t place = (uint16_t)(request - requests->pool);
+    uint16_t position = (uint16_t)(request - requests->pool);
     request->earlier = bucket->last;
     request->later = 0;
-    *(bucket->last ? &requests->pool[bucket->last].later : &bucket->first) = place;
-    bucket->last = place;
+    *(bucket->last ? &requests->pool[bucket->last].later : &bucket->first) = position;
+    bucket->last = position;
 }
 
 static inline void requests_remove(struct requests *requests, struct request *request)
@@ -81,10 +81,10 @@ static inline void requests_remove(struct requests *requests, struct request *re
 /* The oldest with that handle, or NULL. */
 static inline struct request *requests_find(struct requests *requests, uint64_t handle)
 {
-    uint16_t place = REQUESTS_BUCKET(handle)->first;
-    while (place && requests->pool[place].handle != handle)
-        place = requests->pool[place].later;
-    return place ? &requests->pool[place] : NULL;
+    uint16_t position = REQUESTS_BUCKET(handle)->first;
+    while (position && requests->pool[position].handle != handle)
+        position = requests->pool[position].later;
+    return position ? &requests->pool[position] : NULL;
 }
 
 #endif

@@ -26,7 +26,7 @@ enum call_kind {
     KIND_TEST, /* and a probe that does not block */
 };
 
-/* Here and below, a text is given by its place in `texts`. A frame with a line is Python's. */
+/* Here and below, a text is given by its position in `texts`. A frame with a line is Python's. */
 struct rank_frame {
     int32_t caller, module, function, line;
     int64_t offset;

@@ -5,7 +5,7 @@
 #include "data/window_file.h"
 #include "profile/collector/job_files.h"
 #include "profile/collector/node_part.h"
-#include "profile/handover.h"
+#include "profile/protocol.h"
 
 #include <dirent.h>
 #include <poll.h>
@@ -31,7 +31,7 @@
 #define WINDOW_EVERY_NS (200 * MS)
 
 struct connection {
-    int64_t rank; /* its place in the part; NONE until it has named its tables */
+    int64_t rank; /* its position in the part; NONE until it has named its tables */
     bool leaving; /* the rank waits for it to be closed */
 };
 
@@ -87,10 +87,10 @@ static void accept_rank(struct collector *collector)
     collector->running++;
 }
 
-static void hear_from(struct collector *collector, int64_t place)
+static void hear_from(struct collector *collector, int64_t position)
 {
-    struct connection *connection = &collector->connections.at[place];
-    int *socket = &collector->sockets.at[place].fd, memory;
+    struct connection *connection = &collector->connections.at[position];
+    int *socket = &collector->sockets.at[position].fd, memory;
     if (connection->rank == NONE &&
         recv(*socket, &memory, sizeof memory, MSG_WAITALL) == sizeof memory) {
         void *tables = shmat(memory, NULL, SHM_RDONLY);
@@ -173,8 +173,8 @@ static void serve(struct collector *collector)
 
 static void add_facts(struct profile *part)
 {
-    const char *window = getenv(HANDOVER_WINDOW);
-    profile_add_fact(part, "command", getenv(HANDOVER_COMMAND) ?: "");
+    const char *window = getenv(PROTOCOL_WINDOW);
+    profile_add_fact(part, "command", getenv(PROTOCOL_COMMAND) ?: "");
     profile_add_fact(part, "date", units_date(wall_now_ns()).text);
     if (window)
         profile_add_fact(part, "window", window);
@@ -182,7 +182,7 @@ static void add_facts(struct profile *part)
 
 int collector_main(const char *job)
 {
-    const char *path = getenv(HANDOVER_PATH);
+    const char *path = getenv(PROTOCOL_PATH);
     if (!path || !job || fork() != 0)
         return STATUS_DONE;
     detach();

@@ -1,9 +1,9 @@
 #include "profile/collector/job_files.h"
 
 #include "analysis/profile/causes.h"
+#include "analysis/profile/load.h"
 #include "data/output_file.h"
 #include "data/symbols.h"
-#include "report/profile/load.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

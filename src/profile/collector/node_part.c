@@ -50,19 +50,19 @@ static int64_t add_module(struct node_part *node, const struct rank_tables *tabl
     if (!module.named && *module.path != '/' && *module.path != '(')
         module.path = text_format(&pool, "%s%s", node->folder,
                                   module.path + 2 * (size_t)text_starts(module.path, "./"));
-    int64_t place = merge_module(&node->merge, module);
-    struct module *added = &node->profile.modules.at[place];
+    int64_t position = merge_module(&node->merge, module);
+    struct module *added = &node->profile.modules.at[position];
     struct stat status;
-    if (place == known && stat(module.path, &status) == 0) {
+    if (position == known && stat(module.path, &status) == 0) {
         added->bytes = status.st_size;
         added->modified_s = MAX(0, status.st_mtime);
     }
-    if (place == known)
+    if (position == known)
         added->own = module.named ? !text_matches(module.path, installed)
                                   : is_beside(module.path, tables->texts + tables->program) ||
                                         is_beside(module.path, node->folder);
     text_release(&pool);
-    return place;
+    return position;
 }
 
 static int64_t path_of(const struct node_rank *rank, int32_t frame)
@@ -93,16 +93,16 @@ static void add_new_entries(struct node_part *node, struct node_rank *rank)
     while (rank->frames.count < frames) {
         const struct rank_frame *own = &tables->frames[rank->frames.count];
         bool python = own->line > 0;
-        int64_t place = merge_frame(
+        int64_t position = merge_frame(
             &node->merge,
             (struct frame){path_of(rank, own->caller), add_module(node, tables, own), own->offset,
                            tables->texts + own->function, python ? tables->texts + own->module : "",
                            python ? own->line : NONE});
-        *LIST_ADD(rank->frames) = place;
+        *LIST_ADD(rank->frames) = position;
     }
     while (rank->sites.count < sites) {
-        int64_t place = add_site(node, rank, &tables->sites[rank->sites.count]);
-        *LIST_ADD(rank->sites) = place;
+        int64_t position = add_site(node, rank, &tables->sites[rank->sites.count]);
+        *LIST_ADD(rank->sites) = position;
     }
 }
 
@@ -173,10 +173,10 @@ struct rank_shares {
     LIST(struct rank_share) list;
 };
 
-static void add_sums(struct node_part *node, int64_t place, const struct site_sums *sums,
+static void add_sums(struct node_part *node, int64_t position, const struct site_sums *sums,
                      bool listens, struct rank_shares *shares)
 {
-    struct site *site = &node->profile.sites.at[place];
+    struct site *site = &node->profile.sites.at[position];
     struct profile_rank *rank = &node->profile.ranks.at[node->profile.ranks.count - 1];
     if (listens) {
         site->listening_ns += profile_exposed_ns(sums);
@@ -184,7 +184,7 @@ static void add_sums(struct node_part *node, int64_t place, const struct site_su
         profile_add_sums(&site->sums, sums);
         profile_add_causes(&rank->causes, &sums->causes);
         rank->exposed_ns += profile_exposed_ns(sums);
-        *LIST_ADD(shares->list) = (struct rank_share){place, profile_exposed_ns(sums)};
+        *LIST_ADD(shares->list) = (struct rank_share){position, profile_exposed_ns(sums)};
     }
 }
 
@@ -199,14 +199,15 @@ static void add_open_calls(struct node_part *node, const struct snapshot *snapsh
                                        group->left_ns ?: snapshot->now_ns);
         if (!group->open_ns || !ns)
             continue;
-        int64_t place =
+        int64_t position =
             add_site(node, snapshot->rank,
                      &(struct rank_site){group->open_call, group->open_kind, group->open_path,
                                          .communicator_path = NONE, .size_class = NONE});
-        add_sums(node, place, &(struct site_sums){1, .completion_ns = ns, .causes.unknown_ns = ns},
+        add_sums(node, position,
+                 &(struct site_sums){1, .completion_ns = ns, .causes.unknown_ns = ns},
                  snapshot->listens[i], shares);
         if (!snapshot->listens[i] && ns > rank->open_ns) {
-            rank->open_site = place;
+            rank->open_site = position;
             rank->open_ns = ns;
         }
     }

@@ -42,12 +42,12 @@ static const char *keep_variable(const char *name)
 
 void launch_read_variables(void)
 {
-    path = keep_variable(HANDOVER_PATH);
-    collector = keep_variable(HANDOVER_COLLECTOR);
-    window = keep_variable(HANDOVER_WINDOW);
+    path = keep_variable(PROTOCOL_PATH);
+    collector = keep_variable(PROTOCOL_COLLECTOR);
+    window = keep_variable(PROTOCOL_WINDOW);
     calls = keep_variable(WINDOW_FILE_VARIABLE);
-    watcher = keep_variable(HANDOVER_SOCKET);
-    keep_variable(HANDOVER_COMMAND);
+    watcher = keep_variable(PROTOCOL_SOCKET);
+    keep_variable(PROTOCOL_COMMAND);
     keep_variable("PATH");
     keep_variable("LD_LIBRARY_PATH");
     LIST_ADD(variables);
@@ -91,7 +91,7 @@ static bool start_collector(int listener)
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     pid_t child;
     errno = posix_spawn(&child, collector, &files, NULL,
-                        (char *const[]){HANDOVER_COLLECTOR_NAME, (char *)job, NULL}, variables.at);
+                        (char *const[]){PROTOCOL_COLLECTOR_NAME, (char *)job, NULL}, variables.at);
     posix_spawn_file_actions_destroy(&files);
     if (errno)
         return false;
@@ -106,7 +106,7 @@ static struct sockaddr_un collector_address(void)
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "%s-%u-%s-%" PRIx64,
-             HANDOVER_COLLECTOR_NAME, getuid(), job, map_key(text_hash(path), text_hash(host)));
+             PROTOCOL_COLLECTOR_NAME, getuid(), job, map_key(text_hash(path), text_hash(host)));
     return address;
 }
 

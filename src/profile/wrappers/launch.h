@@ -1,10 +1,10 @@
 /* This process's ties to what bench_nbc_profile has set up: its variables, the watcher, and the
- * node's collector (profile/handover.h). */
+ * node's collector (profile/protocol.h). */
 #ifndef NBC_PROFILE_WRAPPERS_LAUNCH_H
 #define NBC_PROFILE_WRAPPERS_LAUNCH_H
 
 #include "profile/accounting/tables.h"
-#include "profile/handover.h"
+#include "profile/protocol.h"
 
 /* Copies the variables, which the program may later clear. */
 void launch_read_variables(void);

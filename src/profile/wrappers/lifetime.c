@@ -66,11 +66,11 @@ __attribute__((constructor)) static void on_loading(int argc, char **argv)
     launch_read_variables();
     on_exit(on_exiting, NULL);
     launch_tell_watcher(STAGE_LOADED);
-    const char *preload = getenv(HANDOVER_PRELOAD);
+    const char *preload = getenv(PROTOCOL_PRELOAD);
     if (!preload || !meets_another_mpi("It runs without a profile."))
         return;
     setenv("LD_PRELOAD", preload, 1);
-    unsetenv(HANDOVER_PRELOAD);
+    unsetenv(PROTOCOL_PRELOAD);
     char *program = realpath("/proc/self/exe", NULL);
     if (program)
         execv(program, argv);
@@ -83,7 +83,7 @@ static void before_init(void)
     if (depth++ > 0 || tables)
         return;
     if (meets_another_mpi("It would crash, and is ended.")) {
-        sleep(!getenv(HANDOVER_SOCKET)); /* for the first rank to have its say */
+        sleep(!getenv(PROTOCOL_SOCKET)); /* for the first rank to have its say */
         _exit(STATUS_FAILED);
     }
     tables = launch_join();

@@ -19,7 +19,7 @@ static const char *with_interval(struct pool *pool, struct estimate estimate, co
 static void print_cells(FILE *out, const struct advice_report *report)
 {
     struct pool pool = {0};
-    LIST_EACH (row, report->cells.rows) {
+    LIST_EACH (row, report->advice->cells.rows) {
         if (row->place == 1)
             fprintf(out, "\n%s, with %s of compute\n  %24s %20s %9s  %s\n",
                     phrases_sizes(&pool, row->collective, row->bytes, row->bytes),
@@ -47,8 +47,8 @@ static int by_gain(const void *left, const void *right)
 static struct program_gains ranked(const struct advice_report *report)
 {
     struct program_gains gains = {0};
-    for (int64_t i = 1; i < report->gains.rows.count; i++)
-        *LIST_ADD(gains.rows) = report->gains.rows.at[i];
+    for (int64_t i = 1; i < report->advice->gains.rows.count; i++)
+        *LIST_ADD(gains.rows) = report->advice->gains.rows.at[i];
     if (gains.rows.at)
         qsort(gains.rows.at, (size_t)gains.rows.count, sizeof *gains.rows.at, by_gain);
     return gains;
@@ -78,7 +78,7 @@ void advice_tables_print_summary(FILE *out, const struct advice_report *report)
     findings_print_kind(out, &report->findings, "warning", NONE);
     fputc('\n', out);
     findings_print_setup(out, &report->findings);
-    (report->has_program ? print_settings : print_cells)(out, report);
+    (report->advice->has_program ? print_settings : print_cells)(out, report);
     LIST_EACH (finding, report->findings.rows)
         if (text_equal(finding->kind, "note")) {
             fputc('\n', out);
@@ -116,7 +116,7 @@ void advice_tables_print_cells(FILE *out, enum table_format format,
         FIELD(variant_result, COUNT, failed),
         {0},
     };
-    table_print(out, format, TABLE_OF(columns, report->cells.rows));
+    table_print(out, format, TABLE_OF(columns, report->advice->cells.rows));
 }
 
 void advice_tables_print_gains(FILE *out, enum table_format format,
@@ -125,8 +125,8 @@ void advice_tables_print_gains(FILE *out, enum table_format format,
     struct table_values rows = {0};
     struct program_gains gains = ranked(report);
     LIST_EACH (row, gains.rows) {
-        struct prediction prediction =
-            prediction_for(row->variant, &report->cells, &report->input->first.sites);
+        struct prediction prediction = prediction_for(row->variant, &report->advice->cells,
+                                                      &report->advice->input->first.sites);
         TABLE_ROW(&rows, {.text = row->variant->label}, {*row->variant->flags != '\0'},
                   {.real = prediction.saved_s}, {.real = row->saved_s.value},
                   {.real = row->saved_s.low}, {.real = row->saved_s.high},
@@ -148,12 +148,12 @@ void advice_tables_print_gains(FILE *out, enum table_format format,
 void advice_tables_print_launches(FILE *out, enum table_format format,
                                   const struct advice_report *report)
 {
-    const struct advice_input *input = report->input;
+    const struct advice_input *input = report->advice->input;
     struct table_values rows = {0};
     LIST_EACH (launch, input->tried.launches) {
         struct program_time time = input->times.at[launch - input->tried.launches.at];
-        bool slow =
-            time.run_s > 0 && report->gains.rows.at[launch->variant].runs->at[launch->pass].slow;
+        bool slow = time.run_s > 0 &&
+                    report->advice->gains.rows.at[launch->variant].runs->at[launch->pass].slow;
         TABLE_ROW(&rows, {.text = input->tried.variants.at[launch->variant].label},
                   {.text = launch->stage}, {launch->pass + 1}, {.real = time.run_s},
                   {.real = time.waiting_s}, {slow}, {*launch->failure != '\0'},

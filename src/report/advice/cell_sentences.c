@@ -2,12 +2,12 @@
 
 #include "analysis/advice/safety.h"
 #include "report/phrases.h"
-#include "report/run_findings.h"
+#include "report/run/run_sentences.h"
 
 #include <math.h>
 
 /* The row that answers for a cell: the chosen one, or else the first. */
-static const struct variant_result *chosen_or_first(const struct advice *advice,
+static const struct variant_result *chosen_or_first(const struct cell_advice *advice,
                                                     const struct variant_result *first)
 {
     const struct variant_result *end = advice->rows.at + advice->rows.count;
@@ -88,7 +88,7 @@ static void say_range(struct findings *findings, const struct range *range)
     FINDING(findings, "verdict", NONE, row->decision_name, "%s: %s", where, answer);
 }
 
-static void say_answers(struct findings *findings, const struct advice *advice)
+static void say_answers(struct findings *findings, const struct cell_advice *advice)
 {
     struct range range = {0};
     LIST_EACH (row, advice->rows) {
@@ -114,7 +114,7 @@ static void say_answers(struct findings *findings, const struct advice *advice)
 }
 
 /* Of each setting that wins somewhere, once. */
-static void say_settings(struct findings *findings, const struct advice *advice)
+static void say_settings(struct findings *findings, const struct cell_advice *advice)
 {
     const struct variant *exported = safety_exported(advice);
     bool said[ADVICE_VARIANTS_MAX] = {0};
@@ -145,11 +145,11 @@ static void say_settings(struct findings *findings, const struct advice *advice)
 
 void cell_sentences_add(struct advice_report *report)
 {
-    LIST_EACH (run, report->input->runs)
+    LIST_EACH (run, report->advice->input->runs)
         if (run->ranks.count) {
-            run_findings_add_setup(&report->findings, run);
+            run_sentences_add_setup(&report->findings, run);
             break;
         }
-    say_answers(&report->findings, &report->cells);
-    say_settings(&report->findings, &report->cells);
+    say_answers(&report->findings, &report->advice->cells);
+    say_settings(&report->findings, &report->advice->cells);
 }

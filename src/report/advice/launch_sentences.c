@@ -13,7 +13,7 @@ static bool is_contended(const struct results *results)
 static void say_failures(struct advice_report *report, const struct variant *variant,
                          bool of_program)
 {
-    const struct advice_file *tried = &report->input->tried;
+    const struct advice_file *tried = &report->advice->input->tried;
     int64_t launched = 0, failed = 0;
     const struct launch *last = NULL;
     LIST_EACH (launch, tried->launches)
@@ -23,7 +23,7 @@ static void say_failures(struct advice_report *report, const struct variant *var
         }
     if (!last)
         return;
-    if (report->has_program && !of_program && !last->wrong)
+    if (report->advice->has_program && !of_program && !last->wrong)
         FINDING(&report->findings, text_equal(last->stage, STAGE_LIBRARY) ? "warning" : "note",
                 NONE, "failed", "bench_nbc failed under %s, so %s: %s", variant->label,
                 text_equal(last->stage, STAGE_LIBRARY) ? "the library's settings are not known"
@@ -41,7 +41,7 @@ static void say_failures(struct advice_report *report, const struct variant *var
 
 static void say_contended(struct advice_report *report, const struct variant *variant)
 {
-    const struct advice_input *input = report->input;
+    const struct advice_input *input = report->advice->input;
     int64_t launched = 0, contended = 0;
     LIST_EACH (launch, input->tried.launches)
         if (launch->variant == variant->index) {
@@ -60,13 +60,13 @@ static void say_contended(struct advice_report *report, const struct variant *va
 static void say_unfinished(struct advice_report *report)
 {
     struct findings *findings = &report->findings;
-    const struct advice_file *tried = &report->input->tried;
+    const struct advice_file *tried = &report->advice->input->tried;
     const char *untried = "", *unsettled = "";
     LIST_EACH (variant, tried->variants)
-        if (advice_report_is_untried(report, variant))
+        if (advice_is_untried(report->advice, variant))
             untried = text_join(&findings->pool, untried, ", ", variant->label);
-    struct schedule schedule = advice_report_schedule(report);
-    struct next_step next = schedule_next(&schedule);
+    struct schedule schedule = advice_schedule(report->advice);
+    struct next_launches next = schedule_next(&schedule);
     /* An earlier release searched in another way. */
     for (int64_t i = 0; i < next.count && tried->source.version > 2; i++)
         unsettled =
@@ -84,24 +84,24 @@ static void say_unfinished(struct advice_report *report)
 void launch_sentences_add(struct advice_report *report)
 {
     struct findings *findings = &report->findings;
-    LIST_EACH (reason, report->input->left_out.list)
+    LIST_EACH (reason, report->advice->input->left_out.list)
         FINDING(findings, "warning", NONE, "left-out-file", "A launch was left out: %s", *reason);
-    LIST_EACH (variant, report->input->tried.variants) {
+    LIST_EACH (variant, report->advice->input->tried.variants) {
         say_failures(report, variant, true);
         say_failures(report, variant, false);
-        if (!report->has_program)
+        if (!report->advice->has_program)
             say_contended(report, variant);
     }
     say_unfinished(report);
-    LIST_EACH (remark, report->input->tried.remarks) {
-        if (text_equal(remark->key, "unknown-variable"))
-            FINDING(findings, "warning", NONE, remark->key,
+    LIST_EACH (fact, report->advice->input->tried.facts) {
+        if (text_equal(fact->key, "unknown-variable"))
+            FINDING(findings, "warning", NONE, fact->key,
                     "The library does not know %s, so that changes nothing. Check its spelling.",
-                    remark->value);
-        if (text_equal(remark->key, "foreign-variable"))
+                    fact->value);
+        if (text_equal(fact->key, "foreign-variable"))
             FINDING(
-                findings, "warning", NONE, remark->key,
+                findings, "warning", NONE, fact->key,
                 "The library does not know %s. It changes nothing, unless something else reads it.",
-                remark->value);
+                fact->value);
     }
 }

@@ -5,6 +5,7 @@
 #include "analysis/advice/removed_wait.h"
 #include "base/units.h"
 #include "data/profile_sums.h"
+#include "report/profile/profile_summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,7 +20,7 @@
 
 static bool has_window(const struct advice_report *report)
 {
-    return *profile_fact(&report->input->first.profile, "window");
+    return *profile_fact(&report->advice->input->first.profile, "window");
 }
 
 static const char *the_run(const struct advice_report *report)
@@ -35,7 +36,8 @@ static const char *how_it_gains(struct advice_report *report, struct removed_wai
     if (!wait.site || 2 * wait.all_s < saved_s)
         return ", most of it outside MPI";
     return SAY(", and cuts the wait%s in %s at %s from %s to %s",
-               profile_short_of_cores(&report->input->first.profile) && wait.cause == WAIT_LATE
+               profile_short_of_cores(&report->advice->input->first.profile) &&
+                       wait.cause == WAIT_LATE
                    ? ""
                    : causes[wait.cause],
                wait.site->site.call, wait.site->name, units_duration(1e9 * wait.before_s).text,
@@ -43,13 +45,13 @@ static const char *how_it_gains(struct advice_report *report, struct removed_wai
 }
 
 static bool read_profile(struct advice_report *report, int64_t variant, int64_t pass,
-                         struct profile_report *profile)
+                         struct profile_results *profile)
 {
-    LIST_EACH (launch, report->input->tried.launches)
+    LIST_EACH (launch, report->advice->input->tried.launches)
         if (launch->variant == variant && launch->pass == pass &&
             text_equal(launch->stage, STAGE_PROGRAM_CONFIRM)) {
-            const char *path = advice_input_path(report->input, launch);
-            return profile_report_read(&path, 1, profile, &(struct error){0});
+            const char *path = advice_input_path(report->advice->input, launch);
+            return profile_results_read(&path, 1, profile, &(struct error){0});
         }
     return false;
 }
@@ -69,8 +71,8 @@ static void say_risk(struct advice_report *report, const struct program_gain *wi
 
 static void say_winner(struct advice_report *report, const struct program_gain *winner)
 {
-    struct profile_report without = {0}, with = {0};
-    int64_t pass = program_gains_typical_pass(&report->gains);
+    struct profile_results without = {0}, with = {0};
+    int64_t pass = program_gains_typical_pass(&report->advice->gains);
     bool read = read_profile(report, 0, pass, &without) &&
                 read_profile(report, winner->variant->index, pass, &with);
     struct removed_wait wait =
@@ -87,13 +89,13 @@ static void say_winner(struct advice_report *report, const struct program_gain *
                 "still does the same work, as with --check.",
                 wait.traffic_factor);
     say_risk(report, winner);
-    profile_report_release(&without);
-    profile_report_release(&with);
+    profile_results_release(&without);
+    profile_results_release(&with);
 }
 
 static const char *why_none_was_tried(const struct advice_report *report)
 {
-    const struct profile_report *first = &report->input->first;
+    const struct profile_results *first = &report->advice->input->first;
     double open_percent = 0;
     LIST_EACH (site, first->sites.rows)
         open_percent += needs_percent(site);
@@ -109,15 +111,15 @@ static void say_no_winner(struct advice_report *report)
 {
     const struct program_gain *best = NULL;
     int64_t timed = 0;
-    LIST_EACH (row, report->gains.rows) {
+    LIST_EACH (row, report->advice->gains.rows) {
         bool counts = row->variant->index > 0 && row->gain.pairs > 0 && !row->runs->ruled_out;
         timed += counts;
         if (counts && timings_is_confirmed(row->runs) &&
             (!best || row->gain.percent.value > best->gain.percent.value))
             best = row;
     }
-    bool answered = advice_report_check_answered(report, &(struct error){0}), any = false;
-    LIST_EACH (launch, report->input->tried.launches)
+    bool answered = advice_check_answered(report->advice, &(struct error){0}), any = false;
+    LIST_EACH (launch, report->advice->input->tried.launches)
         any |= launch->variant > 0 && advice_file_is_program(launch);
     FINDING(&report->findings, "verdict", NONE, answered ? "no-setting" : "untimed",
             "No setting is advised: %s.",
@@ -137,7 +139,7 @@ static void say_no_winner(struct advice_report *report)
 static void say_unsafe(struct advice_report *report)
 {
     const char *unsafe = "";
-    LIST_EACH (row, report->gains.rows)
+    LIST_EACH (row, report->advice->gains.rows)
         if (row->risk == RISK_WRONG_RESULT && row->variant->index > 0)
             unsafe = text_join(&report->findings.pool, unsafe, ", ", row->variant->variables);
     if (*unsafe)
@@ -151,9 +153,9 @@ static void say_unsafe(struct advice_report *report)
 /* The profile's headline has said so of the main group. */
 static void say_late_sites(struct advice_report *report)
 {
-    const struct site_groups *groups = &report->input->first.groups;
-    for (int64_t i = 0; i < groups->top && !profile_short_of_cores(&report->input->first.profile);
-         i++) {
+    const struct site_groups *groups = &report->advice->input->first.groups;
+    for (int64_t i = 0;
+         i < groups->top && !profile_short_of_cores(&report->advice->input->first.profile); i++) {
         const struct site_group *group = &groups->rows.at[i];
         if (group->root_percent[WAIT_LATE] >= FASTER_WORTHWHILE_PERCENT &&
             !(group == groups->main && groups->cause == WAIT_LATE))
@@ -167,11 +169,11 @@ static void say_late_sites(struct advice_report *report)
 
 static void say_best_change_of_code(struct advice_report *report)
 {
-    const struct site_results *sites = &report->input->first.sites;
+    const struct site_results *sites = &report->advice->input->first.sites;
     struct prediction best = {NEEDS_PERCENT_MIN / 100 * sites->run_s, NULL};
     const char *action = NULL;
-    LIST_EACH (variant, report->input->tried.variants) {
-        struct prediction prediction = prediction_for(variant, &report->cells, sites);
+    LIST_EACH (variant, report->advice->input->tried.variants) {
+        struct prediction prediction = prediction_for(variant, &report->advice->cells, sites);
         if (*variant->flags && prediction.site && prediction.saved_s >= best.saved_s) {
             best = prediction;
             action = variant->action;
@@ -186,11 +188,11 @@ static void say_best_change_of_code(struct advice_report *report)
 
 static void say_what_could_overlap(struct advice_report *report)
 {
-    const struct site_results *sites = &report->input->first.sites;
+    const struct site_results *sites = &report->advice->input->first.sites;
     /* A winner has changed these waits. On shared cores, they are for a core and not for the
      * transfer. */
-    int64_t top = report->gains.timings.winner != NONE ||
-                          profile_short_of_cores(&report->input->first.profile)
+    int64_t top = report->advice->gains.timings.winner != NONE ||
+                          profile_short_of_cores(&report->advice->input->first.profile)
                       ? 0
                       : sites->top;
     for (int64_t i = 0, said = 0; i < top && said < CHANGES_MAX; i++) {
@@ -209,17 +211,19 @@ static void say_what_could_overlap(struct advice_report *report)
 
 void program_sentences_add(struct advice_report *report)
 {
-    const struct findings *profile = &report->input->first.findings;
-    int64_t winner = report->gains.timings.winner;
+    struct findings profile = profile_summary_of(&report->advice->input->first).findings;
+    int64_t winner = report->advice->gains.timings.winner;
     if (winner == NONE)
         say_no_winner(report);
     else
-        say_winner(report, &report->gains.rows.at[winner]);
+        say_winner(report, &report->advice->gains.rows.at[winner]);
     FINDING(&report->findings, "verdict", NONE, "headline", "%s%s",
-            winner == NONE ? "" : "Without it, ", profile->rows.at->text);
-    LIST_EACH (finding, profile->rows)
+            winner == NONE ? "" : "Without it, ", profile.rows.at->text);
+    LIST_EACH (finding, profile.rows)
         if (text_equal(finding->kind, "setup") || text_equal(finding->kind, "warning"))
-            *LIST_ADD(report->findings.rows) = *finding;
+            FINDING(&report->findings, finding->kind, NONE, SAY("%s", finding->topic), "%s",
+                    finding->text);
+    findings_release(&profile);
     say_unsafe(report);
     say_late_sites(report);
     say_best_change_of_code(report);

@@ -112,7 +112,7 @@ static const char *late_remedy(struct profile_report *report, const struct site_
     if (site->source && 2 * group->inherited_percent > group->percent[WAIT_LATE])
         return SAY("The late rank had itself been waiting, in %s. Shorten that wait first.",
                    call_at(report, site->source));
-    if (profile_short_of_cores(&report->profile))
+    if (profile_short_of_cores(&report->results->profile))
         return "Ranks were waiting for cores. Give each its own, or have idle ranks yield, before "
                "you balance the load.";
     return site->partner_share >= ONE_RANK_SHARE
@@ -155,7 +155,7 @@ static const char *remedy(struct profile_report *report, const struct site_group
     case WAIT_TRANSFER:
         return transfer_remedy(report, group->most[cause]);
     default:
-        return unknown_remedy(&report->profile, group->most[cause]);
+        return unknown_remedy(&report->results->profile, group->most[cause]);
     }
 }
 
@@ -197,9 +197,9 @@ static const char *without_communication(const struct profile *profile)
 
 static const char *main_cause(struct profile_report *report)
 {
-    const struct site_groups *all = &report->groups;
+    const struct site_groups *all = &report->results->groups;
     const struct site_group *main = all->main;
-    double waiting = report->sites.exposed_percent;
+    double waiting = report->results->sites.exposed_percent;
     double share = fmin(1, main->root_percent[all->cause] / waiting),
            passed_on = main->root_percent[all->cause] - main->percent[all->cause];
     return SAY("%.0f%% of the run is waiting%s. In %s of it, %s%s. %s", waiting,
@@ -214,9 +214,10 @@ static void say_group(struct profile_report *report, const struct site_group *gr
     const struct site_result *largest = group->largest;
     enum wait_cause cause = wait_cause_largest(group->percent);
     const struct site_result *site = group->most[cause];
-    const char *command = cause == WAIT_LATE ? ""
-                                             : profile_tables_command(&report->findings.pool,
-                                                                      largest, &report->profile),
+    const char *command = cause == WAIT_LATE
+                              ? ""
+                              : profile_tables_command(&report->findings.pool, largest,
+                                                       &report->results->profile),
                *partner = cause > WAIT_BUSY || site->site.partner.rank == NONE
                               ? ""
                               : SAY(" It waits %s for rank %" PRId64 "%s.",
@@ -232,7 +233,8 @@ static void say_group(struct profile_report *report, const struct site_group *gr
     FINDING(&report->findings, "verdict", NONE, profile_tables_kind(largest),
             "%s%s takes %.*f%% of the run, for %s.%s %s%s%s", name,
             largest->site.communicator_path == NONE ||
-                    largest->site.communicator_ranks == report->profile.totals.at->job_ranks
+                    largest->site.communicator_ranks ==
+                        report->results->profile.totals.at->job_ranks
                 ? ""
                 : SAY(", among the %" PRId64 " ranks of %s,", largest->site.communicator_ranks,
                       largest->communicator),
@@ -246,13 +248,13 @@ static void say_group(struct profile_report *report, const struct site_group *gr
 
 void cause_sentences_add(struct profile_report *report)
 {
-    const char *text = without_communication(&report->profile);
-    double waiting = report->sites.exposed_percent;
+    const char *text = without_communication(&report->results->profile);
+    double waiting = report->results->sites.exposed_percent;
     if (waiting >= LITTLE_PERCENT)
         text = text_join(&report->findings.pool, text, " ", main_cause(report));
     else if (!*text)
         text = SAY("%.1f%% of the run is waiting, so there is next to nothing to win.", waiting);
     FINDING(&report->findings, "verdict", NONE, "headline", "%s", text);
-    for (int64_t i = 0; i < report->groups.top && waiting >= LITTLE_PERCENT; i++)
-        say_group(report, &report->groups.rows.at[i]);
+    for (int64_t i = 0; i < report->results->groups.top && waiting >= LITTLE_PERCENT; i++)
+        say_group(report, &report->results->groups.rows.at[i]);
 }

@@ -55,8 +55,8 @@ void profile_tables_print_sites(FILE *out, enum table_format format,
                                 const struct profile_report *report)
 {
     struct table_values rows = {0};
-    const struct profile *profile = &report->profile;
-    LIST_EACH (row, report->sites.rows) {
+    const struct profile *profile = &report->results->profile;
+    LIST_EACH (row, report->results->sites.rows) {
         const struct site *site = &row->site;
         const struct site_sums *sums = &site->sums;
         const struct spread *spread = &site->ranks.exposed;
@@ -64,20 +64,20 @@ void profile_tables_print_sites(FILE *out, enum table_format format,
         const struct frame *place = own == NONE
                                         ? &(struct frame){.function = "", .file = "", .line = NONE}
                                         : &profile->frames.at[own];
-        TABLE_ROW(&rows, {.text = row->name}, {.text = site->call}, {.real = row->calls},
-                  {.real = row->bytes}, {.real = row->window_us}, {.real = row->exposed_s},
-                  {.real = row->hideable_s}, {.real = row->post_s}, {.real = row->completion_s},
-                  {.real = row->exposed_percent}, {.text = profile_tables_kind(row)},
-                  {site->ranks.count}, SECONDS(spread->least_ns), SECONDS(spread->most_ns),
-                  {spread->most_rank}, {sums->sized ? sums->bytes_min : NONE},
-                  {sums->sized ? sums->bytes_max : NONE}, {row->group <= report->groups.top},
-                  {.text = row->operation}, {place->line}, {.text = place->file},
-                  {.text = places_function(&rows.pool, place)},
-                  {.text = profile_tables_command(&rows.pool, row, profile)},
-                  {.real = row->cause_s[WAIT_LATE]}, {.real = row->cause_s[WAIT_BUSY]},
-                  {.real = row->cause_s[WAIT_TRANSFER]}, {.real = row->cause_s[WAIT_UNKNOWN]},
-                  {site->partner.rank}, {.text = row->path}, {row->exchange},
-                  {.text = row->communicator}, {site->communicator_ranks ?: NONE});
+        TABLE_ROW(
+            &rows, {.text = row->name}, {.text = site->call}, {.real = row->calls},
+            {.real = row->bytes}, {.real = row->window_us}, {.real = row->exposed_s},
+            {.real = row->hideable_s}, {.real = row->post_s}, {.real = row->completion_s},
+            {.real = row->exposed_percent}, {.text = profile_tables_kind(row)}, {site->ranks.count},
+            SECONDS(spread->least_ns), SECONDS(spread->most_ns), {spread->most_rank},
+            {sums->sized ? sums->bytes_min : NONE}, {sums->sized ? sums->bytes_max : NONE},
+            {row->group <= report->results->groups.top}, {.text = row->operation}, {place->line},
+            {.text = place->file}, {.text = places_function(&rows.pool, place)},
+            {.text = profile_tables_command(&rows.pool, row, profile)},
+            {.real = row->cause_s[WAIT_LATE]}, {.real = row->cause_s[WAIT_BUSY]},
+            {.real = row->cause_s[WAIT_TRANSFER]}, {.real = row->cause_s[WAIT_UNKNOWN]},
+            {site->partner.rank}, {.text = row->path}, {row->exchange}, {.text = row->communicator},
+            {site->communicator_ranks ?: NONE});
     }
     table_print_values(out, format,
                        "site:text call:text calls:real bytes:real window_us:real exposed_s:real "
@@ -94,7 +94,7 @@ void profile_tables_print_ranks(FILE *out, enum table_format format,
                                 const struct profile_report *report)
 {
     struct table_values rows = {0};
-    LIST_EACH (rank, report->profile.ranks)
+    LIST_EACH (rank, report->results->profile.ranks)
         TABLE_ROW(&rows, {rank->index}, {.text = rank->host}, SECONDS(rank->run_ns),
                   SECONDS(rank->exposed_ns), SECONDS(rank->causes.late_ns),
                   SECONDS(rank->causes.busy_ns), SECONDS(rank->causes.transfer_ns),

@@ -10,19 +10,19 @@
 
 static double percent_of_run(const struct profile_report *report, double ns)
 {
-    return 100 * ns / fmax(1, (double)report->profile.totals.at->run_ns);
+    return 100 * ns / fmax(1, (double)report->results->profile.totals.at->run_ns);
 }
 
 static const char *site_name(struct profile_report *report, const struct site *site)
 {
     struct pool *pool = &report->findings.pool;
     return text_format(pool, "%s at %s", site->call,
-                       places_describe(pool, &report->profile, site->path, false));
+                       places_describe(pool, &report->results->profile, site->path, false));
 }
 
 static void say_incomplete(struct profile_report *report)
 {
-    const struct profile *profile = &report->profile;
+    const struct profile *profile = &report->results->profile;
     const struct profile_total *total = profile->totals.at;
     const struct profile_rank *longest = NULL;
     int64_t unfinished = 0;
@@ -54,12 +54,12 @@ static void say_limits(struct profile_report *report)
 {
     struct findings *findings = &report->findings;
     double requests = 0, requests_ns = 0, channels_ns = 0;
-    LIST_EACH (rank, report->profile.ranks) {
+    LIST_EACH (rank, report->results->profile.ranks) {
         requests += (double)rank->overflow.requests;
         requests_ns += rank->overflow.requests ? (double)rank->overflow.requests_ns : 0;
         channels_ns += (double)rank->overflow.channels_ns;
     }
-    LIST_EACH (row, report->sites.rows)
+    LIST_EACH (row, report->results->sites.rows)
         if (!text_starts(row->site.call, "MPI_"))
             FINDING(findings, "warning", NONE, "limit",
                     "The program has more call paths than the limit. Those past it are counted as "
@@ -76,20 +76,20 @@ static void say_limits(struct profile_report *report)
                 "A rank had more peers and tags than the limit, or completed more messages in one "
                 "call. So the cause of %.1f%% of the run is unknown.",
                 percent_of_run(report, channels_ns));
-    if (report->profile.totals.at->threshold_ns > 0)
+    if (report->results->profile.totals.at->threshold_ns > 0)
         FINDING(findings, "note", NONE, "samples",
                 "There were more calls than the limit on samples. All times are exact, but for "
                 "%.1f%% of the run the causes are estimated from a sample, and for %.1f%% they are "
                 "unknown.",
-                percent_of_run(report, (double)report->profile.totals.at->estimated_ns),
-                report->groups.percent[WAIT_UNKNOWN]);
+                percent_of_run(report, (double)report->results->profile.totals.at->estimated_ns),
+                report->results->groups.percent[WAIT_UNKNOWN]);
 }
 
 static void say_threads(struct profile_report *report)
 {
     const struct site *longest = NULL;
     double listening_ns = 0;
-    LIST_EACH (site, report->profile.sites) {
+    LIST_EACH (site, report->results->profile.sites) {
         listening_ns += (double)site->listening_ns;
         longest = site->listening_ns > (longest ? longest->listening_ns : 0) ? site : longest;
     }
@@ -98,8 +98,8 @@ static void say_threads(struct profile_report *report)
                 "Threads that only listen were in MPI for %.0f%% of the run, above all in %s. That "
                 "is left out, as another thread of the rank went on meanwhile.",
                 percent_of_run(report, listening_ns), site_name(report, longest));
-    bool overlap = report->sites.exposed_percent > 100;
-    LIST_EACH (rank, report->profile.ranks)
+    bool overlap = report->results->sites.exposed_percent > 100;
+    LIST_EACH (rank, report->results->profile.ranks)
         overlap |= rank->exposed_ns > rank->run_ns;
     if (overlap)
         FINDING(&report->findings, "note", NONE, "threads",
@@ -108,8 +108,8 @@ static void say_threads(struct profile_report *report)
 
 static void say_addresses(struct profile_report *report)
 {
-    const struct profile *profile = &report->profile;
-    const struct site_group *main = report->groups.main;
+    const struct profile *profile = &report->results->profile;
+    const struct site_group *main = report->results->groups.main;
     int64_t place = main ? places_own_frame(profile, main->largest->site.path) : NONE;
     if (place == NONE || profile->frames.at[place].line != NONE)
         return;
@@ -124,7 +124,7 @@ static void say_addresses(struct profile_report *report)
 
 void profile_warnings_add(struct profile_report *report)
 {
-    const struct profile_rank *queued = profile_short_of_cores(&report->profile);
+    const struct profile_rank *queued = profile_short_of_cores(&report->results->profile);
     say_incomplete(report);
     if (queued)
         FINDING(&report->findings, "warning", NONE, "cores",

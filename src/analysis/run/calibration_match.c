@@ -1,0 +1,121 @@
+#include "analysis/run/calibration_match.h"
+
+#include "base/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Rates alone and with all cores busy that are this close serve for any load between. */
+#define SAME_RATE 1.05
+
+/* With this share of its cores at work, a node is about as busy as with all. */
+#define BUSY_SHARE 0.75
+
+struct rates {
+    LIST(struct rate) by_cpu; /* of one kernel */
+    int64_t cores;
+};
+
+static int by_cpu(const void *left, const void *right)
+{
+    const struct rate *a = left, *b = right;
+    return ORDER(a->cpu, b->cpu);
+}
+
+static double unit_ns(const struct rates *rates, const struct rate *rate, int64_t host_threads)
+{
+    if ((double)host_threads >= BUSY_SHARE * (double)rates->cores)
+        return rate->busy_ns;
+    if (host_threads == 1)
+        return rate->alone_ns;
+    return rate->busy_ns <= SAME_RATE * rate->alone_ns ? rate->busy_ns : NAN;
+}
+
+static bool mismatch(struct run *run, const char *what, int64_t rank, int64_t a, int64_t b)
+{
+    run_add_note(run, (struct note){NONE, "no-impact", .words = what, .figures = {rank, a, b}});
+    return false;
+}
+
+/* These three return false, with a note, when the calibration does not apply to the rank. */
+static bool is_same_model(struct run *run, const struct rank *rank, const struct machine *machine)
+{
+    const struct host *host = &run->hosts.at[rank->host];
+    return (text_equal(host->cpu_model, machine->cpu_model) &&
+            text_equal(host->isa, machine->isa)) ||
+           mismatch(run, "model", rank->index, 0, 0);
+}
+
+static bool apply_to_device(struct run *run, struct rank *rank,
+                            const struct calibration *calibration, const char *kernel)
+{
+    LIST_EACH (rate, calibration->device_rates)
+        if (rate->device == rank->device && text_equal(rate->kernel, kernel)) {
+            rank->calibrated_unit_ns = rate->unit_ns;
+            return true;
+        }
+    return mismatch(run, "device", rank->index, rank->device, 0);
+}
+
+static bool apply_to_cores(struct run *run, struct rank *rank, const struct rates *rates,
+                           int64_t host_threads)
+{
+    const char *cpus = rank->cpus;
+    for (int64_t thread = 0; thread < rank->threads; thread++) {
+        struct rate key = {.cpu = run_next_cpu(&cpus)};
+        const struct rate *rate =
+            rates->by_cpu.at
+                ? bsearch(&key, rates->by_cpu.at, (size_t)rates->by_cpu.count, sizeof key, by_cpu)
+                : NULL;
+        if (!rate)
+            return mismatch(run, "cpu", rank->index, key.cpu, 0);
+        if (isnan(unit_ns(rates, rate, host_threads)))
+            return mismatch(run, "load", rank->index, rates->cores, host_threads);
+        rank->calibrated_unit_ns =
+            fmax(rank->calibrated_unit_ns, unit_ns(rates, rate, host_threads));
+    }
+    return true;
+}
+
+void calibration_match(struct run *run, const struct calibration *calibration, const char *path,
+                       const char *kernel)
+{
+    const struct machine *machine = calibration->machines.at;
+    run_add_fact(run, "calibration", "file", path);
+    run_add_fact(run, "calibration", "host", machine->host);
+    run_add_fact(run, "calibration", "cpu_model", machine->cpu_model);
+    run_add_fact(run, "calibration", "isa", machine->isa);
+    run_add_fact(run, "calibration", "date", units_date(machine->unix_ns).text);
+
+    struct rates rates = {.cores = machine->cores};
+    LIST_EACH (rate, calibration->rates)
+        if (text_equal(rate->kernel, kernel)) {
+            struct rate copy = *rate;
+            copy.kernel = kernel;
+            *LIST_ADD(run->rates) = *LIST_ADD(rates.by_cpu) = copy;
+        }
+    if (rates.by_cpu.at)
+        qsort(rates.by_cpu.at, (size_t)rates.by_cpu.count, sizeof(struct rate), by_cpu);
+
+    int64_t *threads = NEW(int64_t, run->hosts.count);
+    LIST_EACH (rank, run->ranks)
+        threads[rank->host] += rank->threads;
+    bool applies = true, on_device = text_equal(run->series.at->compute, "device");
+    LIST_EACH (rank, run->ranks)
+        applies = applies && is_same_model(run, rank, machine) &&
+                  (on_device ? apply_to_device(run, rank, calibration, kernel)
+                             : apply_to_cores(run, rank, &rates, threads[rank->host]));
+    LIST_EACH (rank, run->ranks)
+        rank->calibrated_unit_ns = applies ? rank->calibrated_unit_ns : NAN;
+    free(threads);
+    free(rates.by_cpu.at);
+}
+
+int64_t calibration_match_ns(const struct run *run, int64_t units)
+{
+    double slowest = NAN;
+    LIST_EACH (rank, run->ranks)
+        slowest = fmax(slowest, rank->calibrated_unit_ns);
+    return slowest * (double)units < 1e18 ? run_launch_ns(run) + llround(slowest * (double)units)
+                                          : NONE;
+}

@@ -1,0 +1,198 @@
+#include "analysis/run/results_build.h"
+
+#include "analysis/run/axes.h"
+#include "analysis/run/cell_medians.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* What the cells of one launch have in common. */
+struct launch_facts {
+    double clock_us;
+    int64_t threads;
+    bool shared;                    /* cores, or devices */
+    int64_t series[RUN_SERIES_MAX]; /* as numbered in the results */
+    struct estimate shares[RUN_SERIES_MAX], impacts[RUN_SERIES_MAX];
+    struct cell *cells; /* with their median size and work */
+};
+
+static void add_figures(struct result *result, const struct visit *visits, int64_t count)
+{
+    double *comm = NEW(double, 3 * count), *overlapped = comm + count, *skew = overlapped + count;
+    for (int64_t i = 0; i < count; i++) {
+        comm[i] = (double)visits[i].sample_ns[SAMPLE_COMM] / 1e3;
+        overlapped[i] = (double)visits[i].sample_ns[SAMPLE_OVERLAPPED] / 1e3;
+        skew[i] = (double)visits[i].skew_ns / 1e3;
+        result->late += MIN(visits[i].late, INT32_MAX);
+        result->bytes_min = MIN(result->bytes_min, visits[i].bytes);
+        result->bytes_max = MAX(result->bytes_max, visits[i].bytes);
+    }
+    double *figures = result->figures, comm_us = result->metrics[METRIC_COMM].value;
+    figures[FIGURE_COMM_MIN] = stats_quantile(comm, count, 0);
+    figures[FIGURE_COMM_P99] = stats_quantile(comm, count, 0.99);
+    figures[FIGURE_COMM_SCATTER] = stats_deviation(comm, count);
+    figures[FIGURE_OVERLAPPED_MIN] = stats_quantile(overlapped, count, 0);
+    figures[FIGURE_OVERLAPPED_P99] = stats_quantile(overlapped, count, 0.99);
+    figures[FIGURE_SKEW] = stats_median(skew, count);
+    figures[FIGURE_SETUP] = results_us(result->cell.setup_ns);
+    figures[FIGURE_BANDWIDTH] =
+        result->cell.moved_bytes ? (double)result->cell.moved_bytes / comm_us : NAN;
+    figures[FIGURE_OVERLAP_PERCENT] = 100 * (1 - result->metrics[METRIC_OVERHEAD].value);
+    figures[FIGURE_IDEAL] = fmax(comm_us, result->metrics[METRIC_COMP].value);
+    free(comm);
+}
+
+static void judge(struct result *result, bool contended)
+{
+    result->figures[FIGURE_STAKE_PERCENT] = metrics_stake_percent(
+        result->metrics[METRIC_COMM].value, result->metrics[METRIC_COMP].value);
+    result->diagonal = results_imbalance(result) <= RESULTS_DIAGONAL;
+    result->verdict = verdict_of(result->metrics[METRIC_OVERHEAD], contended);
+    double stake = result->figures[FIGURE_STAKE_PERCENT];
+    result->at_most_percent =
+        result->verdict == VERDICT_UNRESOLVED && stake < VERDICT_STAKE_MIN_PERCENT ? ceil(stake)
+                                                                                   : NAN;
+    result->hidden_at_most_percent =
+        contended ? NAN : verdict_hidden_at_most_percent(result->metrics[METRIC_OVERHEAD]);
+    result->cause = verdict_cause(result->verdict, result->metrics);
+    result->verdict_name = verdict_name(result->verdict);
+    result->cause_name = verdict_cause_name(result->cause);
+}
+
+static struct result cell_result(const struct run *run, const struct launch_facts *facts,
+                                 const struct visit *visits, int64_t count)
+{
+    const struct cell *cell = &facts->cells[visits->cell];
+    struct result result = {
+        .series = run->series.at[cell->series],
+        .cell = *cell,
+        .bytes_min = cell->bytes,
+        .bytes_max = cell->bytes,
+        .launches = 1,
+        .samples = count,
+        .threads = facts->threads,
+        .comm_target_us = results_us(cell->comm_target_ns),
+        .comp_target_us = results_us(cell->comp_target_ns),
+    };
+    result.series.index = facts->series[cell->series];
+    struct estimate *metrics = result.metrics;
+    metrics_estimate(visits, count, facts->clock_us, metrics, result.systematic);
+    metrics[METRIC_IMPACT] = facts->impacts[cell->series];
+    metrics[METRIC_CORE_SHARE] = facts->shares[cell->series];
+    add_figures(&result, visits, count);
+    judge(&result, facts->shared || metrics[METRIC_CORE_SHARE].value < VERDICT_SHARE_MIN);
+    return result;
+}
+
+static int64_t series_number(struct results *results, const struct series *series)
+{
+    LIST_EACH (known, results->series)
+        if (parameters_same_series(known, series, false))
+            return known->index;
+    struct series *added = LIST_ADD(results->series);
+    *added = *series;
+    return added->index = results->series.count - 1;
+}
+
+static void add_launch(const struct run *run, struct results *results)
+{
+    struct launch_facts facts = {.clock_us = metrics_clock_us(run),
+                                 .threads = run_threads(run),
+                                 .shared = run_has_note(run, NOTE_SHARED_CORES) ||
+                                           run_has_note(run, NOTE_SHARED_DEVICES),
+                                 .cells = cell_medians(run)};
+    LIST_EACH (series, run->series) {
+        facts.series[series->index] = series_number(results, series);
+        facts.shares[series->index] = metrics_core_share(run, series->index);
+        facts.impacts[series->index] = metrics_impact(run, series->index);
+    }
+    /* A counting sort by cell, which keeps each cell's visits in time order. */
+    int64_t *ends = NEW(int64_t, run->cells.count + 1);
+    struct visit *visits = NEW(struct visit, run->visits.count);
+    LIST_EACH (visit, run->visits)
+        ends[visit->cell + 1]++;
+    for (int64_t cell = 0; cell < run->cells.count; cell++)
+        ends[cell + 1] += ends[cell];
+    LIST_EACH (visit, run->visits)
+        visits[ends[visit->cell]++] = *visit;
+    for (int64_t cell = 0, first = 0; cell < run->cells.count; first = ends[cell++])
+        if (ends[cell] > first)
+            *LIST_ADD(results->cells) =
+                cell_result(run, &facts, visits + first, ends[cell] - first);
+    free(visits);
+    free(ends);
+    free(facts.cells);
+}
+
+/* Launches differ by more than their own intervals say (memory layout, neighbours), so each counts
+ * once. The statistical error is Student's over the launches, and never less than theirs allow.
+ * The systematic error is their mean: more launches do not shrink it. */
+static void pool_metric(const struct result *launches, int64_t count, int metric, double *scratch,
+                        struct result *pooled)
+{
+    int64_t known = 0;
+    double squares = 0, below = 0, above = 0;
+    for (int64_t i = 0; i < count; i++) {
+        struct estimate own = launches[i].metrics[metric];
+        struct systematic_error error = launches[i].systematic[metric];
+        if (isfinite(own.value)) {
+            scratch[known++] = own.value;
+            squares += pow(stats_half_width(own) - (error.below + error.above) / 2, 2);
+            below += error.below;
+            above += error.above;
+        }
+    }
+    struct estimate mean = stats_mean(scratch, known);
+    double n = (double)known, half = fmax(stats_half_width(mean), sqrt(squares) / n);
+    pooled->systematic[metric] = (struct systematic_error){below / n, above / n};
+    pooled->metrics[metric] =
+        (struct estimate){mean.value, mean.value - half - below / n, mean.value + half + above / n};
+}
+
+static struct result pool(const struct result *launches, int64_t count)
+{
+    struct result pooled = launches[0];
+    double *scratch = NEW(double, count), bytes = 0;
+    for (int metric = 0; metric < METRICS; metric++)
+        pool_metric(launches, count, metric, scratch, &pooled);
+    for (int figure = 0; figure < FIGURES; figure++) {
+        for (int64_t i = 0; i < count; i++)
+            scratch[i] = launches[i].figures[figure];
+        pooled.figures[figure] = figure <= FIGURE_OVERLAPPED_MIN ? stats_quantile(scratch, count, 0)
+                                                                 : stats_mean(scratch, count).value;
+    }
+    bool contended = false;
+    pooled.launches = count;
+    pooled.samples = pooled.late = 0;
+    for (int64_t i = 0; i < count; i++) {
+        pooled.samples += launches[i].samples;
+        pooled.late += launches[i].late;
+        bytes += (double)launches[i].cell.bytes;
+        pooled.bytes_min = MIN(pooled.bytes_min, launches[i].bytes_min);
+        pooled.bytes_max = MAX(pooled.bytes_max, launches[i].bytes_max);
+        contended |= launches[i].verdict == VERDICT_CONTENDED;
+    }
+    pooled.cell.bytes = llround(bytes / (double)count);
+    judge(&pooled, contended);
+    free(scratch);
+    return pooled;
+}
+
+void results_build(const struct run *runs, int64_t count, struct results *results)
+{
+    *results = (struct results){0};
+    for (int64_t i = 0; i < count; i++)
+        add_launch(&runs[i], results);
+    struct result *cells = results->cells.at;
+    int64_t all = results->cells.count, kept = 0;
+    if (all > 0)
+        qsort(cells, (size_t)all, sizeof *cells, results_order);
+    for (int64_t first = 0, end = 0; first < all; first = end) {
+        while (end < all && results_order(&cells[first], &cells[end]) == 0)
+            end++;
+        cells[kept++] = end - first > 1 ? pool(cells + first, end - first) : cells[first];
+    }
+    results->cells.count = kept;
+    axes_measure(results);
+}

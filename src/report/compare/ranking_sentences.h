@@ -1,0 +1,13 @@
+/* What runs side by side come to, in words. */
+#ifndef NBC_REPORT_COMPARE_RANKING_SENTENCES_H
+#define NBC_REPORT_COMPARE_RANKING_SENTENCES_H
+
+#include "analysis/compare/ranking.h"
+#include "report/compare/compared_runs.h"
+#include "report/findings.h"
+
+/* Adds who wins at which sizes; along dates, where the step changed; along ranks, how it grows. */
+void ranking_sentences_add(struct findings *findings, const struct compared_runs *runs,
+                           const struct ranking *ranking, enum along along);
+
+#endif

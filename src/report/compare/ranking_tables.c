@@ -1,0 +1,176 @@
+#include "report/compare/ranking_tables.h"
+
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* More runs than this are not listed one by one. */
+#define LISTED_MAX 8
+
+/* A label that is longer than its column might not differ from another there. */
+enum { HEAD_WIDTH = 16 };
+
+static bool are_numbered(const struct compared_runs *runs)
+{
+    LIST_EACH (run, runs->runs)
+        if (strlen(run->label) > HEAD_WIDTH)
+            return true;
+    return false;
+}
+
+void ranking_tables_setup(struct findings *findings, const struct compared_runs *runs)
+{
+    int64_t count = runs->runs.count;
+    if (count > LISTED_MAX)
+        FINDING(findings, "setup", NONE, "Runs", "%" PRId64 ", from %s to %s", count,
+                runs->runs.at->label, runs->runs.at[count - 1].label);
+    int64_t incomplete = 0;
+    LIST_EACH (run, runs->runs) {
+        const struct run *first = run->set.runs.at;
+        int64_t more = run->set.runs.count - 1;
+        if (count <= LISTED_MAX)
+            FINDING(findings, "setup", NONE, "Run", "%s%s: %s%s",
+                    are_numbered(runs)
+                        ? text_format(&findings->pool, "(%td) ", run - runs->runs.at + 1)
+                        : "",
+                    run->label, first->path,
+                    more ? text_format(&findings->pool, " and %" PRId64 " more", more) : "");
+        LIST_EACH (launch, run->set.runs)
+            if (!run_is_complete(launch) && incomplete++ < LISTED_MAX)
+                FINDING(findings, "warning", NONE, "incomplete", "%s is incomplete.", launch->path);
+    }
+    LIST_EACH (reason, runs->left_out)
+        FINDING(findings, "warning", NONE, "left-out-file", "A file was left out: %s", *reason);
+}
+
+void ranking_tables_print_times(FILE *out, const struct compared_runs *runs,
+                                const struct ranking *ranking)
+{
+    int64_t comparable = 0;
+    LIST_EACH (run, runs->runs)
+        comparable += !*run->differs_in;
+    if (runs->runs.count > LISTED_MAX || (comparable == 1 && runs->runs.count > 1))
+        return;
+    struct grid_points points = ranking_grid_points(ranking);
+    LIST_EACH (point, points.list) {
+        const struct result *reference = point->first->reference;
+        if (point == points.list.at || !text_equal(reference->series.collective,
+                                                   point[-1].first->reference->series.collective)) {
+            fprintf(out, "\n%s: time of a step; * is the fastest, or tied with it\n%9s %9s",
+                    reference->series.collective, "size", "compute");
+            LIST_EACH (run, runs->runs)
+                if (are_numbered(runs))
+                    fprintf(out, "  %*s(%td)  ", HEAD_WIDTH - 3, "run ", run - runs->runs.at + 1);
+                else
+                    fprintf(out, "  %*s  ", HEAD_WIDTH, run->label);
+            fputc('\n', out);
+        }
+        fprintf(out, "%9s %9s", units_size((double)reference->cell.bytes).text,
+                units_duration(1e3 * reference->metrics[METRIC_COMP].value).text);
+        const struct entry *entry = point->first;
+        for (int64_t run = 0; run < runs->runs.count; run++) {
+            while (entry < point->end && entry->run < run)
+                entry++;
+            bool has = entry < point->end && entry->run == run && entry->place != NONE;
+            fprintf(out, "  %16s %c", has ? units_duration(1e3 * entry->step_us.value).text : "-",
+                    has && entry->tied ? '*' : ' ');
+        }
+        fputc('\n', out);
+    }
+    free(points.list.at);
+}
+
+struct row {
+    const char *label, *date, *library, *curve, *file;
+    int64_t ranks, hosts, run, unix_s, place, tied, on_size_curve, common_bytes;
+    double common_comp_us, over_fastest, change_percent;
+    struct estimate step_us;
+    struct result cell;
+};
+
+#define OF_CELL(name, type, member) FIELD_AS(name, row, type, cell.member)
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name takes none. */
+#define ESTIMATE(name, low_name, high_name, member) \
+    FIELD_AS(name, row, REAL, member.value), FIELD_AS(low_name, row, REAL, member.low), \
+        FIELD_AS(high_name, row, REAL, member.high)
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define TIME(name, metric) \
+    ESTIMATE(name "_us", name "_low_us", name "_high_us", cell.metrics[METRIC_##metric])
+
+static const struct field columns[] = {
+    FIELD(row, TEXT, label),
+    FIELD(row, TEXT, date),
+    FIELD(row, TEXT, library),
+    FIELD(row, COUNT, ranks),
+    FIELD(row, COUNT, hosts),
+    OF_CELL("collective", TEXT, series.collective),
+    OF_CELL("progress", TEXT, series.progress),
+    OF_CELL("bytes", COUNT, cell.bytes),
+    OF_CELL("comm_target_us", REAL, comm_target_us),
+    OF_CELL("comp_target_us", REAL, comp_target_us),
+    OF_CELL("comp_us", REAL, metrics[METRIC_COMP].value),
+    TIME("comm", COMM),
+    TIME("blocking", BLOCKING),
+    TIME("overlapped", OVERLAPPED),
+    ESTIMATE("overhead_ratio", "overhead_low", "overhead_high", cell.metrics[METRIC_OVERHEAD]),
+    OF_CELL("verdict", TEXT, verdict_name),
+    FIELD(row, COUNT, common_bytes),
+    FIELD(row, REAL, common_comp_us),
+    ESTIMATE("step_us", "step_low_us", "step_high_us", step_us),
+    FIELD(row, OPTIONAL, place),
+    FIELD(row, COUNT, tied),
+    FIELD(row, REAL, over_fastest),
+    FIELD(row, REAL, change_percent),
+    OF_CELL("launches", COUNT, launches),
+    OF_CELL("probe", COUNT, cell.probe),
+    FIELD(row, COUNT, on_size_curve),
+    FIELD(row, COUNT, run),
+    FIELD(row, TEXT, curve),
+    FIELD(row, COUNT, unix_s),
+    FIELD(row, TEXT, file),
+    {0},
+};
+
+static int by_run(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return ORDER(a->run, b->run) ?: ORDER(a->cell.series.index, b->cell.series.index) ?: results_compare_positions(&a->cell.cell, &b->cell.cell);
+}
+
+void ranking_tables_print_table(FILE *out, enum table_format format,
+                                const struct compared_runs *runs, const struct ranking *ranking)
+{
+    struct pool pool = {0};
+    LIST(struct row) rows = {0};
+    LIST_EACH (entry, ranking->entries) {
+        const struct compared_run *run = &runs->runs.at[entry->run];
+        const struct run *first = run->set.runs.at;
+        *LIST_ADD(rows) =
+            (struct row){.label = run->label,
+                         .date = text_format(&pool, "%s", units_date(run->unix_ns).text),
+                         .library = run_fact(first, "system", "library"),
+                         .curve = run->curve,
+                         .file = first->path,
+                         .ranks = first->ranks.count,
+                         .hosts = first->hosts.count,
+                         .run = entry->run + 1,
+                         .unix_s = run->unix_ns / 1000000000,
+                         .place = entry->place,
+                         .tied = entry->tied,
+                         .over_fastest = entry->over_fastest,
+                         .on_size_curve = entry->on_size_curve,
+                         .common_bytes = entry->reference->cell.bytes,
+                         .common_comp_us = entry->reference->metrics[METRIC_COMP].value,
+                         .change_percent = entry->change_percent,
+                         .step_us = entry->step_us,
+                         .cell = *entry->cell};
+    }
+    if (rows.at)
+        qsort(rows.at, (size_t)rows.count, sizeof *rows.at, by_run);
+    table_print(out, format, TABLE_OF(columns, rows));
+    free(rows.at);
+    text_release(&pool);
+}

@@ -1,0 +1,91 @@
+#include "report/run/run_sentences.h"
+
+#include "base/units.h"
+#include "report/run/verdict_sentences.h"
+#include "report/run/warnings.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+const char *run_sentences_series_title(struct pool *pool, const struct series *series)
+{
+    struct series usual;
+    struct parameters values = parameters_usual();
+    values.datatype = text_equal(series->reduction, "none") ? DATATYPE_BYTE : DATATYPE_FLOAT;
+    parameters_record(&values, 0, &usual, pool);
+    const char *list = "";
+    for (const struct parameter *row = parameter_table; row->name; row++) {
+        const char *text = parameters_column_text(row, series, pool);
+        if (text_equal(text, parameters_column_text(row, &usual, pool)) || text_equal(text, "none"))
+            continue;
+        bool bare = row->option.type == OPTION_FLAG && !row->words;
+        list = text_join(
+            pool, list, ", ",
+            text_format(pool, "%s%s%s", row->title, bare ? "" : text, row->unit ? row->unit : ""));
+    }
+    return *list ? text_format(pool, "%s (%s)", series->collective, list) : series->collective;
+}
+
+static void add_ranks(struct findings *findings, const struct run *run)
+{
+    int64_t fewest = INT64_MAX, most = 0, hosts = run->hosts.count;
+    LIST_EACH (rank, run->ranks) {
+        fewest = MIN(fewest, rank->threads);
+        most = MAX(most, rank->threads);
+    }
+    const char *from = fewest < most ? text_format(&findings->pool, "%" PRId64 " to ", fewest) : "";
+    FINDING(findings, "setup", NONE, "Ranks",
+            "%" PRId64 " on %" PRId64 " host%s, with %s%" PRId64 " thread%s each%s",
+            run->ranks.count, hosts, text_plural(hosts), from, most, text_plural(most),
+            run->ranks.at->spare_cpu == NONE ? "" : " and a spare core");
+    const char *names = run->hosts.at->name;
+    if (hosts > 1)
+        names = text_join(&findings->pool, names, hosts > 2 ? " ... " : ", ",
+                          run->hosts.at[hosts - 1].name);
+    FINDING(findings, "setup", NONE, "Hosts", "%s (%s, %s)", names, run->hosts.at->cpu_model,
+            run->hosts.at->isa);
+}
+
+void run_sentences_add_setup(struct findings *findings, const struct run *run)
+{
+    FINDING(findings, "setup", NONE, "Library", "%s", run_fact(run, "system", "library"));
+    add_ranks(findings, run);
+    int64_t launch_ns = run_launch_ns(run);
+    FINDING(findings, "setup", NONE, "Compute", "%s kernel%s, progress: %s",
+            run_fact(run, "setting", "kernel"),
+            launch_ns ? text_format(&findings->pool, " on a device (a launch takes %s)",
+                                    units_duration((double)launch_ns).text)
+                      : "",
+            run_fact(run, "setting", "progress"));
+    if (*run_fact(run, "system", "file_system"))
+        FINDING(findings, "setup", NONE, "File", "in %s, on %s, through %s%s%s",
+                run_fact(run, "job", "directory"), run_fact(run, "system", "file_system"),
+                run_fact(run, "system", "io_component"),
+                *run_fact(run, "setting", "hints") ? ", with " : "",
+                run_fact(run, "setting", "hints"));
+    const char *calibration = run_fact(run, "calibration", "file");
+    FINDING(findings, "setup", NONE, "Calibration", "%s", *calibration ? calibration : "none");
+    const char *variables = "";
+    LIST_EACH (fact, run->facts)
+        if (text_equal(fact->group, "env"))
+            variables = text_format(&findings->pool, "%.600s%s%s=%.80s", variables,
+                                    *variables ? " " : "", fact->key, fact->value);
+    if (*variables)
+        FINDING(findings, "setup", NONE, "Variables", "%s", text_clean((char *)variables));
+    FINDING(findings, "setup", NONE, "Command", "%s", run_fact(run, "job", "command"));
+    if (run->phases.count)
+        FINDING(findings, "setup", NONE, "Started", "%s", units_date(run->phases.at->unix_ns).text);
+}
+
+void run_sentences_build(struct findings *findings, const struct pooled_launches *set)
+{
+    *findings = (struct findings){0};
+    run_sentences_add_setup(findings, set->runs.at);
+    if (set->runs.count > 1)
+        FINDING(findings, "setup", NONE, "Launches",
+                "%" PRId64 ", pooled; intervals include the variation between them",
+                set->runs.count);
+    LIST_EACH (series, set->results.series)
+        verdict_sentences_add(findings, set, series->index);
+    warnings_add(findings, set);
+}

@@ -1,0 +1,289 @@
+#include "report/run/summary.h"
+
+#include "analysis/run/size_curve.h"
+#include "base/units.h"
+#include "report/run/notes.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_notes(FILE *out, const struct run *run)
+{
+    struct pool pool = {0};
+    LIST_EACH (note, run->notes)
+        if (note->series == NONE)
+            findings_print_wrapped(out, "Warning: ", notes_text(&pool, run, note));
+    text_release(&pool);
+}
+
+void summary_print_progress(FILE *out, const struct run *run, const struct run_progress *progress)
+{
+    fputs(run->series.at[progress->series].collective, out);
+    if (run->series.count > 1)
+        fprintf(out, " (%" PRId64 " of %" PRId64 ")", progress->series + 1, run->series.count);
+    if (progress->round == 0)
+        fputs(": finding sizes and work\n", out);
+    else
+        fprintf(out,
+                ": round %" PRId64 ", %" PRId64 " of %" PRId64 " cells to go, about %.0f s left\n",
+                progress->round, progress->cells_left, progress->cells,
+                ceil((double)progress->left_ns / 1e9));
+}
+
+void summary_print_placement(FILE *out, FILE *warnings, const struct run *run)
+{
+    LIST_EACH (rank, run->ranks) {
+        const char *cpus = rank->cpus;
+        for (int64_t thread = 0; thread < rank->threads; thread++)
+            fprintf(out, "rank %" PRId64 " host %s thread %" PRId64 " cpu %" PRId64 "\n",
+                    rank->index, run->hosts.at[rank->host].name, thread, run_next_cpu(&cpus));
+        if (rank->device != NONE)
+            fprintf(out, "rank %" PRId64 " host %s device %" PRId64 "%s%s\n", rank->index,
+                    run->hosts.at[rank->host].name, rank->device,
+                    *rank->visible_devices ? " of " : "", rank->visible_devices);
+    }
+    fflush(out);
+    print_notes(warnings, run);
+}
+
+static bool on_map(const struct result *result, int64_t series)
+{
+    return result->series.index == series && !result->cell.probe;
+}
+
+/* A cell of the map with the least compute target above that of `after`, or NULL. */
+static const struct result *next_column(const struct results *results, int64_t series,
+                                        const struct result *after)
+{
+    const struct result *next = NULL;
+    LIST_EACH (result, results->cells) {
+        int64_t target = result->cell.comp_target_ns;
+        if (on_map(result, series) && (!after || target > after->cell.comp_target_ns) &&
+            (!next || target < next->cell.comp_target_ns))
+            next = result;
+    }
+    return next;
+}
+
+static void print_row_label(FILE *out, double comm_us, const struct result *result)
+{
+    fprintf(out, "%9s %9s ", units_duration(comm_us * 1e3).text,
+            result->cell.bytes ? units_size((double)result->cell.bytes).text : "-");
+}
+
+/* What a cell of the map shows, and what the key says of that. */
+enum cell_mark {
+    MARK_NUMBER,
+    MARK_AT_MOST,
+    MARK_LITTLE,
+    MARK_OPEN,
+    MARK_CONTENDED,
+    MARK_MISSING,
+    MARKS
+};
+
+static enum cell_mark mark_of(const struct result *result)
+{
+    return verdict_is_result(result->verdict)     ? MARK_NUMBER
+           : result->verdict == VERDICT_CONTENDED ? MARK_CONTENDED
+           : results_hides_little(result)         ? MARK_AT_MOST
+           : isfinite(result->at_most_percent)    ? MARK_LITTLE
+                                                  : MARK_OPEN;
+}
+
+static const char *const marks[MARKS][2] = {
+    [MARK_AT_MOST] = {"<=N%", "at most N% hidden"},
+    [MARK_LITTLE] = {"-", "not known, and overlap could save under a tenth of the step"},
+    [MARK_OPEN] = {"?", "not known"},
+    [MARK_CONTENDED] = {"C", "contended: the workers lacked their cores"},
+    [MARK_MISSING] = {".", "not measured"},
+};
+
+/* Rounded, so that it never reads -0. */
+static double percent_hidden(double overhead)
+{
+    return round(100 * (1 - overhead)) + 0;
+}
+
+static void print_map_cell(FILE *out, const struct result *result)
+{
+    char text[32];
+    enum cell_mark mark = mark_of(result);
+    snprintf(text, sizeof text, mark == MARK_NUMBER ? "%.0f%%" : "<=%.0f%%",
+             mark == MARK_NUMBER ? percent_hidden(result->metrics[METRIC_OVERHEAD].value)
+                                 : result->hidden_at_most_percent);
+    fprintf(out, " %8s", mark <= MARK_AT_MOST ? text : marks[mark][0]);
+}
+
+static void print_key(FILE *out, const bool used[MARKS])
+{
+    fputs("  100% is all hidden, 0% is none, and less is slower than the two in turn.\n"
+          "  The overhead ratio of the tables and graphs is 1 minus this share.\n",
+          out);
+    for (enum cell_mark mark = MARK_AT_MOST; mark < MARKS; mark++)
+        if (used[mark])
+            fprintf(out, "  %-5s %s\n", marks[mark][0], marks[mark][1]);
+}
+
+static void print_map(FILE *out, const struct results *results, int64_t series)
+{
+    LIST(int64_t) columns = {0};
+    fprintf(out, "%30s\n%9s %9s ", "compute:", "transfer", "size");
+    for (const struct result *top = NULL; (top = next_column(results, series, top));) {
+        *LIST_ADD(columns) = top->cell.comp_target_ns;
+        fprintf(out, " %8s", units_duration(top->column_comp_us * 1e3).text);
+    }
+    bool used[MARKS] = {0};
+    const struct result *previous = NULL;
+    int64_t column = 0;
+    LIST_EACH (result, results->cells) {
+        if (!on_map(result, series))
+            continue;
+        if (!previous || !results_same_row(previous, result)) {
+            fputc('\n', out);
+            const struct result *nearest = result;
+            while (!nearest->nearest_diagonal)
+                nearest++;
+            print_row_label(out, result->row_comm_us, nearest);
+            column = 0;
+        }
+        for (; column < columns.count && columns.at[column] < result->cell.comp_target_ns;
+             column++) {
+            fprintf(out, " %8s", marks[MARK_MISSING][0]);
+            used[MARK_MISSING] = true;
+        }
+        column++;
+        print_map_cell(out, result);
+        used[mark_of(result)] = true;
+        previous = result;
+    }
+    fputc('\n', out);
+    print_key(out, used);
+    free(columns.at);
+}
+
+/* With one compute length a size there is room for the times and the interval. */
+static void print_list(FILE *out, const struct results *results, int64_t series)
+{
+    fprintf(out, "%9s %9s %10s %10s %10s %8s %16s  %-11s %s\n", "step", "size", "transfer",
+            "compute", "overlapped", "hidden", "95% interval", "verdict", "cause");
+    LIST_EACH (result, results->cells) {
+        if (!on_map(result, series))
+            continue;
+        print_row_label(
+            out, isnan(result->comm_target_us) ? result->row_comm_us : result->comm_target_us,
+            result);
+        for (int metric = METRIC_COMM; metric <= METRIC_OVERLAPPED; metric++)
+            fprintf(out, "%10s ", units_duration(result->metrics[metric].value * 1e3).text);
+        struct estimate overhead = result->metrics[METRIC_OVERHEAD];
+        fprintf(out, "%7.0f%% ", percent_hidden(overhead.value));
+        if (isfinite(overhead.low))
+            fprintf(out, "%5.0f%% to %5.0f%%", percent_hidden(overhead.high),
+                    percent_hidden(overhead.low));
+        else
+            fprintf(out, "%16s", "too few samples");
+        if (mark_of(result) == MARK_AT_MOST)
+            fprintf(out, "  at most %.0f%% hidden\n", result->hidden_at_most_percent);
+        else if (mark_of(result) == MARK_LITTLE)
+            fputs("  little to win\n", out);
+        else
+            fprintf(out, "  %-11s %s\n", result->verdict_name, result->cause_name);
+    }
+    print_key(out, (bool[MARKS]){0});
+}
+
+static void print_cells(FILE *out, const struct results *results, struct pool *pool,
+                        const struct series *series)
+{
+    int64_t cells = 0, matched = 0;
+    LIST_EACH (result, results->cells) {
+        cells += on_map(result, series->index);
+        matched += on_map(result, series->index) && result->cell.matched;
+    }
+    if (cells == 0)
+        return;
+    fprintf(out,
+            "\n%s: how much of the shorter of transfer and compute is hidden (more is better)\n",
+            run_sentences_series_title(pool, series));
+    const struct result *second =
+        next_column(results, series->index, next_column(results, series->index, NULL));
+    (matched || !second ? print_list : print_map)(out, results, series->index);
+    fputc('\n', out);
+}
+
+/* Its first sentence is the answer, and stands before the cells. */
+static void print_series(FILE *out, const struct results *results, struct findings *findings,
+                         const struct series *series)
+{
+    struct findings rest = {0};
+    bool opened = false;
+    LIST_EACH (finding, findings->rows)
+        if (opened || finding->series != series->index)
+            *LIST_ADD(rest.rows) = *finding;
+        else if ((opened = true))
+            findings_print_wrapped(out, "", finding->text);
+    print_cells(out, results, &findings->pool, series);
+    findings_print_sentences(out, &rest, series->index);
+    findings_release(&rest);
+    fputc('\n', out);
+}
+
+static void print_overview_row(FILE *out, const char *title, int width,
+                               const struct size_curve *curve)
+{
+    int64_t counts[VERDICTS] = {0};
+    const struct result *largest = NULL;
+    LIST_EACH (at, curve->cells) {
+        counts[(*at)->verdict]++;
+        if (!largest || verdict_is_result((*at)->verdict) || !verdict_is_result(largest->verdict))
+            largest = *at;
+    }
+    fprintf(out, "%-*s", width, title);
+    for (int verdict = 0; verdict < VERDICTS; verdict++)
+        fprintf(out, " %2" PRId64, counts[verdict]);
+    if (largest && verdict_is_result(largest->verdict))
+        fprintf(out, " %9s %7.0f%% %8.2f  %s, %s\n", units_size((double)largest->cell.bytes).text,
+                percent_hidden(largest->metrics[METRIC_OVERHEAD].value),
+                largest->metrics[METRIC_SPEEDUP].value, largest->verdict_name, largest->cause_name);
+    else if (largest && mark_of(largest) == MARK_AT_MOST)
+        fprintf(out, " %9s %8s %8s  at most %.0f%% hidden\n",
+                units_size((double)largest->cell.bytes).text, "-", "-",
+                largest->hidden_at_most_percent);
+    else
+        fprintf(out, " %9s %8s %8s  %s\n", "-", "-", "-",
+                largest ? largest->verdict_name : "not measured");
+}
+
+static void print_overview(FILE *out, const struct results *results, struct pool *pool)
+{
+    int width = (int)strlen("collective");
+    LIST_EACH (series, results->series)
+        width = (int)fmax(width, (double)strlen(run_sentences_series_title(pool, series)));
+    fprintf(out,
+            "All collectives: sizes by verdict near the diagonal, and the largest size with a "
+            "result\n"
+            "%-*s  O  P  S  H  ?  C %9s %8s %8s  verdict, cause\n",
+            width, "collective", "size", "hidden", "speed-up");
+    LIST_EACH (series, results->series) {
+        struct size_curve curve = size_curve_of(results, series->index);
+        print_overview_row(out, run_sentences_series_title(pool, series), width, &curve);
+        free(curve.cells.at);
+    }
+    fputs("  O overlapped, P partial, S serialized, H harmful, ? unresolved, C contended\n\n", out);
+}
+
+void summary_print(FILE *out, const struct pooled_launches *set)
+{
+    struct findings findings;
+    run_sentences_build(&findings, set);
+    LIST_EACH (series, set->results.series)
+        print_series(out, &set->results, &findings, series);
+    if (set->results.series.count > 1)
+        print_overview(out, &set->results, &findings.pool);
+    findings_print_sentences(out, &findings, NONE);
+    fputc('\n', out);
+    findings_print_setup(out, &findings);
+    findings_release(&findings);
+}

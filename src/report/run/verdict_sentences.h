@@ -1,0 +1,11 @@
+/* The answer for one series, in plain sentences. */
+#ifndef NBC_REPORT_RUN_VERDICT_SENTENCES_H
+#define NBC_REPORT_RUN_VERDICT_SENTENCES_H
+
+#include "report/findings.h"
+#include "report/run/pooled_launches.h"
+
+void verdict_sentences_add(struct findings *findings, const struct pooled_launches *set,
+                           int64_t series);
+
+#endif

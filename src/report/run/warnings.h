@@ -1,0 +1,10 @@
+/* What limits trust in the answers, and how good the measurement was. */
+#ifndef NBC_REPORT_RUN_WARNINGS_H
+#define NBC_REPORT_RUN_WARNINGS_H
+
+#include "report/findings.h"
+#include "report/run/pooled_launches.h"
+
+void warnings_add(struct findings *findings, const struct pooled_launches *set);
+
+#endif
