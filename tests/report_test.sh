@@ -93,6 +93,11 @@ the_fixed_columns_come_first() {
   every '(overlap_percent - 100 * (1 - overhead_ratio)) ^ 2 < 1e-5 && comm_min_us <= comm_us && comm_us <= comm_p99_us' "$raw"
 }
 
+a_table_as_text_has_the_columns_of_its_csv() {
+  exits 0 "$report" --format text --table series "$raw"
+  equal "$(awk '{ print $1, $2 }' out | xargs)" 'series collective 0 iallreduce'
+}
+
 text_stays_text() {
   sed 's/^host 0 [^ ]*/host 0 "=1+1,\\"é\\\\"/' "$raw" >odd_raw.dat
   exits 0 "$report" --format csv --table placement odd_raw.dat
@@ -306,7 +311,7 @@ check_each version_1_opens_whole a_profile_of_version_2_opens \
   a_profile_opens_as_users_save_it_and_never_in_part \
   advice_for_a_program_of_version_2_opens_whole advice_of_version_3_opens_whole version_5_opens_whole \
   advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \
-  the_fixed_columns_come_first text_stays_text \
+  the_fixed_columns_come_first a_table_as_text_has_the_columns_of_its_csv text_stays_text \
   files_as_users_save_them bad_files a_cut_file_is_incomplete axes_show_measured_times_and_a_wide_miss_is_named \
   an_unresolved_cell_says_what_it_can mpi_impact_is_told_from_a_change_of_speed version_3_opens_whole version_4_opens_whole wrong_usage \
   a_copy_is_the_same_launch_however_it_was_saved launches_on_other_cpus_are_not_pooled_in_silence \

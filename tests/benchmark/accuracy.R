@@ -65,13 +65,18 @@ sections$impact <- function() {
     findings$text[findings$topic == "impact"]
   }
   said <- vapply(seq_len(launches), function(i) sentence(paste0("idle", i), mpiexec), "")
-  counts <- c(sum(grepl("little or nothing", said)), sum(grepl("speed has changed", said)))
-  target(
-    "MPI impact within 0.9 to 1.1, or put down to the machine's speed",
-    sprintf("%d and %d of %d", counts[1], counts[2], launches), "18 of 20",
-    sum(counts) >= 0.9 * launches
-  )
-  said <- sentence("spinner", layered(MODE = "thread"))
+    # A launch whose cores changed their speed after the calibration says nothing about MPI.
+  changed <- grepl("speed has changed", said)
+  right <- sum(grepl("little or nothing", said))
+  name <- "MPI impact within 0.9 to 1.1"
+  if (right < 0.9 * launches && right + sum(changed) >= 0.9 * launches) {
+    unmeasured(name, sprintf("a steady machine: %d were within it, and its speed changed in %d of %d",
+                             right, sum(changed), launches))
+  } else {
+    target(name, sprintf("%d of %d, and %d not measured", right, launches, sum(changed)), "18 of 20",
+           right >= 0.9 * launches)
+  }
+said <- sentence("spinner", layered(MODE = "thread"))
   target("a spinning thread is found", said, "named", grepl("takes the workers", said))
 }
 

@@ -72,8 +72,9 @@ sections$merging <- function() {
     output <- tries[[which.min(sapply(tries, attr, "seconds"))]]
     late <- cause_percents(read.csv(text = output))[["late_s"]]
     figure(paste(count, "simulated ranks"),
-           sprintf("%.0f samples in %.0f MB, merged and reported in %.2f s (least of 3)", made[2],
-                   sum(file.size(Sys.glob("parts/*"))) / 1e6, attr(output, "seconds")))
+           sprintf("%.0f samples in %.0f MB, merged and reported in %s", made[2],
+                   sum(file.size(Sys.glob("parts/*"))) / 1e6,
+                   of_tries(sapply(tries, attr, "seconds"), "%.2f s", "least")))
     target("their late share", sprintf("%.1f%%", late), sprintf("within 5 of %.1f", made[1]),
            abs(late - made[1]) <= 5)
     attr(output, "seconds")

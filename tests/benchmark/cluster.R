@@ -27,13 +27,12 @@ sections$loop <- function() {
       bench(collective, options, launcher)$speedup
     }
     free <- c(launcher, built("tests/free_running"), collective, 262144, 5000)
-    gains <- apply(replicate(3, c(as.numeric(run(free)), speedup(8), speedup(1))), 1, median)
-    target(
-      paste("speed-up of a free-running program and of --loop 8,", collective),
-      sprintf("%.2f and %.2f (single steps: %.2f)", gains[1], gains[2], gains[3]), "within 0.1",
-      abs(gains[1] - gains[2]) <= 0.1
-    )
-  }
+        gains <- replicate(3, c(as.numeric(run(free)), speedup(8), speedup(1)))
+    target(paste("speed-up with --loop 8,", collective), of_tries(gains[2, ]),
+           paste("within 0.1 of a free-running program's", of_tries(gains[1, ])),
+           abs(median(gains[1, ]) - median(gains[2, ])) <= 0.1)
+    figure("the same in single steps", of_tries(gains[3, ]))
+}
 }
 
 # The layer notes when each rank really posts, on a clock that the two hosts share.

@@ -15,6 +15,13 @@ target <- function(name, value, goal, met) {
   cat(sprintf("%-6s %s: %s (target: %s)\n", outcome, name, value, goal))
 }
 
+# A figure that sums up several tries says how, and how far they spread.
+of_tries <- function(values, format = "%.2f", how = "median") {
+  value <- if (how == "median") median(values) else min(values)
+  sprintf(sprintf("%s (%%s of %%d, from %s to %s)", format, format, format), value, how, length(values),
+          min(values), max(values))
+}
+
 unmeasured <- function(name, reason) {
   score$unmeasured <- score$unmeasured + 1
   cat(sprintf("%-6s %s: not measured, needs %s\n", "-", name, reason))

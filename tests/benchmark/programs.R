@@ -3,9 +3,9 @@
 
 profiled <- function(launcher) c(launcher, built("bench_nbc_profile"))
 
-# With and without the profiler in turn. Noise only adds time, so the least of each is taken.
-least_times <- function(count, time_of) {
-  apply(replicate(count, c(time_of(mpiexec), time_of(profiled(mpiexec)))), 1, min)
+# A row without the profiler and one with it, taken in turn.
+both_ways <- function(count, time_of) {
+  replicate(count, c(time_of(mpiexec), time_of(profiled(mpiexec))))
 }
 
 # A Lennard-Jones melt of 32,000 atoms. Returns its command.
@@ -22,12 +22,14 @@ lammps <- function() {
 }
 
 sections$profiler <- function() {
-  call_us <- least_times(15, function(launcher) {
+  tries <- both_ways(15, function(launcher) {
     as.numeric(run(c(launcher, built("tests/known_profile"), "cost")))
   })
-  target("added to a call", sprintf("%.3f us", diff(call_us)), "0.25 us", diff(call_us) <= 0.25)
-  added_mib <- diff(least_times(1, function(launcher) {
-    as.numeric(run(c(launcher, built("tests/profile_limits")))) / 1024
+    call_us <- apply(tries, 1, median)
+  target("added to a call, in us", of_tries(tries[2, ] - tries[1, ], "%.3f"), "0.25",
+         median(tries[2, ] - tries[1, ]) <= 0.25)
+  added_mib <- diff(both_ways(1, function(launcher) {
+as.numeric(run(c(launcher, built("tests/profile_limits")))) / 1024
   }))
   target("added to a rank's memory, with every table full", sprintf("%.1f MiB", added_mib),
          "16 MiB", added_mib <= 16)

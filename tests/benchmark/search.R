@@ -74,7 +74,7 @@ noisy_searches <- function(variable) {
 
 sections$search <- function() {
   if (is.null(two_hosts())) unmeasured("known gains", "root and namespaces") else known_gains()
-  runs <- function(tries) sprintf("median %.0f runs (%d to %d)", median(tries$runs), min(tries$runs), max(tries$runs))
+  runs <- function(tries) paste("runs:", of_tries(tries$runs, "%.0f"))
   tries <- noisy_searches("NOTHING")
   quiet <- sum(tries$advice == "")
   target("nothing is advised where nothing helps", paste0(of_launches(quiet), ", ", runs(tries)), "19 of 20",

@@ -13,13 +13,12 @@ sections$kernels <- function() {
   ratios <- replicate(9, read.table(text = run(c("env", "OPENBLAS_NUM_THREADS=1", program)))[[4]])
   goals <- c("gemm against OpenBLAS" = 0.8, "triad against STREAM" = 0.95)
   for (i in 1:2) {
-    value <- sprintf("%.2f (%.2f to %.2f)", median(ratios[i, ]), min(ratios[i, ]), max(ratios[i, ]))
-    target(names(goals)[i], value, goals[i], median(ratios[i, ]) >= goals[i])
+    target(names(goals)[i], of_tries(ratios[i, ]), goals[i], median(ratios[i, ]) >= goals[i])
   }
   wall_time("bench_raw_estim", attr(run(built("bench_raw_estim")), "seconds"), 5)
 }
 
-# Whole default runs, by turns of two collectives.
+# Whole default runs, by turns of three collectives.
 sections$map <- function() {
   operations <- rep(c("iallgather", "iallreduce", "ialltoall"), 5)
   runs <- Map(bench, paste0("run", seq_along(operations)), paste("-C", operations, "-T"))
@@ -43,7 +42,7 @@ sections$map <- function() {
   target("cells overlapped or partial", paste(wrong, "of", sum(each(nrow))), "none", wrong == 0)
   seconds <- each(function(cells) attr(cells, "seconds"))
   wall_time("the longest default run", max(seconds), 15)
-  figure("wall time, median", sprintf("%.1f s", median(seconds)))
+  figure("wall time in seconds", of_tries(seconds, "%.1f"))
   idle <- each(function(cells) {
     sum((cells$samples * (4 * cells$comm_us + 2 * cells$comp_us))[!is.na(cells$at_most_percent)])
   })
@@ -79,8 +78,8 @@ sections$settings <- function() {
     attr(run(c(mpiexec, "env", ..., built("bench_nbc"), "--show-placement")), "seconds")
   }
   without <- c(paste0("LD_PRELOAD=", built("tests/faults.so")), "FAULT=no-tools")
-  extra <- 1e3 * median(replicate(launches, seconds(without[1]) - seconds(without)))
-  target("start-up cost of reading the settings", sprintf("%.0f ms", extra), "50 ms", extra < 50)
+    extra <- 1e3 * replicate(launches, seconds(without[1]) - seconds(without))
+  target("start-up cost of reading the settings, in ms", of_tries(extra, "%.0f"), "50", median(extra) < 50)
 }
 
 sections$all <- function() {
@@ -121,11 +120,11 @@ sections$sweep <- function() {
     cells <- bench("sweep", "-C iallreduce -m 4:1M --comp-times match")
     structure(cells, osu_seconds = attr(run(c(mpiexec, peer("osu_iallreduce"))), "seconds"))
   })
-  ours <- median(vapply(runs, attr, 0, "seconds"))
-  theirs <- median(vapply(runs, attr, 0, "osu_seconds"))
-  value <- sprintf("%.2f s against %.2f s, %.2fx", ours, theirs, ours / theirs)
-  target("sweep of 4 B to 1 MiB against OSU", value, "1x", ours <= theirs)
-  resolved <- vapply(runs, function(cells) sum(cells$verdict != "unresolved"), 0)
+    ours <- vapply(runs, attr, 0, "seconds")
+  theirs <- vapply(runs, attr, 0, "osu_seconds")
+  target("seconds for a sweep of 4 B to 1 MiB", of_tries(ours), paste("OSU's", of_tries(theirs)),
+         median(ours) <= median(theirs))
+resolved <- vapply(runs, function(cells) sum(cells$verdict != "unresolved"), 0)
   target(
     "its cells resolved, of 19", paste(resolved, collapse = " "), "17 in the median",
     median(resolved) >= 17
@@ -147,12 +146,10 @@ sections$osu <- function() {
     return(unmeasured("times against OSU", "PEERS"))
   }
   for (collective in c("iallreduce", "ialltoall", "ibcast")) {
-    ratios <- vapply(c(262144L, 1048576L, 4194304L), function(bytes) {
-      median(replicate(9, against_osu(collective, bytes)))
-    }, 0)
-    target(
-      paste("comm_us over OSU's slowest rank at 256 KiB, 1 MiB and 4 MiB,", collective),
-      paste(sprintf("%.2f", ratios), collapse = " "), "0.8 to 1.2", all(abs(ratios - 1) <= 0.2)
-    )
+        for (bytes in c(262144L, 1048576L, 4194304L)) {
+      ratios <- replicate(9, against_osu(collective, bytes))
+      target(paste("comm_us over OSU's slowest rank,", collective, "of", bytes, "bytes"),
+             of_tries(ratios), "0.8 to 1.2", abs(median(ratios) - 1) <= 0.2)
+    }
   }
 }

@@ -202,7 +202,11 @@ static inline void fake_release(struct fake_rank *rank)
     rank->world->references = 1;
     channels_close(&rank->accounting.channels, rank->world);
     free(rank->accounting.channels.made.at);
-    index_release(&rank->accounting.index);
+    const struct table_index *index = &rank->accounting.index;
+    free(index->texts.at);
+    free(index->frames.at);
+    free(index->sites.at);
+    free(index->thread_groups.at);
     free(rank);
 }
 

@@ -13,14 +13,6 @@ void index_start(struct table_index *index, struct rank_tables *tables)
     tables->site_count = 1;
 }
 
-void index_release(struct table_index *index)
-{
-    free(index->texts.at);
-    free(index->frames.at);
-    free(index->sites.at);
-    free(index->thread_groups.at);
-}
-
 /* Notes the place of a new entry. False if there is no room for it. */
 static bool remember(struct map *map, uint64_t key, int32_t position, bool fits)
 {

@@ -14,7 +14,6 @@ struct table_index {
 
 /* Takes zeroed tables. */
 void index_start(struct table_index *index, struct rank_tables *tables);
-void index_release(struct table_index *index);
 
 /* The text's position; that of "" when the table is full. */
 int32_t index_text(struct table_index *index, const char *text);
