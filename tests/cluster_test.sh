@@ -24,9 +24,11 @@ two_ways() {
 }
 
 ranks_with_other_options_are_refused() {
-  local options key
+  local options key status
   while IFS='|' read -r options key; do
-    exits 2 two_ways '-C ibcast -m 4K' "-C ibcast -m 4K $options" </dev/null
+    # Under MPICH 5, ranks with different thread levels also fail in their last barrier.
+    [[ $key == progress ]] && status=nonzero || status=2
+    exits "$status" two_ways '-C ibcast -m 4K' "-C ibcast -m 4K $options" </dev/null
     says_once "the ranks differ in $key: .* on rank 0, and .* on rank 1"
   done <<'CASES'
 -C ibarrier|collectives

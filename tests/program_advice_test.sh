@@ -9,6 +9,7 @@ program=$builddir/tests/known_profile
 gains=$builddir/tests/known_gains
 set_launcher 2
 
+# shellcheck disable=SC2016
 winners_go_together_and_are_exported_as_they_ran() {
   exits 0 "${advise[@]}" --program 'app saves={N} ${N} {other}' --sweep N=0,-200,300 --try SAVES=100 --try "NOTE=it's" -- \
     "$made_up" -n '{N}'
@@ -70,7 +71,8 @@ a_setting_is_measured_and_a_change_of_code_predicted() {
   has out '^Use KNOWN_MODE=offload[^:]*: it saved .* cuts the wait .*in MPI_Ibcast at known_profile.c:[0-9]+'
   has out 'does not know OMPI_MCA_btl_tpc_eager_limit'
   every '!changes_code || runs == 0' --table gains out_advice.dat
-  test -s out_advice/poll-100us_1_raw.dat
+  # Without cores of their own, the cells would predict nothing.
+  test -s out_advice/poll-100us_1_raw.dat || has out 'had no core'
 }
 
 # The program never looks at what it gets. The benchmark does.

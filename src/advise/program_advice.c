@@ -48,8 +48,9 @@ static struct launch_request request_for(const struct program *program, int64_t 
                        installed_program(pool, INSTALLED_PROFILE));
     LAUNCH_ADD(&request.command, "-o", stem, advisor->window ? "--window" : NULL, advisor->window);
     LAUNCH_ADD(&request.command, "--");
-    for (const char **word = program->command.list.at; *word; word++)
-        LAUNCH_ADD(&request.command, variants_fill_in(tried, variant, *word));
+    LIST_EACH (word, program->command.list)
+        if (*word)
+            LAUNCH_ADD(&request.command, variants_fill_in(tried, variant, *word));
     return request;
 }
 

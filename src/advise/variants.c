@@ -159,19 +159,24 @@ static bool is_argument(const struct variants *variants, const char *sweep)
     return false;
 }
 
+/* From left to right, so that a value is never searched in its turn. */
 const char *variants_fill_in(struct advice_file *tried, int64_t variant, const char *word)
 {
-    for (const char *const *usual = tried->variants.at->assignments; *usual; usual++) {
-        const char *at = find_placeholder(word, *usual);
-        if (at)
-            return text_format(
-                &tried->pool, "%s%s%s",
-                variants_fill_in(tried, variant,
-                                 text_format(&tried->pool, "%.*s", (int)(at - word), word)),
-                advice_file_value(&tried->variants.at[variant], *usual) ?: strchr(*usual, '=') + 1,
-                variants_fill_in(tried, variant, strchr(at, '}') + 1));
+    for (const char *done = "";;) {
+        const char *first = NULL, *value = NULL;
+        for (const char *const *usual = tried->variants.at->assignments; *usual; usual++) {
+            const char *at = find_placeholder(word, *usual);
+            if (at && (!first || at < first)) {
+                first = at;
+                value = advice_file_value(&tried->variants.at[variant], *usual)
+                            ?: strchr(*usual, '=') + 1;
+            }
+        }
+        if (!first)
+            return text_format(&tried->pool, "%s%s", done, word);
+        done = text_format(&tried->pool, "%s%.*s%s", done, (int)(first - word), word, value);
+        word = strchr(first, '}') + 1;
     }
-    return word;
 }
 
 static bool add_sweep(struct variants *variants, const char *text, struct error *error)

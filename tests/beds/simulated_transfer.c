@@ -1,5 +1,5 @@
-/* With SIMULATED_MODE, takes the place of SimGrid's MPI_Iallreduce, which sends a message from each rank
- * to each. It moves no data, and takes a microsecond for each byte:
+/* With SIMULATED_MODE, takes the place of SimGrid's MPI_Iallreduce, which sends a message from each
+ * rank to each. It moves no data, and takes a microsecond for each byte:
  *
  *   background  from the post on
  *   wait        in the wait
@@ -8,6 +8,9 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The simulator's own, which the mpi.h of another library lacks. */
+void smpi_execute_benched(double seconds);
 
 enum { RANKS_MAX = 1 << 14 };
 
@@ -23,14 +26,14 @@ static int own_rank(void)
     return rank;
 }
 
-int MPI_Iallreduce(const void *in, void *out, int count, MPI_Datatype type, MPI_Op op,
+int MPI_Iallreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                    MPI_Comm comm, MPI_Request *request)
 {
     const char *mode = getenv("SIMULATED_MODE");
     if (!mode)
-        return PMPI_Iallreduce(in, out, count, type, op, comm, request);
+        return PMPI_Iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request);
     int bytes, rank = own_rank();
-    PMPI_Type_size(type, &bytes);
+    PMPI_Type_size(datatype, &bytes);
     int slow =
         strcmp(mode, "slow-rank") == 0 && rank == strtol(getenv("SIMULATED_RANK") ?: "1", NULL, 10);
     double cost_s = 1e-6 * bytes * count * (1 + slow),

@@ -70,10 +70,12 @@ sections$impact <- function() {
   right <- sum(grepl("little or nothing", said))
   name <- "MPI impact within 0.9 to 1.1"
   if (right < 0.9 * launches && right + sum(changed) >= 0.9 * launches) {
-    unmeasured(name, sprintf("a steady machine: %d were within it, and its speed changed in %d of %d",
+    unmeasured(name,
+               sprintf("a steady machine: %d were within it, and its speed changed in %d of %d",
                              right, sum(changed), launches))
   } else {
-    target(name, sprintf("%d of %d, and %d not measured", right, launches, sum(changed)), "18 of 20",
+    target(name, sprintf("%d of %d, and %d not measured", right, launches, sum(changed)),
+           "18 of 20",
            right >= 0.9 * launches)
   }
 said <- sentence("spinner", layered(MODE = "thread"))

@@ -18,7 +18,8 @@ target <- function(name, value, goal, met) {
 # A figure that sums up several tries says how, and how far they spread.
 of_tries <- function(values, format = "%.2f", how = "median") {
   value <- if (how == "median") median(values) else min(values)
-  sprintf(sprintf("%s (%%s of %%d, from %s to %s)", format, format, format), value, how, length(values),
+  sprintf(sprintf("%s (%%s of %%d, from %s to %s)", format, format, format), value, how,
+          length(values),
           min(values), max(values))
 }
 

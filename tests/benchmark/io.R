@@ -17,19 +17,22 @@ imb_overlap <- function(launcher, benchmark) {
 known_file_answers <- function(mode) {
   truth <- as.numeric(mode != "offload")
   cause <- if (truth == 0) "none" else mode
-  options <- paste(with_collective(c("iwrite", "iread")), "--directory /dev/shm -m 4K --comp-times match")
+  options <- paste(with_collective(c("iwrite", "iread")),
+                   "--directory /dev/shm -m 4K --comp-times match")
   cells <- do.call(rbind, lapply(paste0(mode, 1:5), bench, options, layered(MODE = mode)))
   errors <- abs(cells$overhead_ratio - truth)
   right <- errors <= 0.05 & cells$cause == cause
   target(paste("four operations in five launches,", mode),
          sprintf("%d of %d right, at worst %.3f off", sum(right), nrow(cells), max(errors)),
-         sprintf("19 of 20 within 0.05 of %d, with the cause %s", truth, cause), mean(right) >= 0.95)
+         sprintf("19 of 20 within 0.05 of %d, with the cause %s", truth, cause),
+         mean(right) >= 0.95)
   if (is.null(peer("IMB-IO"))) {
     return(unmeasured(paste("IMB-IO,", mode), "PEERS"))
   }
   ours <- round(tapply(cells$overlap_percent, cells$collective, median)) + 0
   figure(sprintf("overlap of a write and a read, %s (truly %d%%)", mode, 100 * (1 - truth)),
-         sprintf("ours %.0f%% and %.0f%%, IMB-IO %.0f%% and %.0f%%", ours[["iwrite"]], ours[["iread"]],
+         sprintf("ours %.0f%% and %.0f%%, IMB-IO %.0f%% and %.0f%%", ours[["iwrite"]],
+                 ours[["iread"]],
                  imb_overlap(layered(MODE = mode), "P_IWrite_Expl"),
                  imb_overlap(layered(MODE = mode), "P_IRead_Expl")))
 }
@@ -40,7 +43,8 @@ libraries_for_files <- function() {
   c(list(ompio = list(c(mpiexec, "--mca", "io", "ompio"), built("bench_nbc")),
          romio = list(c(mpiexec, "--mca", "io", "^ompio"), built("bench_nbc"))),
     if (nzchar(mpich)) {
-      list(mpich = list(c("mpiexec.mpich", "-bind-to", "core", "-n", 2), file.path(mpich, "bench_nbc")))
+      list(mpich = list(c("mpiexec.mpich", "-bind-to", "core", "-n", 2),
+                        file.path(mpich, "bench_nbc")))
     })
 }
 
@@ -50,7 +54,8 @@ checkpoints <- function(name, launcher, program) {
                             "--comp-times match --time-limit 12s", sync))
     cells <- bench(paste0(name, "-checkpoint", sync), options, launcher, program)
     for (i in seq_len(nrow(cells))) {
-      figure(paste(name, cells$collective[i], "of 16 MiB to this folder", sync), with(cells[i, ], sprintf(
+      figure(paste(name, cells$collective[i], "of 16 MiB to this folder", sync),
+             with(cells[i, ], sprintf(
         "%.1f ms, %.0f%% hidden (%.0f to %.0f), %s, speed-up %.2f", comm_us / 1e3, overlap_percent,
         100 * (1 - overhead_high), 100 * (1 - overhead_low), cause, speedup
       )))
@@ -67,7 +72,8 @@ sections$io <- function() {
     options <- paste(with_collective(c("iwrite", "iread"), name), "--directory /dev/shm -T")
     cells <- bench(name, options, launcher, program)
     wrong <- sum(cells$verdict %in% c("overlapped", "partial"))
-    target(paste("copies into memory called overlapped or partial,", name), paste(wrong, "of", nrow(cells)),
+    target(paste("copies into memory called overlapped or partial,", name),
+           paste(wrong, "of", nrow(cells)),
            "none", wrong == 0)
     checkpoints(name, launcher, program)
   }

@@ -35,10 +35,12 @@ silicon <- function() {
                "Si 0.25 0.25 0.25", "K_POINTS automatic", "4 4 4 1 1 1"), "silicon.in")
   seconds_with <- function(start) {
     pools <- c(sub("NK=", "", grep("^NK=", start, value = TRUE)), 1)[1]
-    line <- grep("PWSCF .* WALL", run(c(start, "pw.x", "-nk", pools, "-i", "silicon.in")), value = TRUE)
+    line <- grep("PWSCF .* WALL", run(c(start, "pw.x", "-nk", pools, "-i", "silicon.in")),
+                 value = TRUE)
     as.numeric(sub(".*CPU +([0-9.]+)s WALL.*", "\\1", line))
   }
-  known_gain("silicon", 51, bed("1gbit"), "pw.x -nk {NK}", c("--input", "silicon.in", "--sweep", "NK=1,2"),
+  known_gain("silicon", 51, bed("1gbit"), "pw.x -nk {NK}",
+             c("--input", "silicon.in", "--sweep", "NK=1,2"),
              seconds_with = seconds_with)
 }
 
@@ -47,10 +49,13 @@ known_gains <- function() {
   known_gain("busy_sender", 44, bed("1gbit"), c(program, "busy_sender"))
   known_gain("two_sizes", 46, bed("100mbit"), c(program, "two_sizes"))
   known_gain("edges", 46, bed("100mbit"), c(program, "edges"))
-  known_gain("broadcast", 44, c(bed("100mbit", "-n", 4), "--mca", "mpi_yield_when_idle", 1), c(program, "broadcast"))
-  known_gain("short_steps", 90, c(mpiexec, "--bind-to", "none", "taskset", "-c", 0), c(program, "short_steps"))
+  known_gain("broadcast", 44, c(bed("100mbit", "-n", 4), "--mca", "mpi_yield_when_idle", 1),
+             c(program, "broadcast"))
+  known_gain("short_steps", 90, c(mpiexec, "--bind-to", "none", "taskset", "-c", 0),
+             c(program, "short_steps"))
   if (system2("/usr/bin/python3", c("-c", shQuote("import mpi4py, numpy")), stderr = FALSE) == 0) {
-    known_gain("gradients", 11, bed("1gbit"), c("/usr/bin/python3", file.path(srcdir, "tests/programs/gradients.py"), 20))
+    known_gain("gradients", 11, bed("1gbit"),
+               c("/usr/bin/python3", file.path(srcdir, "tests/programs/gradients.py"), 20))
   } else {
     unmeasured("gradients", "mpi4py and numpy")
   }
@@ -77,13 +82,16 @@ sections$search <- function() {
   runs <- function(tries) paste("runs:", of_tries(tries$runs, "%.0f"))
   tries <- noisy_searches("NOTHING")
   quiet <- sum(tries$advice == "")
-  target("nothing is advised where nothing helps", paste0(of_launches(quiet), ", ", runs(tries)), "19 of 20",
+  target("nothing is advised where nothing helps", paste0(of_launches(quiet), ", ", runs(tries)),
+         "19 of 20",
          quiet >= 0.95 * launches)
   for (variable in c("IN_MPI", "IN_COMPUTE")) {
     tries <- noisy_searches(variable)
     found <- sum(tries$advice == paste0("export ", variable, "=7"))
-    target(paste("15% is found among ten that do nothing,", variable), paste0(of_launches(found), ", ", runs(tries)),
-           "18 of 20, in about 35 runs: a median up to 38", found >= 0.9 * launches && median(tries$runs) <= 38)
+    target(paste("15% is found among ten that do nothing,", variable),
+           paste0(of_launches(found), ", ", runs(tries)),
+           "18 of 20, in about 35 runs: a median up to 38",
+           found >= 0.9 * launches && median(tries$runs) <= 38)
   }
   sections$petsc()
 }

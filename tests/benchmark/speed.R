@@ -79,7 +79,8 @@ sections$settings <- function() {
   }
   without <- c(paste0("LD_PRELOAD=", built("tests/faults.so")), "FAULT=no-tools")
     extra <- 1e3 * replicate(launches, seconds(without[1]) - seconds(without))
-  target("start-up cost of reading the settings, in ms", of_tries(extra, "%.0f"), "50", median(extra) < 50)
+  target("start-up cost of reading the settings, in ms", of_tries(extra, "%.0f"), "50",
+         median(extra) < 50)
 }
 
 sections$all <- function() {

@@ -11,8 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (pooled_launches_add(&set, input_path(data, size), &error) &&
         pooled_launches_finish(&set, &error)) {
         FILE *out = fopen("/dev/null", "w");
-        summary_print(out, &set, true);
-        for (int64_t table = 0; table <= TABLES_THRESHOLDS; table++)
+        summary_print(out, &set);
+        for (int64_t table = 0; table <= TABLE_THRESHOLDS; table++)
             table_by_name_print(out, (enum table_format)(size % 3), table, &set);
         const char *path = input_path(data, size), *paths[] = {path, path};
         struct comparison_report report = {0};

@@ -1,9 +1,7 @@
 #include "analysis/compare/step_time.h"
 
 #include <math.h>
-
-/* Amounts of work within this share are the same but for rounding. */
-#define SAME_WORK 0.01
+#include <stdlib.h>
 
 /* A series speaks for sizes up to this factor outside its own. */
 #define REACH 1.5
@@ -14,8 +12,8 @@
 
 double step_compute_us(const struct result *cell, const struct result *reference)
 {
-    double work = (double)reference->cell.work;
-    bool same = fabs((double)cell->cell.work - work) <= SAME_WORK * work + (double)cell->threads;
+    /* A replay rounds the work to whole units for each thread. */
+    bool same = llabs(cell->cell.work - reference->cell.work) <= cell->threads;
     return reference->metrics[METRIC_COMP].value *
            (same ? (double)reference->threads / (double)cell->threads : 1);
 }

@@ -70,6 +70,7 @@ static int by_ranks(const void *left, const void *right)
 static const char *difference_of(struct pool *pool, const struct pooled_launches *own,
                                  const struct pooled_launches *usual)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each has a launch. */
     int64_t ranks = own->runs.at->ranks.count, usual_ranks = usual->runs.at->ranks.count;
     if (ranks != usual_ranks)
         return text_format(pool, "ranks (%" PRId64 ", not %" PRId64 ")", ranks, usual_ranks);

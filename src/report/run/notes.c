@@ -33,8 +33,8 @@ const char *notes_objection(enum objection objection)
         "it needs a folder for its scratch file. Add --directory, with one that all nodes share",
         ("a file is accessed with one request at a time, from the host's memory. Leave out "
          "--persistent, --communicators and --memory"),
-        "Open MPI's ROMIO lacks the non-blocking collective file calls, and crashes in them. Set "
-        "OMPI_MCA_io=ompio, or use MPICH",
+        ("Open MPI's ROMIO lacks the non-blocking collective file calls, and crashes in them. Set "
+         "OMPI_MCA_io=ompio, or use MPICH"),
     };
     return texts[objection];
 }
