@@ -15,7 +15,7 @@ void library_variants_add(struct variants *variants, const struct run *run,
 void library_variants_add_thread(struct variants *variants, const char *spare_cpus,
                                  int64_t threads);
 
-/* Adds a remark for each of a variant's variables that its launch shows the library not to know. */
+/* Adds a fact for each of a variant's variables that its launch shows the library not to know. */
 void library_variants_check(struct advice_file *tried, int64_t variant, const struct run *launch);
 
 #endif

@@ -169,6 +169,9 @@ enum refusal scratch_file_fit(struct scratch_file *file, int64_t block_bytes, co
     int64_t failed = !write_through(file->descriptor, data, block_bytes, block_bytes * world->rank);
     world_max(world, &failed, 1);
     file->bytes = failed ? file->bytes : block_bytes * world->ranks;
+    /* Other users need the room that a failed attempt has taken. */
+    if (failed && world->rank == 0)
+        (void)!ftruncate(file->descriptor, file->bytes);
     return failed ? REFUSAL_FILE_SPACE : REFUSAL_NONE;
 }
 

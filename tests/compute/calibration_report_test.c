@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* CPU 7, of three, takes that many times as long in the first `kernels` kernels. */
-static void check_remark(int kernels, double alone, double busy, const char *advice_fact)
+static void check_warning(int kernels, double alone, double busy, const char *warning)
 {
     struct calibration calibration = {0};
     for (int kernel = 0; kernel_at(kernel); kernel++)
@@ -20,17 +20,17 @@ static void check_remark(int kernels, double alone, double busy, const char *adv
     FILE *out = open_memstream(&text, &(size_t){0});
     calibration_report_print(out, &calibration);
     fclose(out);
-    CHECK_HAS(text, advice_fact);
+    CHECK_HAS(text, warning);
     free(text);
     calibration_release(&calibration);
 }
 
 static void a_core_is_named_once_and_only_if_it_is_slow_throughout(void)
 {
-    check_remark(3, 1.3, 1.3, "\n\nSlower than the other cores: CPU 7.\nAnother process");
-    check_remark(3, 1.2, 1.2, "No core is slow");
-    check_remark(3, 2, 1, "No core is slow");
-    check_remark(1, 2, 2, "No core is slow");
+    check_warning(3, 1.3, 1.3, "\n\nSlower than the other cores: CPU 7.\nAnother process");
+    check_warning(3, 1.2, 1.2, "No core is slow");
+    check_warning(3, 2, 1, "No core is slow");
+    check_warning(1, 2, 2, "No core is slow");
 }
 
 int main(void)

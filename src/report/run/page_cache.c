@@ -11,12 +11,10 @@ void page_cache_warn(struct findings *findings, const struct run *run, const str
                 "The file is in memory (%s), so these are the times of a copy, and no disk or "
                 "network has a part in them. Give --directory the folder of your checkpoints.",
                 type);
-    else if (text_matches(run_fact(run, "hint", reads ? "direct_read" : "direct_write"),
-                          (const char *const[]){"true", NULL}))
-        return;
     else if (reads)
         FINDING(findings, "warning", series->index, "page-cache", "%s",
-                "Each rank reads the block that it wrote, which stays in its page cache. Expect a "
+                "Each rank reads the block that it wrote, which stays in its page cache unless the "
+                "file system bypasses that. Expect a "
                 "first read from the disk to be slower.");
     else if (!series->sync)
         FINDING(findings, "warning", series->index, "page-cache", "%s",

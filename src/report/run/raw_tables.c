@@ -20,8 +20,8 @@
         .real = (double)(ns) / 1e9 \
     }
 
-const char *record_tables_samples(struct table_values *rows, const struct pooled_launches *set,
-                                  const struct run *run)
+const char *raw_tables_samples(struct table_values *rows, const struct pooled_launches *set,
+                               const struct run *run)
 {
     static const char *const kinds[] = {"comm", "comp", "overlapped", "blocking"};
     LIST_EACH (visit, run->visits)
@@ -40,8 +40,8 @@ const char *record_tables_samples(struct table_values *rows, const struct pooled
            "poll_us:real wait_us:real skew_us:real";
 }
 
-const char *record_tables_placement(struct table_values *rows, const struct pooled_launches *set,
-                                    const struct run *run)
+const char *raw_tables_placement(struct table_values *rows, const struct pooled_launches *set,
+                                 const struct run *run)
 {
     LIST_EACH (rank, run->ranks) {
         const char *cpus = rank->cpus;
@@ -56,8 +56,8 @@ const char *record_tables_placement(struct table_values *rows, const struct pool
            "core_kind:text device:count visible_devices:text launch_us:real";
 }
 
-const char *record_tables_gaps(struct table_values *rows, const struct pooled_launches *set,
-                               const struct run *run)
+const char *raw_tables_gaps(struct table_values *rows, const struct pooled_launches *set,
+                            const struct run *run)
 {
     LIST_EACH (gap, run->gaps)
         TABLE_ROW(rows, LAUNCH, {pooled_launches_series(set, run, gap->series)},
@@ -68,8 +68,8 @@ const char *record_tables_gaps(struct table_values *rows, const struct pooled_la
            "comp_target_us:real code:text reason:text";
 }
 
-const char *record_tables_phases(struct table_values *rows, const struct pooled_launches *set,
-                                 const struct run *run)
+const char *raw_tables_phases(struct table_values *rows, const struct pooled_launches *set,
+                              const struct run *run)
 {
     LIST_EACH (phase, run->phases)
         TABLE_ROW(rows, LAUNCH,
@@ -79,8 +79,8 @@ const char *record_tables_phases(struct table_values *rows, const struct pooled_
     return "launch:count collective:text phase:text time_s:real utc:text";
 }
 
-const char *record_tables_clock(struct table_values *rows, const struct pooled_launches *set,
-                                const struct run *run)
+const char *raw_tables_clock(struct table_values *rows, const struct pooled_launches *set,
+                             const struct run *run)
 {
     LIST_EACH (sync, run->syncs)
         TABLE_ROW(rows, LAUNCH, SECONDS(sync->time_ns), {sync->clocks},
@@ -91,8 +91,8 @@ const char *record_tables_clock(struct table_values *rows, const struct pooled_l
            "read_us:real resolution_us:real";
 }
 
-const char *record_tables_facts(struct table_values *rows, const struct pooled_launches *set,
-                                const struct run *run)
+const char *raw_tables_facts(struct table_values *rows, const struct pooled_launches *set,
+                             const struct run *run)
 {
     LIST_EACH (fact, run->facts)
         TABLE_ROW(rows, LAUNCH, TEXT(fact->group), TEXT(fact->key), TEXT(fact->value));

@@ -9,7 +9,7 @@
 typedef const char *raw_table(struct table_values *rows, const struct pooled_launches *set,
                               const struct run *run);
 
-raw_table record_tables_samples, record_tables_placement, record_tables_gaps, record_tables_phases,
-    record_tables_clock, record_tables_facts;
+raw_table raw_tables_samples, raw_tables_placement, raw_tables_gaps, raw_tables_phases,
+    raw_tables_clock, raw_tables_facts;
 
 #endif
