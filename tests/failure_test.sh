@@ -14,10 +14,11 @@ start() {
   timeout 60 sh -c 'until [ "$(grep -sc ^round out_raw.dat)" -ge 3 ] 2>/dev/null; do sleep 0.1; done'
 }
 
+# is_kept [ROUNDS]
 is_kept() {
   exits 0 "$builddir/bench_nbc_report" out_raw.dat
   has out 'is incomplete'
-  every 'samples >= 3' out_raw.dat
+  every "samples >= ${1:-3}" out_raw.dat
 }
 
 usr1_stops_cleanly() {
@@ -91,10 +92,11 @@ a_time_limit_says_what_it_cost() {
   lacks out incomplete
 }
 
+# The 24th call comes after the first round, and before the sixth has ended, whatever the times.
 a_hang_is_named() {
-  exits nonzero launch 2 env "$(preload faults)" FAULT=hang FAULT_RANK=1 FAULT_AFTER=32 "$nbc" -C ibcast -m 64 --comp-times 5ms --watchdog 2s
+  exits nonzero launch 2 env "$(preload faults)" FAULT=hang FAULT_RANK=1 FAULT_AFTER=24 "$nbc" -C ibcast -m 64 --comp-times 5ms --watchdog 2s
   says_once 'ibcast of 64 bytes hangs: rank 1 has been in it'
-  is_kept
+  is_kept 1
 }
 
 a_hang_at_the_end_is_named() {
