@@ -30,7 +30,7 @@ the_host_polls_while_the_device_computes() {
 # The machine's two CPUs are described as two packages, with both devices beside the second.
 a_distant_device_is_told_of() {
   lstopo-no-graphics -i 'pack:2 core:1 pu:1' --of xml - | awk '/type="Package" os_index="1"/ { print
-    for (bus = 1; bus <= 2; bus++) printf "<object type=\"PCIDevice\" gp_index=\"9%d\" pci_busid=\"0000:c%d:00.0\" %s/>\n",
+    for (bus = 1; bus <= 2; bus++) printf "<object type=\"PCIDev\" gp_index=\"9%d\" pci_busid=\"0000:c%d:00.0\" %s/>\n",
       bus, bus, "pci_type=\"0302 [10de:0000] [0000:0000] 00\""; next } { print }' >machine.xml
   exits 0 launch 2 --bind-to none env HWLOC_XMLFILE=machine.xml "$(preload gpu)" GPU_DEVICES=2 GPU_AWARE=1 "$nbc" --memory device --show-placement
   has err 'Rank 0 on [^ ]+ has device 0, which is not beside its cores, but beside CPU 1'
@@ -55,7 +55,7 @@ the_adviser_finds_polling() {
 every_payload_is_checked() {
   exits 0 bench 2 -C all -m 20K --comp-times 200us --precision 10 "${both[@]}"
   (($(values collective out_raw.dat | sort -u | wc -l) >= 28))
-  has out 'cannot be asked whether it is GPU-aware'
+  has err 'cannot be asked whether it is GPU-aware'
   exits 0 bench 2 -C ialltoallv,isend -m 20K --comp-times 20us --precision 10 --memory device \
     --uneven --strided --cold --communicators 2
   every 'compute == "host" && memory == "device"' out_raw.dat
@@ -82,7 +82,7 @@ the_calibration_covers_the_devices() {
 
 steps_below_a_launch_are_unreachable() {
   exits 0 bench 2 -C ibarrier --compute device --comp-times 10ns,2ms --precision 10
-  has out 'on a device \(a launch takes .*Compute steps of .* or less are unreachable'
+  has out 'Compute steps of .* or less are unreachable.*on a device \(a launch takes '
   every 'code == "launch" && comp_target_us == 0.01' --table gaps out_raw.dat
   every 'launch_us > 0.01' --table placement out_raw.dat
   exits 1 bench 2 -C ibarrier --compute device --comp-times 10ns
@@ -98,7 +98,7 @@ on_gpu() {
 
 the_host_never_touches_the_buffers() {
   exits 0 on_gpu GPU_AWARE=1 -C iallreduce -m 4K,1M
-  has out 'says that it is GPU-aware, but not in which calls'
+  has err 'says that it is GPU-aware, but not in which calls'
   exits 0 "$builddir/bench_nbc_report" out_raw.dat
   lacks out 'GPU-aware'
 }
@@ -145,7 +145,7 @@ what_open_mpi_rules_out_is_skipped_in_all() {
 
 a_crash_is_explained_beforehand_and_loses_nothing() {
   exits nonzero on_gpu GPU_AWARE=1 -C iallreduce,iallgather -m 4K
-  has out 'If the job crashes, the operation that was named last'
+  has err 'If the job crashes, the operation that was named last'
   equal "$(grep 'finding sizes' err | tail -n 1 | cut -d ' ' -f 1)" iallgather
   every 'collective == "iallreduce"' out_raw.dat
 }

@@ -131,6 +131,7 @@ static void tell(void *listener, const struct run_progress *status)
 
 void run_output_listen(struct run_output *output, struct executor *executor)
 {
+    summary_warn_of_crash(stderr, output->run);
     executor->listener = output;
     executor->save = save;
     executor->tell = tell;

@@ -18,6 +18,15 @@ static void print_notes(FILE *out, const struct run *run)
     text_release(&pool);
 }
 
+void summary_warn_of_crash(FILE *out, const struct run *run)
+{
+    struct pool pool = {0};
+    LIST_EACH (note, run->notes)
+        if (text_equal(note->code, NOTE_DEVICE_BUFFERS))
+            findings_print_wrapped(out, "Warning: ", notes_text(&pool, run, note));
+    text_release(&pool);
+}
+
 void summary_print_progress(FILE *out, const struct run *run, const struct run_progress *progress)
 {
     fputs(run->series.at[progress->series].collective, out);

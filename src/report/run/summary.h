@@ -15,4 +15,7 @@ void summary_print_placement(FILE *out, FILE *warnings, const struct run *run);
 /* One line on how far a series has come. Round 0 is the search. */
 void summary_print_progress(FILE *out, const struct run *run, const struct run_progress *progress);
 
+/* The one warning that cannot wait for the summary, as there may be none. */
+void summary_warn_of_crash(FILE *out, const struct run *run);
+
 #endif
