@@ -143,8 +143,8 @@ static void add(struct next_launches *next, int64_t variant)
 static struct next_launches screening(const struct schedule *schedule)
 {
     enum reason reasons[ADVICE_VARIANTS_MAX] = {0}, most = REASON_NONE;
-    for (const struct timings *at = schedule->timings; at < schedule->timings + schedule->count;
-         at++) {
+    for (int64_t cell = 0; cell < schedule->count; cell++) {
+        const struct timings *at = &schedule->timings[cell];
         const struct candidate *leader = leader_of(schedule, at);
         LIST_EACH (candidate, at->candidates) {
             enum reason reason = reason_for(schedule, at, leader, candidate);
@@ -168,8 +168,8 @@ static struct next_launches screening(const struct schedule *schedule)
 
 static struct next_launches combining(const struct schedule *schedule)
 {
-    for (const struct timings *at = schedule->timings; at < schedule->timings + schedule->count;
-         at++) {
+    for (int64_t cell = 0; cell < schedule->count; cell++) {
+        const struct timings *at = &schedule->timings[cell];
         const struct candidate *leader = leader_of(schedule, at), *best = NULL;
         LIST_EACH (candidate, at->candidates)
             if (may_add(schedule, leader, candidate) && candidate->screened.low > 0 &&
@@ -186,8 +186,8 @@ static struct next_launches combining(const struct schedule *schedule)
 static struct next_launches confirming(const struct schedule *schedule)
 {
     struct next_launches next = {NEXT_NOTHING, .count = 0};
-    for (const struct timings *at = schedule->timings; at < schedule->timings + schedule->count;
-         at++) {
+    for (int64_t cell = 0; cell < schedule->count; cell++) {
+        const struct timings *at = &schedule->timings[cell];
         const struct candidate *leader = leader_of(schedule, at);
         if (!leader || is_settled(schedule, leader))
             continue;
