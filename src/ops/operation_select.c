@@ -63,7 +63,7 @@ static enum objection objection(const struct operation_type *type, const struct 
         [OBJECTION_DEVICE_SCAN] = traits & PREFIX && limits->no_scans,
         [OBJECTION_DEVICE_REDUCTION] = traits & REDUCES && limits->no_reductions,
         [OBJECTION_DEVICE_ONE_SIDED] = traits & ONE_SIDED && limits->no_one_sided,
-        [OBJECTION_NO_DIRECTORY] = traits & ON_FILE && !settings->directory,
+        [OBJECTION_NO_DIRECTORY] = !is_among_all(type, settings),
         [OBJECTION_FILE] = traits & ON_FILE && (params->persistent || params->communicators > 1 ||
                                                 params->memory == ON_DEVICE),
         [OBJECTION_NO_FILE_COLLECTIVES] = traits & FILE_COLLECTIVE && settings->no_file_collectives,

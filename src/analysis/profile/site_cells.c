@@ -7,12 +7,14 @@
 /* The end of a split collective moves no bytes of its own. */
 static const char *file_operation_of(const char *call)
 {
-    bool writes = strstr(call, "write"),
-         together = strstr(call, "_all") || strstr(call, "_ordered");
-    return (!writes && !strstr(call, "read")) || strstr(call, "_end") ? ""
-           : writes   ? together ? "iwrite_all" : "iwrite"
-           : together ? "iread_all"
-                      : "iread";
+    bool together = strstr(call, "_all") || strstr(call, "_ordered");
+    if (strstr(call, "_end"))
+        return "";
+    if (strstr(call, "write"))
+        return together ? "iwrite_all" : "iwrite";
+    if (strstr(call, "read"))
+        return together ? "iread_all" : "iread";
+    return "";
 }
 
 /* "MPI_Allreduce_init" is iallreduce, and "MPI_Ssend" isend. */

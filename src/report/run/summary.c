@@ -9,22 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_notes(FILE *out, const struct run *run)
+/* The whole run's notes; with `code`, only those that have it. */
+static void print_notes(FILE *out, const struct run *run, const char *code)
 {
     struct pool pool = {0};
     LIST_EACH (note, run->notes)
-        if (note->series == NONE)
+        if (note->series == NONE && (!code || text_equal(note->code, code)))
             findings_print_wrapped(out, "Warning: ", notes_text(&pool, run, note));
     text_release(&pool);
 }
 
 void summary_warn_of_crash(FILE *out, const struct run *run)
 {
-    struct pool pool = {0};
-    LIST_EACH (note, run->notes)
-        if (text_equal(note->code, NOTE_DEVICE_BUFFERS))
-            findings_print_wrapped(out, "Warning: ", notes_text(&pool, run, note));
-    text_release(&pool);
+    print_notes(out, run, NOTE_DEVICE_BUFFERS);
 }
 
 void summary_print_progress(FILE *out, const struct run *run, const struct run_progress *progress)
@@ -54,7 +51,7 @@ void summary_print_placement(FILE *out, FILE *warnings, const struct run *run)
                     *rank->visible_devices ? " of " : "", rank->visible_devices);
     }
     fflush(out);
-    print_notes(warnings, run);
+    print_notes(warnings, run, NULL);
 }
 
 static bool on_map(const struct result *result, int64_t series)
