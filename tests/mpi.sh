@@ -17,6 +17,14 @@ is_open_mpi() {
   [[ $library == "Open MPI"* ]]
 }
 
+# Open MPI 4 would load its plugins for PSM and libfabric, which sleep for 0.2 s in every launch.
+if [[ $library == "Open MPI v4"* ]]; then
+  export OMPI_MCA_mca_base_component_path=$work/plugins
+  mkdir "$work/plugins"
+  ln -s "$("${MPIEXEC/mpiexec*/ompi_info}" --parsable --path pkglibdir | cut -d: -f3)"/mca_*.so "$work/plugins"
+  rm -f "$work"/plugins/*_{psm,psm2,ofi}.so
+fi
+
 # Sets `launcher` to the words that start that many ranks, with a timeout.
 set_launcher() {
   launcher=(timeout -k 5 "${LIMIT:-120}" "${MPIEXEC:?}" -n "$1")

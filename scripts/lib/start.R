@@ -10,6 +10,8 @@ if (getRversion() < "4.0.0") {
 
 # In the C locale a file name is plain bytes. Text to draw is marked as UTF-8, which cairo takes.
 invisible(Sys.setlocale("LC_ALL", "C"))
+# Most functions run only a few times, so compiling them would take longer than all the drawing.
+invisible(compiler::enableJIT(0))
 options(OutDec = ".", scipen = 0, digits = 7, warn = 0, stringsAsFactors = FALSE)
 for (package in c("grDevices", "graphics", "stats", "utils")) {
   library(package, character.only = TRUE)
