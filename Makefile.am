@@ -18,7 +18,7 @@ libbase_a_SOURCES = \
 libdata_a_SOURCES = \
   src/data/advice_file.c src/data/advice_file.h src/data/calibration.c src/data/calibration.h \
   src/data/output_file.c src/data/output_file.h src/data/parameters.c src/data/parameters.h \
-  src/data/profile_file.c src/data/profile_file.h src/data/profile_parts.c \
+  src/data/profile.h src/data/profile_file.c src/data/profile_file.h src/data/profile_parts.c \
   src/data/profile_parts.h src/data/profile_sums.c src/data/profile_sums.h src/data/profile_v1.c \
   src/data/profile_v1.h src/data/rank_sums.c src/data/rank_sums.h src/data/record.h \
   src/data/record_read.c src/data/record_write.c src/data/run.c src/data/run.h \
@@ -135,22 +135,23 @@ libmeasure_a_SOURCES = \
   src/measure/visit.c src/measure/visit.h
 libadvise_a_SOURCES = \
   src/advise/advisor.c src/advise/advisor.h src/advise/cell_launches.c src/advise/cell_launches.h \
-  src/advise/command_words.c src/advise/command_words.h src/advise/env_file.c \
-  src/advise/env_file.h src/advise/launch.c src/advise/launch.h src/advise/library_variants.c \
-  src/advise/library_variants.h src/advise/process.c src/advise/process.h \
-  src/advise/program_advice.c src/advise/program_advice.h src/advise/site_launches.c \
-  src/advise/site_launches.h src/advise/variants.c src/advise/variants.h
+  src/advise/code_variants.c src/advise/code_variants.h src/advise/command_words.c \
+  src/advise/command_words.h src/advise/env_file.c src/advise/env_file.h src/advise/launch.c \
+  src/advise/launch.h src/advise/library_variants.c src/advise/library_variants.h \
+  src/advise/process.c src/advise/process.h src/advise/program_advice.c \
+  src/advise/program_advice.h src/advise/site_launches.c src/advise/site_launches.h \
+  src/advise/variants.c src/advise/variants.h
 libprofile_a_SOURCES = \
   src/profile/protocol.h src/profile/accounting/accounting.c src/profile/accounting/accounting.h \
   src/profile/accounting/channels.c src/profile/accounting/channels.h \
   src/profile/accounting/completion.c src/profile/accounting/completion.h \
   src/profile/accounting/events.h src/profile/accounting/index.c src/profile/accounting/index.h \
   src/profile/accounting/requests.h src/profile/accounting/sampling.c \
-  src/profile/accounting/sampling.h src/profile/accounting/stretches.h \
-  src/profile/accounting/tables.h src/profile/collector/collector.c \
-  src/profile/collector/collector.h src/profile/collector/job_files.c \
-  src/profile/collector/job_files.h src/profile/collector/node_part.c \
-  src/profile/collector/node_part.h
+  src/profile/accounting/sampling.h src/profile/accounting/state.h \
+  src/profile/accounting/stretches.h src/profile/accounting/tables.h \
+  src/profile/collector/collector.c src/profile/collector/collector.h \
+  src/profile/collector/job_files.c src/profile/collector/job_files.h \
+  src/profile/collector/node_part.c src/profile/collector/node_part.h
 libwrappers_a_SOURCES = \
   src/profile/wrappers/calls.h src/profile/wrappers/communicator_calls.h \
   src/profile/wrappers/communicators.c src/profile/wrappers/communicators.h \

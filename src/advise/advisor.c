@@ -16,10 +16,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A run that takes this many times as long as the first, and this much longer, is ended. */
+#define HANG_FACTOR 3
+#define HANG_NS (10 * SECOND)
+
 static void add_fact(struct advice_file *tried, const char *key, const char *value)
 {
-    *LIST_ADD(tried->facts) =
-        (struct advice_fact){key, text_clean(text_format(&tried->pool, "%.8000s", value))};
+    *LIST_ADD(tried->facts) = (struct advice_fact){key, text_keep(&tried->pool, value)};
 }
 
 /* All that decides what is measured. */
@@ -114,6 +117,12 @@ bool advisor_save(struct advisor *advisor, struct error *error)
     return (advisor->file.draft ? output_file_publish : output_file_flush)(&advisor->file, error);
 }
 
+int64_t advisor_run_limit_ns(const struct advisor *advisor)
+{
+    const struct advice_file *tried = &advisor->known.tried;
+    return tried->launches.count ? HANG_FACTOR * tried->launches.at->took_ns + HANG_NS : INT64_MAX;
+}
+
 struct words advisor_launcher(struct advisor *advisor, int64_t variant)
 {
     struct words command = {0};
@@ -159,7 +168,7 @@ static void add_launch(struct advisor *advisor, struct launch launch, const char
     launch.file =
         text_format(pool, "%s/%s_%s.dat", basename(text_format(pool, "%s", advisor->folder)),
                     strrchr(stem, '/') + 1, of_program ? "profile" : "raw");
-    launch.failure = text_clean(text_format(pool, "%s", end.failure));
+    launch.failure = text_keep(pool, end.failure);
     launch.state = "ended";
     const char *path = advice_input_path(known, &launch);
     launch.wrong = end.failed_check || (*end.failure && !of_program && met_wrong_data(path));

@@ -50,6 +50,9 @@ const char *advisor_stem(struct advisor *advisor, const char *prefix, int64_t va
 bool advisor_launch(struct advisor *advisor, struct launch launch, struct launch_request request,
                     struct error *error);
 
+/* After this long, a run of the program is taken to hang. */
+int64_t advisor_run_limit_ns(const struct advisor *advisor);
+
 /* Writes what the file lacks. */
 bool advisor_save(struct advisor *advisor, struct error *error);
 

@@ -1,5 +1,6 @@
 #include "advise/cell_launches.h"
 
+#include "advise/code_variants.h"
 #include "advise/library_variants.h"
 #include "base/clock.h"
 #include "base/installed.h"
@@ -172,7 +173,7 @@ static void print_commands(struct cell_launches *cells)
          "settings to try\n"
          "# as well. Those with --spare-core are left out if a rank has only one core.");
     library_variants_add_thread(&advisor->variants, NULL, 0);
-    variants_add_changes_of_code(&advisor->variants, NULL);
+    code_variants_add(&advisor->variants, NULL);
     LIST_EACH (variant, advisor->known.tried.variants) {
         struct words command = command_for(cells, variant->index, 0);
         LIST_ADD(command.list);
@@ -202,7 +203,7 @@ bool cell_launches_advise(struct advisor *advisor, struct error *error)
     if (advisor->file.draft) {
         struct needs needs = needs_of_cells(first, advisor->baseline == BASELINE_BLOCKING);
         library_variants_add(&advisor->variants, first, &needs);
-        variants_add_changes_of_code(&advisor->variants, first);
+        code_variants_add(&advisor->variants, first);
         free(needs.rows.at);
     }
     cell_launches_share_time(&cells, advisor->known.tried.variants.count + LATER_LAUNCHES);

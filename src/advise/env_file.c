@@ -18,8 +18,7 @@ bool env_file_write(const char *name, const struct variant *variant, struct erro
     ok = ok && output_file_publish(&file, error);
     if (ok && *variables)
         fprintf(stderr, "\nThe variables are in %s.\n", file.path);
-    struct error later;
-    ok &= output_file_close(&file, ok ? error : &later);
+    ok = output_file_close(&file, ok, error);
     text_release(&pool);
     return ok;
 }

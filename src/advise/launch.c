@@ -46,7 +46,7 @@ static const char *find_line(struct pool *pool, FILE *log, const char *start)
     while (fgets(line, sizeof line, log)) {
         const char *rest = strstr(line, start);
         if (rest && (rest += strlen(start)))
-            return text_clean(text_format(pool, "%.*s", (int)strcspn(rest, "\r\n"), rest));
+            return text_clean(text_before(pool, rest, "\r\n"));
     }
     return NULL;
 }
@@ -66,7 +66,7 @@ static const char *last_words(struct pool *pool, FILE *log)
         if (!rule && !ruled && strspn(line, "=\n") < strlen(line))
             memcpy(words + length - dropped, line, strlen(line) + 1);
     }
-    return *words ? text_clean(text_format(pool, "%s", words)) : "(nothing)";
+    return *words ? text_keep(pool, words) : "(nothing)";
 }
 
 /* A log is kept in memory while it is written, so that a launch can still say that the disk is

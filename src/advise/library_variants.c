@@ -26,16 +26,10 @@ struct choice {
     struct pool pool;
 };
 
-static bool is_of_library(const struct known_setting *row, const char *library)
-{
-    return text_matches(library, (const char *const[]){row->library, NULL});
-}
-
 /* Open MPI lists its variables without their prefix. "" if the library does not list it. */
 static const char *listed(const struct choice *choice, const char *group, const char *variable)
 {
-    return run_fact(choice->run, group,
-                    variable + (text_starts(variable, "OMPI_MCA_") ? strlen("OMPI_MCA_") : 0));
+    return run_fact(choice->run, group, text_after(variable, "OMPI_MCA_"));
 }
 
 static const char *in_force(const struct choice *choice, const char *variable)
@@ -56,15 +50,14 @@ static bool may_be_provider(struct choice *choice, const char *providers)
     for (size_t i = 0; i < COUNT_OF(asking); i++) {
         const char *asked = in_force(choice, asking[i]);
         if (isalpha((unsigned char)*asked))
-            return strcasestr(providers,
-                              text_format(&choice->pool, "%.*s", (int)strcspn(asked, ",;"), asked));
+            return strcasestr(providers, text_before(&choice->pool, asked, ",;"));
     }
     return true;
 }
 
 static bool fits(struct choice *choice, const struct known_setting *row, const char *variable)
 {
-    return (row->library ? is_of_library(row, run_fact(choice->run, "system", "library"))
+    return (row->library ? TEXT_MATCHES(run_fact(choice->run, "system", "library"), row->library)
                          : *listed(choice, "library", variable) != '\0') &&
            (!row->transport ||
             text_equal(row->transport, run_fact(choice->run, "job", "transport"))) &&
@@ -242,9 +235,7 @@ void library_variants_add(struct variants *variants, const struct run *run,
     LIST_EACH (need, needs->rows)
         propose_algorithms(&choice, need);
     propose_switches(&choice);
-    if (choice.proposals.at)
-        qsort(choice.proposals.at, (size_t)choice.proposals.count, sizeof(struct proposal),
-              by_stake);
+    LIST_SORT(choice.proposals, by_stake);
     add_proposals(variants, &choice);
     if (at_stake(&choice, HELPS_OVERLAP, NULL) >= NEEDS_PERCENT_MIN)
         library_variants_add_thread(variants, NULL, 0);
@@ -255,7 +246,7 @@ void library_variants_add(struct variants *variants, const struct run *run,
 void library_variants_add_thread(struct variants *variants, const char *spare_cpus, int64_t threads)
 {
     const struct known_setting *row = known_settings;
-    while (row->kind != SETTING_THREAD || !is_of_library(row, variants->library))
+    while (row->kind != SETTING_THREAD || !TEXT_MATCHES(variants->library, row->library))
         if (!(++row)->variable)
             return;
     struct pool *pool = &variants->tried->pool;
@@ -283,7 +274,7 @@ void library_variants_add_thread(struct variants *variants, const char *spare_cp
 void library_variants_check(struct advice_file *tried, int64_t variant, const struct run *launch)
 {
     for (const char *const *word = tried->variants.at[variant].assignments; *word; word++) {
-        const char *name = text_format(&tried->pool, "%.*s", (int)strcspn(*word, "="), *word);
+        const char *name = text_before(&tried->pool, *word, "=");
         bool said = false;
         LIST_EACH (fact, tried->facts)
             said |= text_equal(fact->value, name);

@@ -17,10 +17,6 @@
 #define CELLS_SHARE 8
 #define CELLS_MAX_NS (30 * SECOND)
 
-/* A run that takes this many times as long as the first, and this much longer, is ended. */
-#define HANG_FACTOR 3
-#define HANG_NS (10 * SECOND)
-
 struct program {
     struct advisor *advisor;
     struct words command, check;
@@ -34,13 +30,13 @@ static struct launch_request request_for(const struct program *program, int64_t 
     struct advisor *advisor = program->advisor;
     struct advice_file *tried = &advisor->known.tried;
     struct pool *pool = &advisor->pool;
-    struct launch_request request = {
-        advisor_launcher(advisor, variant),
-        stem,
-        tried->launches.count ? HANG_FACTOR * tried->launches.at->took_ns + HANG_NS : INT64_MAX,
-        program->input,
-        program->check.list.at,
-        advisor->window ? text_format(pool, "%s_profile.dat", stem) : NULL};
+    struct launch_request request = {advisor_launcher(advisor, variant),
+                                     stem,
+                                     advisor_run_limit_ns(advisor),
+                                     program->input,
+                                     program->check.list.at,
+                                     advisor->window ? text_format(pool, "%s_profile.dat", stem)
+                                                     : NULL};
     launch_add_program(&request.command, tried, variant,
                        advisor->window
                            ? text_format(pool, WINDOW_FILE_VARIABLE "=%s", program->window_file)

@@ -1,6 +1,7 @@
 #include "advise/site_launches.h"
 
 #include "advise/cell_launches.h"
+#include "advise/code_variants.h"
 #include "advise/library_variants.h"
 #include "analysis/advice/prediction.h"
 #include "analysis/profile/site_cells.h"
@@ -14,10 +15,6 @@
 /* The most cells that are measured. */
 #define CELLS_MAX 3
 
-/* The launch that only reads the library's settings hangs if it takes this much longer than a run.
- */
-#define DESCRIBE_NS (30 * SECOND)
-
 /* With the user's own settings, it shows those that the library does not know. */
 static bool describe(struct advisor *advisor, const struct words *settings, int64_t pass,
                      struct error *error)
@@ -26,7 +23,7 @@ static bool describe(struct advisor *advisor, const struct words *settings, int6
     struct launch_request request = {
         advisor_launcher(advisor, 0),
         text_format(&advisor->pool, "%s/library_%" PRId64, advisor->folder, pass + 1),
-        .limit_ns = tried->launches.at->took_ns + DESCRIBE_NS};
+        .limit_ns = advisor_run_limit_ns(advisor)};
     if (settings->list.count)
         LAUNCH_ADD(&request.command, "env");
     LIST_EACH (word, settings->list)
@@ -132,7 +129,7 @@ static bool measure(struct advisor *advisor, int64_t winner, bool overlaps, stru
     if (!cell_launches_start(&cells, &first, error))
         return false;
     if (first && overlaps && !has_changes_of_code(tried))
-        variants_add_changes_of_code(&advisor->variants, first);
+        code_variants_add(&advisor->variants, first);
     LIST(int64_t) variants = {0};
     LIST_EACH (variant, tried->variants)
         if (first && (variant->index == winner || *variant->flags) &&

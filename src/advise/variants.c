@@ -1,6 +1,5 @@
 #include "advise/variants.h"
 
-#include "advise/library_variants.h"
 #include "data/settings.h"
 
 #include <ctype.h>
@@ -101,7 +100,7 @@ static bool add_hint(struct variants *variants, const char *hint, struct error *
     int64_t number = variants->tried->variants.count;
     advice_file_add(variants->tried,
                     (struct variant){.name = text_format(pool, "hint%" PRId64, number),
-                                     .label = text_clean(text_format(pool, "%s", hint)),
+                                     .label = text_keep(pool, hint),
                                      .action = "post, compute and wait, on a file with this hint",
                                      .blocking = true,
                                      .own = true,
@@ -198,60 +197,12 @@ static bool add_sweep(struct variants *variants, const char *text, struct error 
     return true;
 }
 
-/* The CPUs that the first node's ranks give up with --spare-core, which is the last of each team.
- * NULL when some rank has only one. */
-static const char *spare_cpus(struct pool *pool, const struct run *first)
-{
-    const char *cpus = "";
-    LIST_EACH (rank, first->ranks) {
-        if (rank->threads == 1)
-            return NULL;
-        if (rank->host == 0)
-            cpus = text_join(pool, cpus, ",", strrchr(rank->cpus, ',') + 1);
-    }
-    return cpus;
-}
-
-static void add_change(struct variants *variants, const char *name, const char *action,
-                       const char *flags)
-{
-    variants_add(variants,
-                 (struct variant){.name = name,
-                                  .label = name,
-                                  .action = action,
-                                  .flag_words = text_shell_words(&variants->tried->pool, flags)});
-}
-
-/* Not MPI_Test, which frees the request: a later MPI_Waitany would never report it. */
-void variants_add_changes_of_code(struct variants *variants, const struct run *first)
-{
-    static const char *const intervals[] = {"500us", "100us", "20us"};
-    struct pool *pool = &variants->tried->pool;
-    if (variants->persistent)
-        add_change(variants, "persistent", "use a persistent request", "--persistent");
-    for (size_t i = 0; i < COUNT_OF(intervals); i++)
-        add_change(variants, text_format(pool, "poll:%s", intervals[i]),
-                   text_format(pool, "call MPI_Request_get_status after every %s of compute",
-                               intervals[i]),
-                   text_format(pool, "--progress poll:%s", intervals[i]));
-    const char *cpus = first ? spare_cpus(pool, first) : "CPUS";
-    if (cpus)
-        library_variants_add_thread(variants, cpus, first ? first->ranks.at->threads : 2);
-    add_change(variants, "thread", "call MPI_Request_get_status from a thread of your own",
-               "--progress thread");
-    if (cpus)
-        add_change(variants, "thread+spare",
-                   "call MPI_Request_get_status from a thread of your own, on a core left for it",
-                   "--progress thread --spare-core");
-}
-
 bool variants_add_own(struct variants *variants, struct error *error)
 {
     struct words usual = {0};
     LIST_EACH (text, variants->sweeps.list)
         if (is_assignment(*text) && is_argument(variants, *text))
-            *LIST_ADD(usual.list) =
-                text_format(&variants->tried->pool, "%.*s", (int)strcspn(*text, ","), *text);
+            *LIST_ADD(usual.list) = text_before(&variants->tried->pool, *text, ",");
     LIST_ADD(usual.list);
     advice_file_add(variants->tried, (struct variant){.name = "plain",
                                                       .label = "plain",

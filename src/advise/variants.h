@@ -1,4 +1,4 @@
-/* The variants that the user asks for, and those that stand for a change of code. */
+/* The list of variants to try, and those that the user asks for. */
 #ifndef NBC_ADVISE_VARIANTS_H
 #define NBC_ADVISE_VARIANTS_H
 
@@ -19,9 +19,6 @@ struct variants {
 
 /* The plain variant, which has the first value of each {NAME}, and then the user's own. */
 bool variants_add_own(struct variants *variants, struct error *error);
-
-/* `first` is the first launch of bench_nbc, or NULL before it. */
-void variants_add_changes_of_code(struct variants *variants, const struct run *first);
 
 /* Adds one, unless --only leaves it out. */
 void variants_add(struct variants *variants, struct variant variant);

@@ -16,16 +16,14 @@ static bool differ(struct differences *differences, const char *group, const cha
 
 static bool shapes_results(const struct fact *fact)
 {
-    return text_equal(fact->group, "setting") || text_equal(fact->group, "system") ||
-           text_equal(fact->group, "env");
+    return TEXT_MATCHES(fact->group, "setting", "system", "env");
 }
 
 /* Whether a variable that sets it is listed already. */
 static bool is_listed(const struct differences *differences, const char *setting)
 {
     LIST_EACH (row, differences->rows)
-        if (text_equal(row->key + (text_starts(row->key, "OMPI_MCA_") ? strlen("OMPI_MCA_") : 0),
-                       setting))
+        if (text_equal(text_after(row->key, "OMPI_MCA_"), setting))
             return true;
     return false;
 }
@@ -42,9 +40,9 @@ void config_diff_facts(const struct run *before, const struct run *after,
             differ(differences, fact->group, fact->key, "", fact->value);
     /* A setting that only one side lists belongs to another library, or was not recorded then. */
     LIST_EACH (fact, before->facts) {
-        bool is_listed_by_library =
-            text_equal(fact->group, "library") || text_equal(fact->group, "hint");
-        const char *other = is_listed_by_library ? run_fact(after, fact->group, fact->key) : "";
+        const char *other = TEXT_MATCHES(fact->group, "library", "hint")
+                                ? run_fact(after, fact->group, fact->key)
+                                : "";
         if (*other && !is_listed(differences, fact->key))
             differ(differences, fact->group, fact->key, fact->value, other);
     }

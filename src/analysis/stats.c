@@ -1,5 +1,7 @@
 #include "analysis/stats.h"
 
+#include "base/list.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -10,8 +12,7 @@ enum { BATCHES = 24 };
 
 static int ascending(const void *a, const void *b)
 {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return ORDER(*(const double *)a, *(const double *)b);
 }
 
 void stats_sort(double *values, int64_t count)

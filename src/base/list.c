@@ -31,6 +31,12 @@ void *list_add(struct list *list, size_t size)
     return memset((char *)list->at + (size_t)list->count++ * size, 0, size);
 }
 
+void list_sort(struct list *list, size_t size, int (*compare)(const void *, const void *))
+{
+    if (list->at)
+        qsort(list->at, (size_t)list->count, size, compare);
+}
+
 void list_shrink(struct list *list, size_t size)
 {
     list->capacity = list->count + 1;

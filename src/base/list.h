@@ -40,6 +40,10 @@ void *list_add(struct list *list, size_t size) __attribute__((returns_nonnull));
 #define LIST_ADD(items) \
     ((__typeof__((items).at))list_add((struct list *)&(items), sizeof(__typeof__(*(items).at))))
 
+void list_sort(struct list *list, size_t size, int (*compare)(const void *, const void *));
+#define LIST_SORT(items, compare) \
+    list_sort((struct list *)&(items), sizeof(__typeof__(*(items).at)), compare)
+
 /* Gives back the memory beyond its items. */
 void list_shrink(struct list *list, size_t size);
 

@@ -20,6 +20,21 @@ char *text_format(struct pool *pool, const char *format, ...)
     return *LIST_ADD(pool->texts) = text;
 }
 
+char *text_keep(struct pool *pool, const char *text)
+{
+    return text_clean(text_format(pool, "%.8000s", text));
+}
+
+char *text_before(struct pool *pool, const char *text, const char *ends)
+{
+    return text_format(pool, "%.*s", (int)strcspn(text, ends), text);
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    return text + (text_starts(text, prefix) ? strlen(prefix) : 0);
+}
+
 char *text_join(struct pool *pool, const char *list, const char *separator, const char *item)
 {
     return text_format(pool, "%s%s%s", list, *list ? separator : "", item);
@@ -126,8 +141,7 @@ bool text_starts(const char *text, const char *prefix)
 
 const char *text_first_clause(struct pool *pool, const char *text)
 {
-    char *clause = text_clean(text_format(pool, "%.*s", (int)strcspn(text, ",\n"), text)),
-         *end = clause;
+    char *clause = text_clean(text_before(pool, text, ",\n")), *end = clause;
     for (const char *at = clause; *at; at++)
         if (*at != ' ' || (at[1] && at[1] != ' '))
             *end++ = *at;

@@ -13,6 +13,16 @@ struct pool {
 
 char *text_format(struct pool *pool, const char *format, ...) PRINTF_LIKE(2);
 
+/* A copy of outside text for a file or a message: cleaned, and cut so that three fit on a line of a
+ * file even when every byte needs an escape. */
+char *text_keep(struct pool *pool, const char *text);
+
+/* A copy up to the first of these characters. */
+char *text_before(struct pool *pool, const char *text, const char *ends);
+
+/* Without that prefix, if it has it. */
+const char *text_after(const char *text, const char *prefix);
+
 /* `list` with `item` after it, and `separator` between them unless `list` is empty. */
 char *text_join(struct pool *pool, const char *list, const char *separator, const char *item);
 
@@ -45,6 +55,7 @@ uint64_t text_hash(const char *text);
 
 /* Whether it matches one of the NULL-ended shell patterns, in any case. */
 bool text_matches(const char *text, const char *const *patterns);
+#define TEXT_MATCHES(text, ...) text_matches(text, (const char *const[]){__VA_ARGS__, NULL})
 
 /* "" for 1, else "s". */
 const char *text_plural(int64_t count);

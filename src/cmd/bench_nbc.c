@@ -174,10 +174,9 @@ static int run_ranks(struct job *job, bool ok)
 
     int status = program_status(ok, &job->error);
     if (world_is_root(job->world)) {
-        struct error later;
         ok = ok && (job->settings.show_placement || job->settings.describe ||
                     run_output_summarize(&job->output, &job->error));
-        ok &= run_output_close(&job->output, ok ? &job->error : &later);
+        ok = run_output_close(&job->output, ok, &job->error);
         status = program_end(&program, ok, &job->error);
     }
     world_finish(job->world);

@@ -98,7 +98,7 @@ int main(int argc, char **argv)
 {
     (void)argc;
     struct advisor advisor = {.output = "out", .settings = settings_defaults()};
-    struct error error, later;
+    struct error error;
     struct arguments arguments;
     bool ok = options_parse((struct option_set){options, &advisor},
                             (struct option_set){run_options, &advisor.settings}, argv, &arguments,
@@ -108,7 +108,7 @@ int main(int argc, char **argv)
         *LIST_ADD(advisor.passed.list) = *word;
     ok = ok && (program_informs(&program, &arguments) ||
                 (check_request(&advisor, &arguments, &error) && advise(&advisor, &error)));
-    ok &= output_file_close(&advisor.file, ok ? &error : &later);
+    ok = output_file_close(&advisor.file, ok, &error);
     variants_release(&advisor.variants);
     advice_input_release(&advisor.known);
     text_release(&advisor.pool);

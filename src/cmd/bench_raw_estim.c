@@ -63,13 +63,13 @@ static bool measure(struct job *job, const struct topology *topology)
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     struct pool *pool = &job->calibration.pool;
-    *LIST_ADD(job->calibration.machines) = (struct machine){
-        .host = text_clean(text_format(pool, "%s", host)),
-        .cpu_model = text_clean(text_format(pool, "%s", topology_cpu_model(topology))),
-        .isa = kernel_isa_name(kernel_isa_best()),
-        .cores = cores,
-        .unix_ns = clock_read_ns(CLOCK_REALTIME),
-        .state = "complete"};
+    *LIST_ADD(job->calibration.machines) =
+        (struct machine){.host = text_keep(pool, host),
+                         .cpu_model = text_keep(pool, topology_cpu_model(topology)),
+                         .isa = kernel_isa_name(kernel_isa_best()),
+                         .cores = cores,
+                         .unix_ns = clock_read_ns(CLOCK_REALTIME),
+                         .state = "complete"};
     return job->ok;
 }
 
@@ -90,8 +90,7 @@ static bool estimate(const char *path, int64_t compute, struct error *error)
     }
     if (ok && file.backup)
         printf("The earlier %s is now %s.\n", path, file.backup);
-    struct error later;
-    ok &= output_file_close(&file, ok ? error : &later);
+    ok = output_file_close(&file, ok, error);
     if (ok)
         printf("Wrote %s.\n", path);
     topology_release(topology);

@@ -121,7 +121,6 @@ static bool gemm_check(const void *state)
 
 const struct kernel kernel_gemm = {
     .name = "gemm",
-    .summary = "matrix product inside the core's own cache",
     .rate_name = "Gflop/s",
     .unit_amount = 2.0 * TILE_ROWS * TILE_COLUMNS * DEPTH,
     .memory_bytes = gemm_memory_bytes,

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "compute/kernel_sweep.h"
-
 static const struct kernel *const kernels[] = {&kernel_gemm, &kernel_triad, &kernel_stencil};
 
 enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT };

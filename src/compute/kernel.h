@@ -14,7 +14,6 @@ struct kernel_caches {
 
 struct kernel {
     const char *name;
-    const char *summary;
 
     /* A unit is `unit_amount` flop or bytes, so unit_amount / ns per unit is in `rate_name`.
      * A unit is the same work on every instruction set and for every cache size. */
@@ -39,6 +38,8 @@ struct kernel {
     /* True when the arrays hold exactly what the units done so far must give. */
     bool (*check)(const void *state);
 };
+
+extern const struct kernel kernel_gemm, kernel_triad, kernel_stencil;
 
 /* The kernels, the default first. NULL past the end. */
 const struct kernel *kernel_at(size_t index);

@@ -26,8 +26,6 @@ struct sweep {
     int64_t units_done;
 };
 
-extern const struct kernel kernel_gemm, kernel_triad, kernel_stencil;
-
 /* A state of `bytes`, a multiple of SWEEP_ALIGN_BYTES, with only its sweep set. May be NULL. */
 static inline void *sweep_create(int64_t bytes, sweep_unit *unit, int64_t positions)
 {

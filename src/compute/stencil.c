@@ -112,7 +112,6 @@ static bool stencil_check(const void *state)
 
 const struct kernel kernel_stencil = {
     .name = "stencil",
-    .summary = "2-D 5-point stencil inside the last cache",
     .rate_name = "GB/s",
     .unit_amount = UNIT_BYTES,
     .memory_bytes = stencil_memory_bytes,

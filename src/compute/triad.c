@@ -82,7 +82,6 @@ static bool triad_check(const void *state)
 
 const struct kernel kernel_triad = {
     .name = "triad",
-    .summary = "STREAM triad from main memory",
     .rate_name = "GB/s",
     .unit_amount = UNIT_BYTES,
     .memory_bytes = triad_memory_bytes,

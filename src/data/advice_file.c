@@ -84,12 +84,12 @@ const struct record_format advice_file_format = {
 /* Up to version 2, a variant's name told what it was, and one failure ruled it out. */
 static void upgrade_from_2(struct advice_file *tried)
 {
-    static const char *const of_settings[] = {"try*", "eager-limit*", "algorithm*", NULL};
     LIST_EACH (variant, tried->variants) {
         variant->own = text_starts(variant->name, "try");
-        variant->label = text_matches(variant->name, of_settings) && *variant->variables
-                             ? variant->variables
-                             : variant->name;
+        variant->label =
+            TEXT_MATCHES(variant->name, "try*", "eager-limit*", "algorithm*") && *variant->variables
+                ? variant->variables
+                : variant->name;
     }
     LIST_EACH (launch, tried->launches)
         launch->wrong = *launch->failure != '\0';
@@ -178,9 +178,7 @@ bool advice_file_has_program(const struct advice_file *tried)
 
 bool advice_file_is_program(const struct launch *launch)
 {
-    static const char *const stages[] = {STAGE_PROFILE, STAGE_PROGRAM_SCREEN, STAGE_PROGRAM_CONFIRM,
-                                         NULL};
-    return text_matches(launch->stage, stages);
+    return TEXT_MATCHES(launch->stage, STAGE_PROFILE, STAGE_PROGRAM_SCREEN, STAGE_PROGRAM_CONFIRM);
 }
 
 /* The benchmark may fail for reasons that a program does not have. */

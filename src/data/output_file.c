@@ -103,12 +103,13 @@ bool output_file_flush(struct output_file *output, struct error *error)
     return (fflush(output->file) == 0 && !ferror(output->file)) || cannot_write(output, error);
 }
 
-bool output_file_close(struct output_file *output, struct error *error)
+bool output_file_close(struct output_file *output, bool ok, struct error *error)
 {
     if (output->file && output->draft)
         unlink(output->draft);
-    bool closed = !output->file || fclose(output->file) == 0 || cannot_write(output, error);
+    bool closed = !output->file || fclose(output->file) == 0;
+    ok = ok && (closed || cannot_write(output, error));
     text_release(&output->pool);
     *output = (struct output_file){0};
-    return closed;
+    return ok;
 }

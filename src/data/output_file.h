@@ -32,7 +32,8 @@ bool output_file_reopen(struct output_file *output, const char *path, int64_t le
 
 bool output_file_flush(struct output_file *output, struct error *error);
 
-/* Removes a draft that was never published. Fails when data did not reach the disk. */
-bool output_file_close(struct output_file *output, struct error *error);
+/* Removes a draft that was never published. Fails when data did not reach the disk; or, with the
+ * error as it was, unless all has been `ok` so far. */
+bool output_file_close(struct output_file *output, bool ok, struct error *error);
 
 #endif

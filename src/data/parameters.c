@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "data/run.h"
+#include "data/record.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -30,8 +30,7 @@ static const char *format_progress(int64_t value, struct pool *pool)
 bool parameters_parse_root(const char *text, void *value, struct error *error)
 {
     *(int64_t *)value = ROOT_ROTATING;
-    return text_equal(text, "rotate") ||
-           options_parse_count(text, 0, RUN_RANKS_MAX - 1, value, error);
+    return text_equal(text, "rotate") || options_parse_count(text, 0, RANKS_MAX - 1, value, error);
 }
 
 static const char *format_root(int64_t value, struct pool *pool)
@@ -68,7 +67,7 @@ static const char *word_at(const char *words, int64_t index, struct pool *pool)
 {
     for (; index > 0; index--)
         words = strchr(words, '|') + 1;
-    return text_format(pool, "%.*s", (int)strcspn(words, "|"), words);
+    return text_before(pool, words, "|");
 }
 
 const char *parameters_text(const struct parameter *parameter, const struct parameters *values,

@@ -130,8 +130,6 @@ static const struct field profile_total_fields[] = {
     {0},
 };
 
-enum { RANKS_MAX = 1 << 20 };
-
 static const char *frame_fault(const void *document, const void *record)
 {
     const struct profile *profile = document;
@@ -171,17 +169,17 @@ static const char *sample_fault(const void *document, const void *record)
 
 static const char *total_fault(const void *document, const void *record)
 {
-    static const char *const states[] = {PROFILE_RUNNING, PROFILE_PART, PROFILE_COMPLETE,
-                                         PROFILE_INCOMPLETE, NULL};
     const struct profile *profile = document;
     const struct profile_total *total = record;
     LIST_EACH (site, profile->sites)
         if (site->partner.site >= profile->sites.count ||
             site->inherited_site >= profile->sites.count)
             return "follows a site that names one which does not exist";
-    return total->ranks != profile->ranks.count  ? "does not count the 'rank' lines"
-           : !text_matches(total->state, states) ? "has no known state"
-                                                 : NULL;
+    return total->ranks != profile->ranks.count ? "does not count the 'rank' lines"
+           : !TEXT_MATCHES(total->state, PROFILE_RUNNING, PROFILE_PART, PROFILE_COMPLETE,
+                           PROFILE_INCOMPLETE)
+               ? "has no known state"
+               : NULL;
 }
 
 static const struct record_type types[] = {
@@ -207,7 +205,7 @@ bool profile_read(const char *path, struct profile *profile, struct error *error
 {
     *profile = (struct profile){0};
     return record_version(&profile_format, path) == 1
-               ? profile_v1_read(path, profile, error)
+               ? profile_v1_read(path, profile_format.what_to_do, profile, error)
                : record_read(&profile_format, path, profile, &profile->pool,
                              &(struct record_source){0}, error);
 }
@@ -232,7 +230,6 @@ const char *profile_fact(const struct profile *profile, const char *key)
 
 void profile_add_fact(struct profile *profile, const char *key, const char *value)
 {
-    *LIST_ADD(profile->facts) =
-        (struct fact){"job", text_format(&profile->pool, "%s", key),
-                      text_clean(text_format(&profile->pool, "%.8000s", value))};
+    *LIST_ADD(profile->facts) = (struct fact){"job", text_format(&profile->pool, "%s", key),
+                                              text_keep(&profile->pool, value)};
 }

@@ -27,14 +27,12 @@ bool profile_parts_write(const char *folder, const char *node, enum part_kind ki
 {
     struct pool pool = {0};
     struct output_file file;
-    struct error later;
     const char *stem = text_format(&pool, "%s/%s", folder, node);
     mkdir(folder, 0777);
     bool ok = output_file_create(&file, file_of(&pool, stem, kind), error);
     if (ok)
         profile_write(file.file, part);
-    ok = ok && output_file_replace(&file, error);
-    ok = output_file_close(&file, ok ? error : &later) && ok;
+    ok = output_file_close(&file, ok && output_file_replace(&file, error), error);
     /* Sums that are there are never older than the samples. */
     if (ok && kind != PART_SUMS)
         unlink(file_of(&pool, stem, PART_SUMS));
@@ -64,7 +62,7 @@ bool profile_parts_list(const char *folder, struct pool *pool, struct words *nod
         closedir(files);
     if (!nodes->list.at)
         return false;
-    qsort(nodes->list.at, (size_t)nodes->list.count, sizeof *nodes->list.at, by_name);
+    LIST_SORT(nodes->list, by_name);
     int64_t count = 1;
     LIST_EACH (node, nodes->list)
         if (!text_equal(*node, nodes->list.at[count - 1]))

@@ -2,7 +2,7 @@
 #ifndef NBC_DATA_PROFILE_SUMS_H
 #define NBC_DATA_PROFILE_SUMS_H
 
-#include "data/profile_file.h"
+#include "data/profile.h"
 
 static inline int64_t profile_plus(int64_t a, int64_t b)
 {

@@ -114,9 +114,10 @@ static void add_site(struct profile *profile, const struct old_site *old)
     *LIST_ADD(profile->sites) = site;
 }
 
-bool profile_v1_read(const char *path, struct profile *profile, struct error *error)
+bool profile_v1_read(const char *path, const char *what_to_do, struct profile *profile,
+                     struct error *error)
 {
-    const struct record_format format = {"profile", 1, profile_format.what_to_do, types, NULL};
+    const struct record_format format = {"profile", 1, what_to_do, types, NULL};
     struct old_profile old = {0};
     bool ok = record_read(&format, path, &old, &profile->pool, &(struct record_source){0}, error);
     if (ok) {

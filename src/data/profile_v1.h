@@ -2,9 +2,10 @@
 #ifndef NBC_DATA_PROFILE_V1_H
 #define NBC_DATA_PROFILE_V1_H
 
-#include "data/profile_file.h"
+#include "data/profile.h"
 
 /* Fills a zeroed profile, with every cause unknown. */
-bool profile_v1_read(const char *path, struct profile *profile, struct error *error);
+bool profile_v1_read(const char *path, const char *what_to_do, struct profile *profile,
+                     struct error *error);
 
 #endif

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Fewer new records than one in this many are not worth a pass. */
-#define WORTH_PARTS 8
-
 int rank_sums_order(const void *left, const void *right)
 {
     const struct rank_sums *a = left, *b = right;
@@ -29,7 +26,7 @@ void rank_sums_condense(struct run *run)
 {
     struct rank_sums *all = run->rank_sums.at;
     int64_t sorted = run->rank_sums_sorted, kept = sorted;
-    if (run->rank_sums.count - sorted <= sorted / WORTH_PARTS)
+    if (run->rank_sums.count == sorted)
         return;
     for (int64_t i = sorted; i < run->rank_sums.count; i++) {
         struct rank_sums *earlier =

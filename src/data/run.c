@@ -2,21 +2,16 @@
 
 #include <stdlib.h>
 
-const char *run_text(struct run *run, const char *text)
-{
-    /* Three texts of this length fit a line even when every byte needs an escape. */
-    return text_clean(text_format(&run->pool, "%.8000s", text));
-}
-
 void run_add_fact(struct run *run, const char *group, const char *key, const char *value)
 {
-    *LIST_ADD(run->facts) = (struct fact){group, run_text(run, key), run_text(run, value)};
+    *LIST_ADD(run->facts) =
+        (struct fact){group, text_keep(&run->pool, key), text_keep(&run->pool, value)};
 }
 
 void run_add_note(struct run *run, struct note note)
 {
     note.text = "";
-    note.words = run_text(run, note.words ? note.words : "");
+    note.words = text_keep(&run->pool, note.words ? note.words : "");
     *LIST_ADD(run->notes) = note;
 }
 

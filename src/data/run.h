@@ -6,7 +6,7 @@
 #include "data/calibration.h"
 #include "data/parameters.h"
 
-enum { RUN_RANKS_MAX = 1 << 20, RUN_CELLS_MAX = 1 << 17, RUN_SERIES_MAX = 64 };
+enum { RUN_CELLS_MAX = 1 << 17, RUN_SERIES_MAX = 64 };
 
 /* Groups: "setting", "system", "env", "library" and "hint" say what is measured; "job" and
  * "calibration" do not. */
@@ -178,8 +178,7 @@ extern const struct record_format run_format;
 bool run_read(const char *path, struct run *run, struct error *error);
 void run_release(struct run *run);
 
-/* These clean and shorten the text, so that the file can always be read back. */
-const char *run_text(struct run *run, const char *text);
+/* These clean and shorten their texts, so that the file can always be read back. */
 void run_add_fact(struct run *run, const char *group, const char *key, const char *value);
 void run_add_note(struct run *run, struct note note); /* its words may be NULL */
 

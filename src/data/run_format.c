@@ -201,12 +201,6 @@ static bool lists_every_cpu(const struct rank *rank)
     }
 }
 
-static bool is_state(const char *state)
-{
-    return text_equal(state, "running") || text_equal(state, "stopped") ||
-           text_equal(state, "complete");
-}
-
 /* clang-format off */
 FAULT(host, !IN_ORDER(run->hosts, it) ? OUT_OF_ORDER : NULL)
 FAULT(rank, !IN_ORDER(run->ranks, it) ? OUT_OF_ORDER
@@ -226,7 +220,7 @@ FAULT(counter_sample, !KNOWN(run->hosts, it->host) ? UNKNOWN("host")
              : !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
 FAULT(phase, !KNOWN(run->series, it->series) ? UNKNOWN("series") : NULL)
 FAULT(mark, run->ranks.count == 0 ? "comes before any 'rank' line"
-          : !is_state(it->state) ? "has an unknown state" : NULL)
+          : !TEXT_MATCHES(it->state, "running", "stopped", "complete") ? "has an unknown state" : NULL)
 /* clang-format on */
 
 enum { FEW = 1 << 16, MANY = 1 << 27 };
@@ -234,8 +228,8 @@ enum { FEW = 1 << 16, MANY = 1 << 27 };
 static const struct record_type types[] = {
     RECORD_TYPE("fact", run, facts, fact, 4096, NULL),
     RECORD_TYPE("rate", run, rates, rate, FEW, NULL),
-    RECORD_TYPE("host", run, hosts, host, RUN_RANKS_MAX, host_fault),
-    RECORD_TYPE("rank", run, ranks, rank, RUN_RANKS_MAX, rank_fault),
+    RECORD_TYPE("host", run, hosts, host, RANKS_MAX, host_fault),
+    RECORD_TYPE("rank", run, ranks, rank, RANKS_MAX, rank_fault),
     RECORD_TYPE("series", run, series, series, RUN_SERIES_MAX, series_fault),
     RECORD_TYPE("note", run, notes, note, 4096, note_fault),
     RECORD_TYPE("cell", run, cells, cell, RUN_CELLS_MAX, cell_fault),
@@ -296,7 +290,7 @@ static void upgrade_from_3(struct run *run)
 bool run_read(const char *path, struct run *run, struct error *error)
 {
     *run = (struct run){0};
-    run->path = run_text(run, path);
+    run->path = text_keep(&run->pool, path);
     if (!record_read(&run_format, path, run, &run->pool, &run->source, error))
         return false;
     if (run->source.version <= 1)

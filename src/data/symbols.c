@@ -67,11 +67,6 @@ static bool next_line(struct tool *tool)
     return false;
 }
 
-static const char *keep(struct namer *namer, const char *text)
-{
-    return text_clean(text_format(&namer->profile->pool, "%.8000s", text));
-}
-
 static void add_name(struct namer *namer, struct address *address, struct frame name)
 {
     address->first = address->count++ ? address->first : namer->names.count;
@@ -104,8 +99,8 @@ static bool ask_for_lines(struct namer *namer, const char *path, struct address 
             if (line > 0 && answers > 0 && answers <= end - first) {
                 *colon = '\0';
                 add_name(namer, &first[answers - 1],
-                         (struct frame){.function = keep(namer, function),
-                                        .file = keep(namer, tool.line),
+                         (struct frame){.function = text_keep(&namer->profile->pool, function),
+                                        .file = text_keep(&namer->profile->pool, tool.line),
                                         .line = line});
             }
             function = NULL;
@@ -148,9 +143,11 @@ static void ask_for_symbols(struct namer *namer, const char *path, const char *t
         for (struct address *address = first_from(first, end, first->module, (int64_t)from);
              address < end && (uint64_t)address->offset - from < size; address++)
             if (address->count == 0)
-                add_name(namer, address,
-                         (struct frame){
-                             .function = keep(namer, tool.line + name), .file = "", .line = NONE});
+                add_name(
+                    namer, address,
+                    (struct frame){.function = text_keep(&namer->profile->pool, tool.line + name),
+                                   .file = "",
+                                   .line = NONE});
     }
 }
 
@@ -183,8 +180,7 @@ static void list_addresses(struct namer *namer)
             *LIST_ADD(namer->addresses) = (struct address){frame->module, frame->offset, 0, 0};
     struct address *addresses = namer->addresses.at;
     int64_t count = 0;
-    if (addresses)
-        qsort(addresses, (size_t)namer->addresses.count, sizeof *addresses, by_address);
+    LIST_SORT(namer->addresses, by_address);
     LIST_EACH (address, namer->addresses)
         if (count == 0 || by_address(address, &addresses[count - 1]) != 0)
             addresses[count++] = *address;

@@ -11,13 +11,11 @@ enum { LINE_BYTES = 42 };
 bool window_file_write(const char *path, const struct profile *profile, struct error *error)
 {
     struct output_file file;
-    struct error later;
     bool ok = output_file_create(&file, path, error);
     LIST_EACH (window, profile->windows)
         if (ok && fseeko(file.file, LINE_BYTES * window->rank, SEEK_SET) == 0)
             fprintf(file.file, "%20" PRId64 " %20" PRId64 "\n", window->from, window->to);
-    ok = ok && output_file_replace(&file, error);
-    return output_file_close(&file, ok ? error : &later) && ok;
+    return output_file_close(&file, ok && output_file_replace(&file, error), error);
 }
 
 struct window_calls window_file_read(const char *path, int64_t rank)

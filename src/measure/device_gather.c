@@ -2,6 +2,7 @@
 
 #include "compute/device.h"
 #include "mpi/gpu_support.h"
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 
 #include <stdlib.h>

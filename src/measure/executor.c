@@ -244,6 +244,7 @@ static bool take_command(struct mpi_executor *executor, struct command *command,
     bool done = execute_here(executor, command, reply, error) && calls_succeeded(executor, error);
     settle_pause(executor, command, &before, reply);
     watchdog_arm_slow(world->watchdog, "the planning or the output on rank 0");
+    watchdog_mark(world->watchdog, world->rank == 0);
     return done;
 }
 

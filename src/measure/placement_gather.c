@@ -2,6 +2,7 @@
 
 #include "compute/device.h"
 #include "measure/device_gather.h"
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 #include "node/placement_check.h"
 #include "report/launcher_commands.h"
@@ -39,9 +40,7 @@ static struct rank_placement describe(const struct world *world, const struct to
     free(cores);
     for (int thread = 0; thread < placement->threads; thread++)
         where.kinds |= UINT64_C(1) << topology_kind_of(topology, placement->cpus[thread]) % 64;
-    char host[MPI_MAX_PROCESSOR_NAME + 1] = "";
-    MPI_Get_processor_name(host, &(int){0});
-    memcpy(where.host, host, strnlen(host, sizeof where.host - 1));
+    memcpy(where.host, world->host, strnlen(world->host, sizeof where.host - 1));
     snprintf(where.cpu_model, sizeof where.cpu_model, "%s", topology_cpu_model(topology));
     snprintf(where.isa, sizeof where.isa, "%s", kernel_isa_name(kernel_isa_best()));
     return where;

@@ -2,6 +2,7 @@
 #ifndef NBC_MEASURE_RANK_STATS_H
 #define NBC_MEASURE_RANK_STATS_H
 
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 
 struct rank_stats {

@@ -78,7 +78,7 @@ static bool resume(struct run_output *output, int64_t unix_ns, struct error *err
 
 static bool begin(struct run_output *output, int64_t unix_ns, struct error *error)
 {
-    output->run->path = run_text(output->run, output->path);
+    output->run->path = text_keep(&output->run->pool, output->path);
     enter_launch(output, "start", 0, unix_ns);
     if (!output_file_create(&output->file, output->path, error) || !save(output, error) ||
         !output_file_publish(&output->file, error))
@@ -166,8 +166,8 @@ bool run_output_summarize(struct run_output *output, struct error *error)
     return answered;
 }
 
-bool run_output_close(struct run_output *output, struct error *error)
+bool run_output_close(struct run_output *output, bool ok, struct error *error)
 {
     text_release(&output->pool);
-    return output_file_close(&output->file, error);
+    return output_file_close(&output->file, ok, error);
 }

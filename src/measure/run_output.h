@@ -34,6 +34,6 @@ void run_output_listen(struct run_output *output, struct executor *executor);
 /* Prints the results, as read back from the file. */
 bool run_output_summarize(struct run_output *output, struct error *error);
 
-bool run_output_close(struct run_output *output, struct error *error);
+bool run_output_close(struct run_output *output, bool ok, struct error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "mpi/agreement.h"
 
 #include "analysis/config_diff.h"
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 
 #include <stdlib.h>
@@ -84,16 +85,14 @@ static void report(const struct world *world, struct run *run, struct deviation 
     struct error first;
     bool alike = !*own->settings->key;
     if (!alike) {
-        char host[MPI_MAX_PROCESSOR_NAME + 1] = "";
-        MPI_Get_processor_name(host, &(int){0});
-        memcpy(own->host, host, strnlen(host, sizeof own->host - 1));
+        memcpy(own->host, world->host, strnlen(world->host, sizeof own->host - 1));
         error_set(&first,
                   "The likely cause is that %s on %s is not as on rank 0. Set it alike everywhere.",
                   own->settings->key, own->host);
     }
     if (world_agree(world, alike, &first))
         return;
-    world->watchdog->hint = run_text(run, first.message);
+    world->watchdog->hint = text_keep(&run->pool, first.message);
     struct deviation *all = NEW(struct deviation, world->rank == 0 ? world->ranks : 0);
     MPI_Gather(own, sizeof *own, MPI_BYTE, all, sizeof *own, MPI_BYTE, 0, world->control);
     if (world->rank == 0)

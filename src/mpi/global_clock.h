@@ -3,6 +3,7 @@
 #define NBC_MPI_GLOBAL_CLOCK_H
 
 #include "mpi/clock_fit.h"
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 
 #include "base/clock.h"

@@ -1,6 +1,7 @@
 #include "mpi/gpu_support.h"
 
 #include "compute/device.h"
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 
 #include <dlfcn.h>

@@ -129,15 +129,14 @@ static bool is_wanted_algorithm(const char *name, const struct run *run, struct 
     LIST_EACH (series, run->series)
         wanted_here |= strcasestr(name, text_format(pool, "_%s_", series->collective)) ||
                        strcasestr(name, text_format(pool, "_%s_", series->collective + 1));
-    return wanted_here &&
-           text_matches(name, (const char *const[]){"coll_*_algorithm", "*_INTRA_ALGORITHM", NULL});
+    return wanted_here && TEXT_MATCHES(name, "coll_*_algorithm", "*_INTRA_ALGORITHM");
 }
 
 /* Variables that are named like settings of Open MPI or MPICH, and are none of this library's. */
 static void record_unknown_variables(struct run *run, const struct words *known, struct pool *pool)
 {
     for (char **variable = environ; *variable; variable++) {
-        const char *name = text_format(pool, "%.*s", (int)strcspn(*variable, "="), *variable),
+        const char *name = text_before(pool, *variable, "="),
                    *setting = text_starts(name, "OMPI_MCA_")    ? name + strlen("OMPI_MCA_")
                               : text_starts(name, "MPIR_CVAR_") ? name
                                                                 : NULL;

@@ -93,6 +93,7 @@ void watchdog_arm_slow(struct watchdog *watchdog, const char *what)
 {
     watchdog_arm(watchdog, what, NONE,
                  (int64_t)fmin((SLOW_MARGINS - 1) * (double)watchdog->margin_ns, 1e18));
+    watchdog_mark(watchdog, true);
 }
 
 int64_t watchdog_take_pause_ns(struct watchdog *watchdog)

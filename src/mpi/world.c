@@ -1,3 +1,4 @@
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 
 #include "base/random.h"
@@ -27,10 +28,10 @@ const char *world_library(struct pool *pool)
  */
 static void split_by_node(struct world *world)
 {
-    char name[MPI_MAX_PROCESSOR_NAME + 1] = "", boot[64];
-    MPI_Get_processor_name(name, &(int){0});
+    char boot[64];
+    MPI_Get_processor_name(world->host, &(int){0});
     sysfile_text("", boot, sizeof boot, "/proc/sys/kernel/random/boot_id");
-    uint64_t hash = random_mix(text_hash(name)) + text_hash(boot);
+    uint64_t hash = random_mix(text_hash(world->host)) + text_hash(boot);
     MPI_Comm shared, alike;
     MPI_Comm_split_type(world->control, MPI_COMM_TYPE_SHARED, world->rank, MPI_INFO_NULL, &shared);
     MPI_Bcast(&hash, 1, MPI_UINT64_T, 0, shared);
@@ -113,9 +114,9 @@ bool world_verify(const struct world *world, const struct run *run, struct error
                          "%s does not offer MPI_THREAD_MULTIPLE, which --progress thread needs. "
                          "Try --progress poll.",
                          world_library(&pool));
-    else if (world->ranks > RUN_RANKS_MAX)
+    else if (world->ranks > RANKS_MAX)
         fits = error_set(error, "%d ranks are past the limit of %d. Start fewer.", world->ranks,
-                         RUN_RANKS_MAX);
+                         RANKS_MAX);
     text_release(&pool);
     return fits;
 }

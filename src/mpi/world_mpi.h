@@ -2,13 +2,14 @@
 #ifndef NBC_MPI_WORLD_MPI_H
 #define NBC_MPI_WORLD_MPI_H
 
-#include "mpi/world.h"
+#include "mpi/watchdog.h"
 
 #include <mpi.h>
 
 struct world {
     int rank, ranks;
     int node_rank, node_ranks;
+    char host[MPI_MAX_PROCESSOR_NAME + 1];
     MPI_Comm control; /* bookkeeping, kept apart from what is measured */
     MPI_Comm node;
     MPI_Comm node_leaders; /* the first rank of each node; MPI_COMM_NULL on the others */

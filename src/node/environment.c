@@ -90,8 +90,7 @@ void environment_record(struct run *run, char *const *variables)
     struct pool copies = {0};
     for (char *const *variable = variables; *variable; variable++)
         text_format(&copies, "%s", *variable);
-    if (copies.texts.at)
-        qsort(copies.texts.at, (size_t)copies.texts.count, sizeof(char *), by_name);
+    LIST_SORT(copies.texts, by_name);
     int64_t most = run->facts.count + VARIABLES_MAX;
     LIST_EACH (copy, copies.texts) {
         char *value = *copy;

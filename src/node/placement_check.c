@@ -57,9 +57,9 @@ void placement_record(struct run *run, const struct rank_placement *places, cons
         const struct rank_placement *where = &places[i];
         int64_t host = where->leader == i ? run->hosts.count : run->ranks.at[where->leader].host;
         if (where->leader == i)
-            *LIST_ADD(run->hosts) =
-                (struct host){host, run_text(run, where->host), run_text(run, where->cpu_model),
-                              run_text(run, where->isa), where->node_cores};
+            *LIST_ADD(run->hosts) = (struct host){
+                host, text_keep(&run->pool, where->host), text_keep(&run->pool, where->cpu_model),
+                text_keep(&run->pool, where->isa), where->node_cores};
         *LIST_ADD(run->ranks) = (struct rank){i,
                                               host,
                                               where->threads,
@@ -68,7 +68,7 @@ void placement_record(struct run *run, const struct rank_placement *places, cons
                                               kind_names(run, where->kinds),
                                               NAN,
                                               where->device.number,
-                                              run_text(run, where->device.view.text),
+                                              text_keep(&run->pool, where->device.view.text),
                                               where->device.launch_ns};
     }
     for (int64_t i = 0; i < count; i++)

@@ -132,12 +132,12 @@ static void scramble(const struct operation *operation, char *start, int64_t byt
 }
 
 /* MPICH's file calls take no count past 32 bits, not even in their _c forms. */
-static enum refusal fit(struct operation *operation, int64_t bytes, bool allocate)
+static enum gap_reason fit(struct operation *operation, int64_t bytes, bool allocate)
 {
     struct file_access *access = access_of(operation);
     const struct buffer_pool *pool = operation->buffer_pool;
     if (operation->layout.large)
-        return REFUSAL_COUNT;
+        return GAP_COUNT;
     if (allocate && access->scrambled_bytes != pool->bytes)
         scramble(operation, pool->start, access->scrambled_bytes = pool->bytes);
     return scratch_file_fit(&access->file, bytes, allocate ? pool->start : NULL);

@@ -269,16 +269,16 @@ static bool fits_device(const struct operation *operation, double bytes)
     return !failed;
 }
 
-enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allocate,
-                           int64_t *moved_bytes)
+enum gap_reason operation_fit(struct operation *operation, int64_t bytes, bool allocate,
+                              int64_t *moved_bytes)
 {
     struct buffer_pool *buffer_pool = operation->buffer_pool;
     const struct layout *layout = &operation->layout;
     forget_size(operation); /* the buffers may move */
     if (!layout_compute(&operation->shape, bytes, &operation->layout))
-        return REFUSAL_MEMORY;
+        return GAP_MEMORY;
     if (layout->large && !OPERATION_HAS_LARGE_COUNTS)
-        return REFUSAL_COUNT;
+        return GAP_COUNT;
 
     /* A library makes its own copies: of the buffers, and for a reduction, of two inputs. With
      * buffers on a device, those and the payload check's can be on the host, so both budgets hold.
@@ -296,13 +296,13 @@ enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allo
     world_max(operation->world, shared, 2);
     *moved_bytes = shared[1];
     if (shared[0])
-        return REFUSAL_MEMORY;
+        return GAP_MEMORY;
     if (buffer_pool->on_device && !fits_device(operation, own))
-        return REFUSAL_DEVICE_MEMORY;
+        return GAP_DEVICE_MEMORY;
     if (allocate && !grow_pool(operation, needed))
-        return REFUSAL_ALLOCATION;
+        return GAP_ALLOCATION;
     const struct operation_functions *functions = operation->type->functions;
-    return functions->fit ? functions->fit(operation, bytes, allocate) : REFUSAL_NONE;
+    return functions->fit ? functions->fit(operation, bytes, allocate) : GAP_NONE;
 }
 
 void operation_advance(struct operation *operation)

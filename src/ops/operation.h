@@ -7,6 +7,7 @@
 
 #include "config.h"
 #include "data/settings.h"
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 #include "ops/buffer_pool.h"
 #include "ops/layout.h"
@@ -65,7 +66,7 @@ struct operation_functions {
     /* Lets go of the buffer pool before it moves, and takes hold of it after. */
     void (*hold_pool)(struct operation *operation, bool hold);
     /* Like operation_fit, for what the family needs beside its buffers, once those fit. */
-    enum refusal (*fit)(struct operation *operation, int64_t bytes, bool allocate);
+    enum gap_reason (*fit)(struct operation *operation, int64_t bytes, bool allocate);
     /* Before and after the transfer of a check. */
     void (*around_check)(struct operation *operation, bool after);
     /* Whether all of this rank's calls have succeeded, in a family whose errors do not end the job.
@@ -120,8 +121,8 @@ void operation_open(struct operation *operation, const struct world *world,
 void operation_close(struct operation *operation);
 
 /* Whether all ranks can have buffers for that size. With `allocate`, they then do. */
-enum refusal operation_fit(struct operation *operation, int64_t bytes, bool allocate,
-                           int64_t *moved_bytes);
+enum gap_reason operation_fit(struct operation *operation, int64_t bytes, bool allocate,
+                              int64_t *moved_bytes);
 
 /* Turns to a size that fits, and to the root for that turn. */
 void operation_use_size(struct operation *operation, int64_t bytes, int64_t turn);

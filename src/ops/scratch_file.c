@@ -78,8 +78,6 @@ static bool check_folder(const struct world *world, const char *folder, struct p
                   "cannot write a scratch file in %s: %s. Give --directory a folder that exists, "
                   "has room, and that you may write to.",
                   folder, strerror(errno));
-    char host[MPI_MAX_PROCESSOR_NAME + 1] = "";
-    MPI_Get_processor_name(host, &(int){0});
     bool shared =
         world_agree(world, written, error) &&
         world_agree(
@@ -88,7 +86,7 @@ static bool check_folder(const struct world *world, const char *folder, struct p
                 error_set(error,
                           "%s is not shared: rank %d on %s cannot use the file that rank 0 "
                           "made there (%s). Give --directory a folder that all nodes share.",
-                          folder, world->rank, host, strerror(errno)),
+                          folder, world->rank, world->host, strerror(errno)),
             error);
     if (descriptor >= 0) {
         close(descriptor);
@@ -102,8 +100,7 @@ static MPI_Info info_of(const struct words *hints, struct pool *pool)
     MPI_Info info;
     MPI_Info_create(&info);
     LIST_EACH (hint, hints->list)
-        MPI_Info_set(info, text_format(pool, "%.*s", (int)strcspn(*hint, "="), *hint),
-                     strchr(*hint, '=') + 1);
+        MPI_Info_set(info, text_before(pool, *hint, "="), strchr(*hint, '=') + 1);
     return info;
 }
 
@@ -159,20 +156,20 @@ void scratch_file_close(struct scratch_file *file)
 }
 
 /* All of it is written, so that no timed read meets a hole, and no timed write a full disk. */
-enum refusal scratch_file_fit(struct scratch_file *file, int64_t block_bytes, const char *data)
+enum gap_reason scratch_file_fit(struct scratch_file *file, int64_t block_bytes, const char *data)
 {
     const struct world *world = file->world;
     if (block_bytes > file->limit_bytes / world->ranks)
-        return REFUSAL_FILE_SIZE;
+        return GAP_FILE_SIZE;
     if (!data || block_bytes * world->ranks <= file->bytes)
-        return REFUSAL_NONE;
+        return GAP_NONE;
     int64_t failed = !write_through(file->descriptor, data, block_bytes, block_bytes * world->rank);
     world_max(world, &failed, 1);
     file->bytes = failed ? file->bytes : block_bytes * world->ranks;
     /* Other users need the room that a failed attempt has taken. */
     if (failed && world->rank == 0)
         (void)!ftruncate(file->descriptor, file->bytes);
-    return failed ? REFUSAL_FILE_SPACE : REFUSAL_NONE;
+    return failed ? GAP_FILE_SPACE : GAP_NONE;
 }
 
 /* Open MPI 4.1 lists only the hints that it was given. */
@@ -208,8 +205,7 @@ static const char *component_of(const struct run *run)
     int64_t highest = NONE;
     LIST_EACH (fact, run->facts) {
         const char *name = text_starts(fact->key, "io_ompio_") ? "ompio" : "romio";
-        if (text_matches(fact->key, (const char *const[]){"io_ompio_priority",
-                                                          "io_romio???_priority", NULL}) &&
+        if (TEXT_MATCHES(fact->key, "io_ompio_priority", "io_romio???_priority") &&
             is_allowed(run, name) && strtoll(fact->value, NULL, 10) > highest) {
             highest = strtoll(fact->value, NULL, 10);
             chosen = name;
@@ -222,7 +218,7 @@ static void note_unused_hints(const struct words *hints, struct run *run)
 {
     const char *unused = "";
     LIST_EACH (hint, hints->list) {
-        const char *key = text_format(&run->pool, "%.*s", (int)strcspn(*hint, "="), *hint);
+        const char *key = text_before(&run->pool, *hint, "=");
         if (!*run_fact(run, "hint", key))
             unused = text_join(&run->pool, unused, ", ", key);
     }

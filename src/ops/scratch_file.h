@@ -4,6 +4,7 @@
 #define NBC_OPS_SCRATCH_FILE_H
 
 #include "data/settings.h"
+#include "mpi/world.h"
 #include "mpi/world_mpi.h"
 #include "plan/command.h"
 
@@ -26,7 +27,7 @@ bool scratch_file_open(struct scratch_file *file, const struct world *world,
 void scratch_file_close(struct scratch_file *file);
 
 /* Whether the file can have a block of that size for each rank. With `data`, it then does. */
-enum refusal scratch_file_fit(struct scratch_file *file, int64_t block_bytes, const char *data);
+enum gap_reason scratch_file_fit(struct scratch_file *file, int64_t block_bytes, const char *data);
 
 /* MPI's words for an error code. */
 const char *scratch_file_error_text(struct pool *pool, int code);

@@ -29,19 +29,26 @@ struct command {
     int64_t retry_until_ns;   /* a sample that starts late is taken again, until this time */
 };
 
-enum refusal {
-    REFUSAL_NONE,
-    REFUSAL_MEMORY,
-    REFUSAL_DEVICE_MEMORY,
-    REFUSAL_COUNT,
-    REFUSAL_ALLOCATION,
-    REFUSAL_FILE_SIZE,
-    REFUSAL_FILE_SPACE,
+/* Why a size, or a cell, is not measured. */
+enum gap_reason {
+    GAP_NONE,
+    GAP_LATENCY, /* the smallest message takes longer */
+    GAP_FLAT,    /* time does not grow with size */
+    GAP_JUMP,    /* time jumps over the target */
+    GAP_MEMORY,
+    GAP_DEVICE_MEMORY,
+    GAP_COUNT,
+    GAP_ALLOCATION,
+    GAP_FILE_SIZE,
+    GAP_FILE_SPACE,
+    GAP_LAUNCH, /* launching the compute takes longer than its step */
+    GAP_NO_TIME,
+    GAP_ABORTED, /* by an error or a signal */
 };
 
 struct reply {
     int64_t element_bytes;       /* OPEN: 0 for a collective without data */
-    enum refusal refusal;        /* ASK_FIT and ALLOCATE */
+    enum gap_reason refusal;     /* ASK_FIT and ALLOCATE */
     int64_t moved_bytes;         /* ALLOCATE */
     int64_t setup_ns;            /* CHECK */
     struct visit visit;          /* the times of the samples taken */

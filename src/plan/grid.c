@@ -16,7 +16,7 @@
 struct row {
     int64_t target_ns;
     struct search_point point;
-    enum search_end end;
+    enum gap_reason end;
 };
 
 static void add_row_gap(struct series_state *state, const struct row *row)
@@ -32,7 +32,7 @@ static struct row row_of_size(struct series_state *state, int64_t bytes)
     struct row row = {.target_ns = NONE};
     /* Asked first, so that a size that can never be had is not climbed toward. */
     row.end = state_fit(state, ACTION_ASK_FIT, bytes);
-    if (row.end == SEARCH_FOUND)
+    if (row.end == GAP_NONE)
         row.end = bytes ? search_time(&state->search, bytes, &row.point)
                         : state_time_size(state, 0, 0, &row.point.ns);
     row.point.bytes = bytes;
@@ -63,12 +63,12 @@ static int rows_by_time(struct series_state *state, struct row *rows)
     for (int i = 0; i < count; i++) {
         rows[i].target_ns = times->at[i];
         rows[i].end = search_size(&state->search, (double)times->at[i], &rows[i].point);
-        found += rows[i].end == SEARCH_FOUND;
+        found += rows[i].end == GAP_NONE;
         state_probe_compute(state);
     }
     /* With every step out of reach, the smallest message still gives an answer. */
     if (found == 0 && state->search.known.count > 0)
-        rows[count++] = (struct row){NONE, state->search.known.at[0], SEARCH_FOUND};
+        rows[count++] = (struct row){NONE, state->search.known.at[0], GAP_NONE};
     return count;
 }
 
@@ -112,7 +112,7 @@ static double add_cell(struct series_state *state, const struct row *row, int64_
         cell.comp_target_ns = row->target_ns == NONE ? llround(row->point.ns) : row->target_ns;
     double work_ns = (double)cell.comp_target_ns - state->launch_ns;
     if (work_ns <= 0) {
-        state_add_gap(state, &cell, SEARCH_LAUNCH);
+        state_add_gap(state, &cell, GAP_LAUNCH);
         return NAN;
     }
     cell.work = MAX(1, llround(work_ns / state->unit_ns)) * state->threads;
@@ -125,7 +125,7 @@ static void time_again(struct series_state *state, struct row *row)
 {
     double ns;
     if (row->target_ns == NONE &&
-        state_time_size(state, row->point.bytes, row->point.ns, &ns) == SEARCH_FOUND)
+        state_time_size(state, row->point.bytes, row->point.ns, &ns) == GAP_NONE)
         row->point.ns = ns;
 }
 
@@ -155,7 +155,7 @@ static void plan_named(struct series_state *state)
         if (!text_equal(cells->at[i].collective, state->run->series.at[state->series].collective))
             continue;
         struct row row = row_of_size(state, whole_elements(state, cells->at[i].bytes));
-        if (row.end == SEARCH_FOUND)
+        if (row.end == GAP_NONE)
             add_cell(state, &row, cells->at[i].comp_ns, false);
         else
             add_row_gap(state, &row);
@@ -173,7 +173,7 @@ static void plan_anew(struct series_state *state)
             state->settings->sizes.count ? rows_by_size(state, rows) : rows_by_time(state, rows);
     probe_compute(state);
     for (struct row *row = rows; row < rows + count && state_going(state); row++) {
-        if (row->end == SEARCH_FOUND)
+        if (row->end == GAP_NONE)
             add_row(state, row);
         else
             add_row_gap(state, row);
@@ -186,18 +186,18 @@ static void refuse_resuming(struct series_state *state, const struct row *row)
 {
     if (!state_going(state))
         return;
-    bool of_file = row->end == SEARCH_FILE_SIZE || row->end == SEARCH_FILE_SPACE;
+    bool of_file = row->end == GAP_FILE_SIZE || row->end == GAP_FILE_SPACE;
     state->failed = true;
     error_set(state->error,
               "cannot resume %s: its cells of %s no longer fit in the %s. Nothing is lost; resume "
               "with a higher %s.",
               state->run->path, units_size((double)row->point.bytes).text,
-              row->end == SEARCH_NO_TIME ? "time limit"
-              : of_file                  ? "scratch file"
-                                         : "memory",
-              row->end == SEARCH_NO_TIME ? "--time-limit"
-              : of_file                  ? "--max-file-size, or more free space"
-                                         : "--max-memory, or more free memory");
+              row->end == GAP_NO_TIME ? "time limit"
+              : of_file               ? "scratch file"
+                                      : "memory",
+              row->end == GAP_NO_TIME ? "--time-limit"
+              : of_file               ? "--max-file-size, or more free space"
+                                      : "--max-memory, or more free memory");
 }
 
 /* Takes over the cells that `source` has for this collective. */
@@ -215,10 +215,10 @@ static void plan_from(struct series_state *state, const struct run *source)
         cell.bytes = whole_elements(state, cell.bytes);
         if (cell.bytes != row.point.bytes) {
             row = row_of_size(state, cell.bytes);
-            if (row.end != SEARCH_FOUND)
+            if (row.end != GAP_NONE)
                 (resumed ? refuse_resuming : add_row_gap)(state, &row);
         }
-        if (row.end == SEARCH_FOUND)
+        if (row.end == GAP_NONE)
             activate(state, cell, row.point.ns);
     }
     free(medians);
@@ -238,7 +238,7 @@ static void coarsen(struct series_state *state)
         if (active->precision.wanted) {
             state->cells.at[kept++] = *active;
         } else {
-            state_add_gap(state, &active->cell, SEARCH_NO_TIME);
+            state_add_gap(state, &active->cell, GAP_NO_TIME);
             left_out += !active->cell.probe;
         }
     }
@@ -312,7 +312,7 @@ void grid_lay_out(struct series_state *state, const struct run *replay)
 bool grid_add_probe(struct series_state *state, int64_t bytes)
 {
     struct row row = row_of_size(state, bytes);
-    if (row.end != SEARCH_FOUND || isnan(add_cell(state, &row, NONE, true)))
+    if (row.end != GAP_NONE || isnan(add_cell(state, &row, NONE, true)))
         return false;
     commit(state, state->cells.count - 1);
     return state_going(state);

@@ -193,7 +193,7 @@ static void note_what_the_limit_cost(struct series_state *state)
     assess(state, 1);
     LIST_EACH (active, state->cells) {
         if (active->visits.count == 0)
-            state_add_gap(state, &active->cell, SEARCH_NO_TIME);
+            state_add_gap(state, &active->cell, GAP_NO_TIME);
         else
             wide += active->precision.imbalance <= RESULTS_DIAGONAL &&
                     active->precision.need != NEED_NOTHING;

@@ -26,12 +26,12 @@ static double miss(double ns, double target_ns)
 }
 
 /* A new time for a known size replaces the old. */
-static enum search_end try(struct search *search, int64_t bytes, double expected_ns,
+static enum gap_reason try(struct search *search, int64_t bytes, double expected_ns,
                            struct search_point *point)
 {
     *point = (struct search_point){bytes, 0};
-    enum search_end end = search->measure(search->context, bytes, expected_ns, &point->ns);
-    if (end != SEARCH_FOUND)
+    enum gap_reason end = search->measure(search->context, bytes, expected_ns, &point->ns);
+    if (end != GAP_NONE)
         return end;
     point->ns = fmax(point->ns, 1);
     struct search_point *slot = NULL;
@@ -63,7 +63,7 @@ static int64_t next_size(const struct search *search, struct bracket bracket, do
 }
 
 /* Searches upward from a size whose time is known, and leaves the nearest in `best`. */
-static enum search_end narrow(struct search *search, struct search_point point, double target_ns,
+static enum gap_reason narrow(struct search *search, struct search_point point, double target_ns,
                               struct search_point *best)
 {
     struct bracket bracket = {0};
@@ -71,20 +71,20 @@ static enum search_end narrow(struct search *search, struct search_point point, 
         *(point.ns < target_ns ? &bracket.below : &bracket.above) = point;
         struct search_point below = bracket.below, above = bracket.above;
         if (!below.bytes)
-            return SEARCH_LATENCY;
+            return GAP_LATENCY;
         if (!above.bytes && below.bytes >= FLAT_BYTES &&
             (double)below.bytes > FLAT_BYTES_PER_NS * below.ns)
-            return SEARCH_FLAT;
+            return GAP_FLAT;
         int64_t bytes = next_size(search, bracket, target_ns);
         if (above.bytes &&
             (bytes >= above.bytes || (double)above.bytes < CLOSE * (double)below.bytes))
-            return SEARCH_JUMP;
-        enum search_end end = try(search, bytes, fmin(target_ns, CLIMB * below.ns), &point);
-        if (end != SEARCH_FOUND)
+            return GAP_JUMP;
+        enum gap_reason end = try(search, bytes, fmin(target_ns, CLIMB * below.ns), &point);
+        if (end != GAP_NONE)
             return end;
         *best = miss(point.ns, target_ns) < miss(best->ns, target_ns) ? point : *best;
     }
-    return SEARCH_FOUND;
+    return GAP_NONE;
 }
 
 /* Noise only ever adds time, so the largest size seen well under the target can be trusted. */
@@ -97,33 +97,33 @@ static struct search_point largest_below(const struct search *search, double tar
     return largest;
 }
 
-enum search_end search_size(struct search *search, double target_ns, struct search_point *found)
+enum gap_reason search_size(struct search *search, double target_ns, struct search_point *found)
 {
     *found = (struct search_point){0};
-    enum search_end end =
-        search->known.count ? SEARCH_FOUND : try(search, search->element_bytes, 0, found);
-    if (end != SEARCH_FOUND)
+    enum gap_reason end =
+        search->known.count ? GAP_NONE : try(search, search->element_bytes, 0, found);
+    if (end != GAP_NONE)
         return end;
     end = narrow(search, largest_below(search, target_ns), target_ns, found);
     /* One slow moment looks just like a jump or a high latency, but it does not come again. */
-    if (end == SEARCH_JUMP || end == SEARCH_LATENCY) {
+    if (end == GAP_JUMP || end == GAP_LATENCY) {
         struct search_point start = largest_below(search, target_ns);
-        if ((end = try(search, start.bytes, start.ns, &start)) == SEARCH_FOUND)
+        if ((end = try(search, start.bytes, start.ns, &start)) == GAP_NONE)
             end = narrow(search, start, target_ns, found);
     }
-    double acceptable = end == SEARCH_JUMP ? ACCEPTABLE_AT_JUMP : ACCEPTABLE;
-    return end != SEARCH_ABORTED && miss(found->ns, target_ns) <= acceptable ? SEARCH_FOUND : end;
+    double acceptable = end == GAP_JUMP ? ACCEPTABLE_AT_JUMP : ACCEPTABLE;
+    return end != GAP_ABORTED && miss(found->ns, target_ns) <= acceptable ? GAP_NONE : end;
 }
 
-enum search_end search_time(struct search *search, int64_t bytes, struct search_point *found)
+enum gap_reason search_time(struct search *search, int64_t bytes, struct search_point *found)
 {
     *found = (struct search_point){0};
     LIST_EACH (point, search->known)
         if (point->bytes <= bytes && point->bytes > found->bytes)
             *found = *point;
-    enum search_end end =
-        found->bytes ? SEARCH_FOUND : try(search, MIN(bytes, search->element_bytes), 0, found);
-    while (end == SEARCH_FOUND && found->bytes < bytes) {
+    enum gap_reason end =
+        found->bytes ? GAP_NONE : try(search, MIN(bytes, search->element_bytes), 0, found);
+    while (end == GAP_NONE && found->bytes < bytes) {
         /* Steps are counted back from the goal, so that the last but one is an eighth of it. */
         int64_t next = bytes;
         while (next > CLIMB * found->bytes)

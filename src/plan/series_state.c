@@ -116,35 +116,28 @@ static double probe_comm(struct series_state *state, int64_t bytes, double expec
                                   .comp_ns = llround(comp_ns)});
 }
 
-enum search_end state_fit(struct series_state *state, enum action action, int64_t bytes)
+enum gap_reason state_fit(struct series_state *state, enum action action, int64_t bytes)
 {
-    static const enum search_end ends[] = {[REFUSAL_NONE] = SEARCH_FOUND,
-                                           [REFUSAL_MEMORY] = SEARCH_MEMORY,
-                                           [REFUSAL_DEVICE_MEMORY] = SEARCH_DEVICE_MEMORY,
-                                           [REFUSAL_COUNT] = SEARCH_COUNT,
-                                           [REFUSAL_ALLOCATION] = SEARCH_ALLOCATION,
-                                           [REFUSAL_FILE_SIZE] = SEARCH_FILE_SIZE,
-                                           [REFUSAL_FILE_SPACE] = SEARCH_FILE_SPACE};
     struct reply reply;
     return state_execute(state, (struct command){.action = action, .bytes = bytes}, &reply)
-               ? ends[reply.refusal]
-               : SEARCH_ABORTED;
+               ? reply.refusal
+               : GAP_ABORTED;
 }
 
-void state_add_gap(struct series_state *state, const struct cell *cell, enum search_end end)
+void state_add_gap(struct series_state *state, const struct cell *cell, enum gap_reason end)
 {
-    static const char *const codes[] = {[SEARCH_LATENCY] = "latency",
-                                        [SEARCH_FLAT] = "flat",
-                                        [SEARCH_JUMP] = "jump",
-                                        [SEARCH_MEMORY] = "memory",
-                                        [SEARCH_DEVICE_MEMORY] = "device-memory",
-                                        [SEARCH_COUNT] = "count",
-                                        [SEARCH_ALLOCATION] = "allocation",
-                                        [SEARCH_FILE_SIZE] = "file-size",
-                                        [SEARCH_FILE_SPACE] = "file-space",
-                                        [SEARCH_LAUNCH] = "launch",
-                                        [SEARCH_NO_TIME] = "time-limit"};
-    if (end != SEARCH_ABORTED && !cell->probe)
+    static const char *const codes[] = {[GAP_LATENCY] = "latency",
+                                        [GAP_FLAT] = "flat",
+                                        [GAP_JUMP] = "jump",
+                                        [GAP_MEMORY] = "memory",
+                                        [GAP_DEVICE_MEMORY] = "device-memory",
+                                        [GAP_COUNT] = "count",
+                                        [GAP_ALLOCATION] = "allocation",
+                                        [GAP_FILE_SIZE] = "file-size",
+                                        [GAP_FILE_SPACE] = "file-space",
+                                        [GAP_LAUNCH] = "launch",
+                                        [GAP_NO_TIME] = "time-limit"};
+    if (end != GAP_ABORTED && !cell->probe)
         *LIST_ADD(state->run->gaps) = (struct gap){
             state->series, cell->bytes, cell->comm_target_ns, cell->comp_target_ns, codes[end], ""};
 }
@@ -156,14 +149,14 @@ static bool fits_search(const struct series_state *state, double step_ns)
            (double)state->search_deadline_ns;
 }
 
-enum search_end state_time_size(void *context, int64_t bytes, double expected_ns, double *ns)
+enum gap_reason state_time_size(void *context, int64_t bytes, double expected_ns, double *ns)
 {
     struct series_state *state = context;
     /* The smallest size is tried whatever the time: without it there is nothing to report. */
     if (state->search.known.count > 0 && !fits_search(state, 2 * expected_ns))
-        return SEARCH_NO_TIME;
-    enum search_end end = state_fit(state, ACTION_ALLOCATE, bytes);
-    if (end != SEARCH_FOUND)
+        return GAP_NO_TIME;
+    enum gap_reason end = state_fit(state, ACTION_ALLOCATE, bytes);
+    if (end != GAP_NONE)
         return end;
 
     double times[SIZE_SAMPLES] = {probe_comm(state, bytes, expected_ns)};
@@ -173,7 +166,7 @@ enum search_end state_time_size(void *context, int64_t bytes, double expected_ns
         times[count] = probe_comm(state, bytes, times[count - 1]);
     *ns = stats_median(times, count);
     state->overhead_ns = stats_median(state->overheads.at, state->overheads.count);
-    return state_going(state) ? SEARCH_FOUND : SEARCH_ABORTED;
+    return state_going(state) ? GAP_NONE : GAP_ABORTED;
 }
 
 struct cell_precision **state_precisions(struct series_state *state)

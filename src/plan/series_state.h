@@ -2,7 +2,7 @@
 #ifndef NBC_PLAN_SERIES_STATE_H
 #define NBC_PLAN_SERIES_STATE_H
 
-#include "plan/planner.h"
+#include "data/settings.h"
 #include "plan/search.h"
 #include "plan/stopping.h"
 
@@ -55,17 +55,17 @@ bool state_execute(struct series_state *state, struct command command, struct re
 bool state_save(struct series_state *state, const char *mark);
 void state_enter_phase(struct series_state *state, const char *name);
 
-/* Asks whether a size fits, or allocates it. SEARCH_FOUND, or the reason for a refusal. */
-enum search_end state_fit(struct series_state *state, enum action action, int64_t bytes);
+/* Asks whether a size fits, or allocates it. GAP_NONE, or the reason for a refusal. */
+enum gap_reason state_fit(struct series_state *state, enum action action, int64_t bytes);
 
 /* Records that a cell is not measured. Probes were not asked for, and leave no gap. */
-void state_add_gap(struct series_state *state, const struct cell *cell, enum search_end end);
+void state_add_gap(struct series_state *state, const struct cell *cell, enum gap_reason end);
 
 /* Times compute alone once more, to learn how long a unit takes. */
 void state_probe_compute(struct series_state *state);
 
 /* The measuring function of the size search; `context` is the state. */
-enum search_end state_time_size(void *context, int64_t bytes, double expected_ns, double *ns);
+enum gap_reason state_time_size(void *context, int64_t bytes, double expected_ns, double *ns);
 
 /* The precision of each cell, for the functions of stopping.h. Release with free. */
 struct cell_precision **state_precisions(struct series_state *state);

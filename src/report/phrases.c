@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#include <math.h>
+
 const char *phrases_sizes(struct pool *pool, const char *collective, int64_t first_bytes,
                           int64_t last_bytes)
 {
@@ -14,8 +16,14 @@ const char *phrases_sizes(struct pool *pool, const char *collective, int64_t fir
                : text_format(pool, "%s to %s", text, units_size((double)last_bytes).text);
 }
 
-const char *phrases_percents(struct pool *pool, double least, double most)
+void phrases_widen(struct bounds *bounds, double value)
 {
-    const char *from = text_format(pool, "%.0f%%", least), *to = text_format(pool, "%.0f%%", most);
+    *bounds = (struct bounds){fmin(bounds->least, value), fmax(bounds->most, value)};
+}
+
+const char *phrases_percents(struct pool *pool, struct bounds percent)
+{
+    const char *from = text_format(pool, "%.0f%%", percent.least),
+               *to = text_format(pool, "%.0f%%", percent.most);
     return text_equal(from, to) ? from : text_format(pool, "%s to %s", from, to);
 }

@@ -8,7 +8,14 @@
 const char *phrases_sizes(struct pool *pool, const char *collective, int64_t first_bytes,
                           int64_t last_bytes);
 
+/* Starts as {NAN, NAN}. */
+struct bounds {
+    double least, most;
+};
+
+void phrases_widen(struct bounds *bounds, double value);
+
 /* "12% to 30%", or "12%" when they round to the same. */
-const char *phrases_percents(struct pool *pool, double least, double most);
+const char *phrases_percents(struct pool *pool, struct bounds percent);
 
 #endif

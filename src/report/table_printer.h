@@ -36,6 +36,7 @@ struct table_values {
     struct pool pool; /* for texts that are made for the table */
 };
 
+#define SECONDS(ns) ((union table_value){.real = (double)(ns) / 1e9})
 #define TABLE_ROW(values, ...) \
     table_add(values, (union table_value[]){__VA_ARGS__}, \
               COUNT_OF(((union table_value[]){__VA_ARGS__})))

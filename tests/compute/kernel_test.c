@@ -60,7 +60,7 @@ static void table_finds_kernels_by_name(void)
     for (size_t i = 0; kernel_at(i); i++) {
         const struct kernel *kernel = kernel_at(i);
         CHECK(kernel_find(kernel->name) == kernel);
-        CHECK(kernel->summary[0] && kernel->rate_name[0] && kernel->unit_amount > 0);
+        CHECK(kernel->rate_name[0] && kernel->unit_amount > 0);
     }
 }
 

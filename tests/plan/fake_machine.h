@@ -110,7 +110,7 @@ static bool execute(void *machine, const struct command *command, struct reply *
         reply->visit.sample_ns[SAMPLE_BLOCKING] += reply->paused_ns;
     }
     if (fake->most_bytes && command->bytes > fake->most_bytes) {
-        reply->refusal = REFUSAL_MEMORY;
+        reply->refusal = GAP_MEMORY;
         fake->refusals++;
     }
     reply->stop = (fake->stops_at_visit && fake->commands[ACTION_VISIT] >= fake->stops_at_visit) ||

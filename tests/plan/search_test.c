@@ -18,20 +18,20 @@ static double true_ns(const struct network *network, int64_t bytes)
            (bytes >= network->switch_bytes ? network->switch_ns : 0);
 }
 
-static enum search_end measure(void *context, int64_t bytes, double expected_ns, double *ns)
+static enum gap_reason measure(void *context, int64_t bytes, double expected_ns, double *ns)
 {
     (void)expected_ns;
     struct network *network = context;
     CHECK(bytes > 0 && bytes % 4 == 0);
     network->largest = bytes > network->largest ? bytes : network->largest;
     *ns = true_ns(network, bytes) * (++network->calls == network->slow_call ? 3 : 1);
-    return network->most_bytes && bytes > network->most_bytes ? SEARCH_MEMORY : SEARCH_FOUND;
+    return network->most_bytes && bytes > network->most_bytes ? GAP_MEMORY : GAP_NONE;
 }
 
-static enum search_end find(struct network *network, double target_ns, struct search_point *found)
+static enum gap_reason find(struct network *network, double target_ns, struct search_point *found)
 {
     struct search search = {.element_bytes = 4, .measure = measure, .context = network};
-    enum search_end end = search_size(&search, target_ns, found);
+    enum gap_reason end = search_size(&search, target_ns, found);
     free(search.known.at);
     return end;
 }
@@ -50,7 +50,7 @@ static void one_slow_sample_or_a_switch_does_not_mislead(void)
         network.switch_ns =
             trial % 2 ? -0.4 * network.ns_per_byte * (double)network.switch_bytes : 0.1 * target_ns;
         struct search_point found;
-        CHECK(find(&network, target_ns, &found) == SEARCH_FOUND);
+        CHECK(find(&network, target_ns, &found) == GAP_NONE);
         misses += fabs(true_ns(&network, found.bytes) / target_ns - 1) > 0.11;
     }
     /* Only a slow sample that happens to land on the target is believed. */
@@ -61,28 +61,27 @@ static void unreachable_targets_have_a_reason(void)
 {
     struct search_point found;
     CHECK(find(&(struct network){.latency_ns = 3e5, .ns_per_byte = 1}, 125e3, &found) ==
-          SEARCH_LATENCY);
-    CHECK(find(&(struct network){.latency_ns = 100}, 125e3, &found) == SEARCH_FLAT);
+          GAP_LATENCY);
+    CHECK(find(&(struct network){.latency_ns = 100}, 125e3, &found) == GAP_FLAT);
     CHECK(find(&(struct network){.latency_ns = 100, .ns_per_byte = 1, .most_bytes = 1000}, 125e3,
-               &found) == SEARCH_MEMORY);
+               &found) == GAP_MEMORY);
     CHECK(find(
               &(struct network){
                   .latency_ns = 100, .ns_per_byte = 1, .switch_bytes = 4096, .switch_ns = 1e6},
-              125e3, &found) == SEARCH_JUMP);
+              125e3, &found) == GAP_JUMP);
 }
 
 static void a_near_miss_serves_and_at_a_jump_a_wider_one(void)
 {
     struct search_point found;
     CHECK(find(&(struct network){.latency_ns = 16e4, .ns_per_byte = 1}, 125e3, &found) ==
-              SEARCH_FOUND &&
+              GAP_NONE &&
           found.bytes == 4);
     CHECK(find(&(struct network){.latency_ns = 19e4, .ns_per_byte = 1}, 125e3, &found) ==
-          SEARCH_LATENCY);
+          GAP_LATENCY);
     struct network cliff = {
         .latency_ns = 100, .ns_per_byte = 1, .switch_bytes = 80000, .switch_ns = 1e6};
-    CHECK(find(&cliff, 125e3, &found) == SEARCH_FOUND && found.bytes > 70000 &&
-          found.bytes < 80000);
+    CHECK(find(&cliff, 125e3, &found) == GAP_NONE && found.bytes > 70000 && found.bytes < 80000);
     CHECK(cliff.calls < 50);
 }
 
@@ -96,12 +95,11 @@ static void the_search_is_short_and_climbs_with_care(void)
     CHECK(network.largest <= INT64_C(8) * 2048);
     network = (struct network){
         .latency_ns = 1e4, .ns_per_byte = 1, .switch_bytes = 1000, .switch_ns = 2e4};
-    CHECK(find(&network, 1e6, &found) == SEARCH_FOUND && network.calls <= 8);
+    CHECK(find(&network, 1e6, &found) == GAP_NONE && network.calls <= 8);
     /* A fast network is not a flat one, nor is any network at small sizes. */
-    CHECK(find(&(struct network){.latency_ns = 1, .ns_per_byte = 0.005}, 1e6, &found) ==
-          SEARCH_FOUND);
+    CHECK(find(&(struct network){.latency_ns = 1, .ns_per_byte = 0.005}, 1e6, &found) == GAP_NONE);
     CHECK(find(&(struct network){.latency_ns = 100, .switch_bytes = 1 << 20, .switch_ns = 1e6}, 1e6,
-               &found) == SEARCH_FOUND);
+               &found) == GAP_NONE);
 }
 
 int main(void)

@@ -142,7 +142,7 @@ static void only_the_wait_in_finalize_counts(void)
     for (int off = 0; off < 2; off++) {
         struct fake_rank *first = fake_start(0, 2),
                          *second =
-                             fake_start_with(1, 2, (struct fake_clock){-3e6 * off, 0}, 0, NONE);
+                             fake_start_with(1, 2, (struct fake_clock){-5e4 * off, 0}, 0, NONE);
         fake_finalize(first, 100, 5000);
         fake_finalize(second, 1000, 5000);
         FAKE_REPORT(&report, 5000, first, second);
@@ -226,6 +226,40 @@ static void a_sample_gives_nearly_the_same(void)
     check_play(150000, (struct fake_clock){7e6, 1e-4}, 0.01);
 }
 
+/* Of the 150000 steps about one in twenty is sampled, and one in `every` is at a line of its own.
+ */
+static double unknown_share_of_a_site(int every)
+{
+    struct fake_rank *ranks[] = {fake_start(0, 2), fake_start(1, 2)};
+    for (int step = 0; step < 150000; step++)
+        for (int i = 0; i < 2; i++) {
+            ranks[i]->line = step % every ? 100 : 101;
+            fake_allreduce(ranks[i], 500.0 * step + 300 * i, 500.0 * step + 450);
+        }
+    FAKE_REPORT(&report, 500.0 * 150000, ranks[0], ranks[1]);
+    double share =
+        fake_row(&report, 101)->cause_s[WAIT_UNKNOWN] / fake_row(&report, 101)->exposed_s;
+    profile_results_release(&report);
+    return share;
+}
+
+static void a_few_samples_do_not_speak_for_a_site(void)
+{
+    CHECK(unknown_share_of_a_site(2000) > 0.8);
+    CHECK(unknown_share_of_a_site(200) < 0.01);
+}
+
+/* The sender is done as soon as the system has taken its data. */
+static void a_slow_link_is_no_wrong_clock(void)
+{
+    struct fake_rank *sender = fake_start(0, 2), *receiver = fake_start(1, 2);
+    fake_block(sender, SEND, 100, 110, fake_to(sender, 1, 80000));
+    fake_block(receiver, RECV, 0, 6500, fake_from(receiver, 0, 80000));
+    FAKE_REPORT(&report, 7000, sender, receiver);
+    CHECK_CAUSES(fake_row(&report, RECV), 100, 0, 6400, 0);
+    profile_results_release(&report);
+}
+
 /* The receiver cannot have waited for less than the sender says, but which clock is right? */
 static void clocks_that_cannot_be_told_leave_the_cause_unknown(void)
 {
@@ -291,6 +325,8 @@ int main(void)
     RUN(every_call_gives_the_exact_shares);
     RUN(clocks_may_differ_and_drift);
     RUN(a_sample_gives_nearly_the_same);
+    RUN(a_few_samples_do_not_speak_for_a_site);
+    RUN(a_slow_link_is_no_wrong_clock);
     RUN(clocks_that_cannot_be_told_leave_the_cause_unknown);
     RUN(the_causes_always_add_up);
     return check_done();

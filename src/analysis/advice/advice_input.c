@@ -80,8 +80,7 @@ bool advice_input_read(const char *path, struct advice_input *input, struct erro
         else if (!any && advice_file_has_program(tried))
             return false;
         else
-            *LIST_ADD(input->left_out.list) =
-                text_clean(text_format(&tried->pool, "%s", error->message));
+            *LIST_ADD(input->left_out.list) = text_keep(&tried->pool, error->message);
     }
     return any || input->left_out.list.count == 0;
 }

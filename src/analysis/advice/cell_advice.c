@@ -170,7 +170,7 @@ static void add_cell(const struct advice_file *tried, const struct results *laun
         *LIST_ADD(advice->timings) = context.timings;
     else
         free(context.timings.candidates.at);
-    qsort(context.rows.at, (size_t)context.rows.count, sizeof *context.rows.at, by_time);
+    LIST_SORT(context.rows, by_time);
     int64_t place = 0;
     LIST_EACH (row, context.rows) {
         row->step = step;

@@ -87,9 +87,9 @@ const struct known_setting known_settings[] = {
 
 static enum risk risk_of(const char *name)
 {
-    bool of_reduction = text_matches(name, (const char *const[]){"*reduce*", "*scan*", NULL});
+    bool of_reduction = TEXT_MATCHES(name, "*reduce*", "*scan*");
     for (const struct known_setting *row = known_settings; row->variable; row++)
-        if (text_matches(name, (const char *const[]){row->variable, NULL}))
+        if (TEXT_MATCHES(name, row->variable))
             return row->kind == SETTING_ALGORITHM && !of_reduction ? RISK_NONE : row->risk;
     return RISK_NONE;
 }
@@ -99,7 +99,7 @@ enum risk known_settings_risk(const struct variant *variant, int64_t reductions)
     struct pool pool = {0};
     enum risk most = RISK_NONE;
     for (const char *const *word = variant->assignments; *word; word++) {
-        enum risk risk = risk_of(text_format(&pool, "%.*s", (int)strcspn(*word, "="), *word));
+        enum risk risk = risk_of(text_before(&pool, *word, "="));
         most = risk > most ? risk : most;
     }
     text_release(&pool);

@@ -5,11 +5,11 @@
 /* One HELPS_ flag, for the operation's non-blocking call. */
 static int kind_of(const char *operation)
 {
-    static const char *const messages[] = {"",     "isend",       "irecv", "sendrecv",
-                                           "halo", "partitioned", "r???",  NULL};
-    return run_is_file_operation(operation)    ? HELPS_FILES
-           : text_matches(operation, messages) ? HELPS_MESSAGES
-                                               : HELPS_NONBLOCKING;
+    return run_is_file_operation(operation) ? HELPS_FILES
+           : TEXT_MATCHES(operation, "", "isend", "irecv", "sendrecv", "halo", "partitioned",
+                          "r???")
+               ? HELPS_MESSAGES
+               : HELPS_NONBLOCKING;
 }
 
 double needs_percent(const struct site_result *site)

@@ -112,9 +112,7 @@ struct grid_points ranking_grid_points(const struct ranking *ranking)
     for (const struct entry *end; first && (end = point_end(ranking, first)) > first; first = end)
         if (first->on_size_curve)
             *LIST_ADD(points.list) = (struct grid_point){first, end};
-    if (points.list.at)
-        qsort(points.list.at, (size_t)points.list.count, sizeof(struct grid_point),
-              by_collective_and_size);
+    LIST_SORT(points.list, by_collective_and_size);
     return points;
 }
 

@@ -178,8 +178,7 @@ bool clocks_solve(struct clocks *clocks, const double *started, int64_t hosts)
     struct clock_event *events = clocks->events.at;
     int64_t count = clocks->events.count;
     bool all_fit = true;
-    if (events)
-        qsort(events, (size_t)count, sizeof *events, by_hosts_and_time);
+    LIST_SORT(clocks->events, by_hosts_and_time);
     for (int64_t from = 0, end = 0; events && from < count; from = end) {
         while (end < count && events[end].first == events[from].first &&
                events[end].second == events[from].second)

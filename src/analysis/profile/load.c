@@ -53,7 +53,7 @@ static bool finish_merging(struct profile *profile, struct error *error)
     if (!ranks)
         return error_set(error, "there is no profile yet, as no rank had left MPI_Init. Let the "
                                 "program run for some seconds.");
-    qsort(ranks, (size_t)profile->ranks.count, sizeof *ranks, by_index);
+    LIST_SORT(profile->ranks, by_index);
     for (int64_t i = 1; i < profile->ranks.count; i++)
         if (ranks[i].index == ranks[i - 1].index)
             return error_set(error,

@@ -218,8 +218,8 @@ static void match_ends(struct matcher *matcher, const struct keyed *ends, int64_
     }
     if (matcher->posts.count == 0 || matcher->posts.count > samples[reference].members)
         return;
-    qsort(matcher->posts.at, (size_t)matcher->posts.count, sizeof(struct timed), by_time);
-    qsort(matcher->pauses.at, (size_t)matcher->pauses.count, sizeof(struct timed), by_time);
+    LIST_SORT(matcher->posts, by_time);
+    LIST_SORT(matcher->pauses, by_time);
     for (const struct keyed *end = ends; end < ends + count; end++) {
         const struct call_sample *sample = &samples[end->sample];
         struct match *match = &matcher->matches[end->sample];

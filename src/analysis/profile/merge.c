@@ -36,7 +36,7 @@ static int64_t place_of(struct map *map, const uint64_t *numbers, size_t count, 
 
 static const char *copy(struct merge *merge, const char *text)
 {
-    return *text ? text_clean(text_format(&merge->profile->pool, "%s", text)) : "";
+    return *text ? text_keep(&merge->profile->pool, text) : "";
 }
 
 int64_t merge_module(struct merge *merge, struct module module)

@@ -65,14 +65,12 @@ static void pass_on(const struct blame *at, const struct blame *end, const doubl
 void partners_name(struct partners *partners, const double *scales, struct profile *profile)
 {
     struct blame *waited_for = partners->waited_for.at, *held_up = partners->held_up.at;
-    if (waited_for) {
-        qsort(waited_for, (size_t)partners->waited_for.count, sizeof *waited_for, by_blamed);
+    LIST_SORT(partners->waited_for, by_blamed);
+    LIST_SORT(partners->held_up, by_blamed);
+    if (waited_for)
         name_partners(waited_for, waited_for + partners->waited_for.count, scales, profile);
-    }
-    if (held_up) {
-        qsort(held_up, (size_t)partners->held_up.count, sizeof *held_up, by_blamed);
+    if (held_up)
         pass_on(held_up, held_up + partners->held_up.count, scales, profile);
-    }
     free(waited_for);
     free(held_up);
     *partners = (struct partners){0};

@@ -36,7 +36,7 @@ static const char *operation_of(const struct site *site, struct pool *pool)
         site->communicator_ranks == 1)
         return "";
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_matches(site->call, (const char *const[]){names[i][0], NULL}))
+        if (TEXT_MATCHES(site->call, names[i][0]))
             return names[i][1];
     if (!text_matches(site->call, collectives))
         return "";

@@ -32,8 +32,7 @@ static int64_t *number_exchanges(struct profile *profile, const struct site_resu
         }
         total->percent += row->exposed_percent;
     }
-    if (order.at)
-        qsort(order.at, (size_t)order.count, sizeof *order.at, by_total);
+    LIST_SORT(order, by_total);
     LIST_EACH (total, order)
         ((struct exchange_total *)*total)->number = total - order.at + 1;
     LIST_EACH (row, results->rows)
@@ -47,12 +46,11 @@ static int64_t *number_exchanges(struct profile *profile, const struct site_resu
 /* To a reader, the sizes of one call are one thing, and so are the messages at one place. */
 static void join_by_place(struct profile *profile, const struct site_results *results)
 {
-    static const char *const messages[] = {"*send*", "*recv*", NULL};
     struct map places = {0};
     LIST_EACH (row, results->rows) {
-        uint64_t key =
-            map_key(map_key(text_hash(row->name), text_hash(row->communicator)),
-                    text_matches(row->site.call, messages) ? 0 : text_hash(row->site.call));
+        uint64_t key = map_key(
+            map_key(text_hash(row->name), text_hash(row->communicator)),
+            TEXT_MATCHES(row->site.call, "*send*", "*recv*") ? 0 : text_hash(row->site.call));
         int64_t *after = list_or_exit(MAP_ADD(int64_t, &places, key));
         *after = *after ?: row->first_site + 1;
         profile_join_exchanges(profile, row->first_site, *after - 1);

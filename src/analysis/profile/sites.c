@@ -171,8 +171,7 @@ void sites_build(struct profile *profile, struct site_results *results)
     }
     site_cells_choose(results, total->ranks);
     name_rows(profile, results);
-    if (results->rows.at)
-        qsort(results->rows.at, (size_t)results->rows.count, sizeof *results->rows.at, by_exposure);
+    LIST_SORT(results->rows, by_exposure);
     link_rows(profile, firsts, results);
     site_groups_number(profile, results);
     free(firsts);

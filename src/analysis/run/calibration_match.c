@@ -94,8 +94,7 @@ void calibration_match(struct run *run, const struct calibration *calibration, c
             copy.kernel = kernel;
             *LIST_ADD(run->rates) = *LIST_ADD(rates.by_cpu) = copy;
         }
-    if (rates.by_cpu.at)
-        qsort(rates.by_cpu.at, (size_t)rates.by_cpu.count, sizeof(struct rate), by_cpu);
+    LIST_SORT(rates.by_cpu, by_cpu);
 
     int64_t *threads = NEW(int64_t, run->hosts.count);
     LIST_EACH (rank, run->ranks)

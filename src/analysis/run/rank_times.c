@@ -85,7 +85,7 @@ static void each_cell(const struct run *run, int64_t launch, int64_t series,
             *LIST_ADD(order) = sums;
     if (!order.at)
         return;
-    qsort(order.at, (size_t)order.count, sizeof(const struct rank_sums *), by_cell);
+    LIST_SORT(order, by_cell);
     struct cell *cells = cell_medians(run);
     struct rank_result *rows = NEW(struct rank_result, run->ranks.count);
     for (int64_t i = 0, count = 0; i < order.count;) {

@@ -186,8 +186,7 @@ void results_build(const struct run *runs, int64_t count, struct results *result
         add_launch(&runs[i], results);
     struct result *cells = results->cells.at;
     int64_t all = results->cells.count, kept = 0;
-    if (all > 0)
-        qsort(cells, (size_t)all, sizeof *cells, results_order);
+    LIST_SORT(results->cells, results_order);
     for (int64_t first = 0, end = 0; first < all; first = end) {
         while (end < all && results_order(&cells[first], &cells[end]) == 0)
             end++;

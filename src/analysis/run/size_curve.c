@@ -19,8 +19,7 @@ struct size_curve size_curve_of(const struct results *results, int64_t series)
     LIST_EACH (result, results->cells)
         if (result->series.index == series && result->on_size_curve)
             *LIST_ADD(curve.cells) = result;
-    if (curve.cells.at)
-        qsort(curve.cells.at, (size_t)curve.cells.count, sizeof(const struct result *), by_size);
+    LIST_SORT(curve.cells, by_size);
     return curve;
 }
 

@@ -2,7 +2,7 @@
 #ifndef NBC_PROFILE_ACCOUNTING_COMPLETION_H
 #define NBC_PROFILE_ACCOUNTING_COMPLETION_H
 
-#include "profile/accounting/accounting.h"
+#include "profile/accounting/state.h"
 
 /* Counts the requests from `first` on, which `together` links, at their sites, and samples them.
  * With `freed`, nobody waited for them. */

@@ -26,13 +26,12 @@ static bool is_own_pointer(const char *path, const struct profile *profile)
 static bool publish(const char *path, const struct profile *profile, struct error *error)
 {
     struct output_file file;
-    struct error later;
     bool ok = output_file_create(&file, path, error);
     if (ok)
         profile_write(file.file, profile);
     ok = ok &&
          (is_own_pointer(path, profile) ? output_file_replace : output_file_publish)(&file, error);
-    return output_file_close(&file, ok ? error : &later) && ok;
+    return output_file_close(&file, ok, error);
 }
 
 /* A failure here comes again at the end, and is told then. */

@@ -49,8 +49,7 @@ static struct program_gains ranked(const struct advice_report *report)
     struct program_gains gains = {0};
     for (int64_t i = 1; i < report->advice->gains.rows.count; i++)
         *LIST_ADD(gains.rows) = report->advice->gains.rows.at[i];
-    if (gains.rows.at)
-        qsort(gains.rows.at, (size_t)gains.rows.count, sizeof *gains.rows.at, by_gain);
+    LIST_SORT(gains.rows, by_gain);
     return gains;
 }
 

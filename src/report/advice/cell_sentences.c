@@ -28,28 +28,22 @@ static bool same_answer(const struct variant_result *a, const struct variant_res
 /* Neighbouring cells with one answer. */
 struct range {
     const struct variant_result *first, *last;
-    double gains[2], plain_gains[2], most[2]; /* the least and the most of each */
+    struct bounds gains, plain_gains, stake;
 };
-
-static void widen(double bounds[2], double value)
-{
-    bounds[0] = fmin(bounds[0], value);
-    bounds[1] = fmax(bounds[1], value);
-}
 
 static const char *saving(struct pool *pool, const struct range *range)
 {
     const struct variant_result *row = range->first;
-    const char *text = text_format(
-        pool, "%s of the %s time", phrases_percents(pool, range->gains[0], range->gains[1]),
-        text_equal(row->baseline, "plain") ? "plain non-blocking" : "blocking");
+    const char *text =
+        text_format(pool, "%s of the %s time", phrases_percents(pool, range->gains),
+                    text_equal(row->baseline, "plain") ? "plain non-blocking" : "blocking");
     if (row == range->last)
         text = text_format(pool, "%s (95%% interval %.0f%% to %.0f%%)", text, row->gain_percent.low,
                            row->gain_percent.high);
     if (!text_equal(row->baseline, "plain") && !text_equal(row->name, "plain") &&
-        range->plain_gains[0] > 0)
+        range->plain_gains.least > 0)
         text = text_format(pool, "%s, and %s for code that is non-blocking already", text,
-                           phrases_percents(pool, range->plain_gains[0], range->plain_gains[1]));
+                           phrases_percents(pool, range->plain_gains));
     return text;
 }
 
@@ -58,7 +52,7 @@ static void say_range(struct findings *findings, const struct range *range)
     struct pool *pool = &findings->pool;
     const struct variant_result *row = range->first;
     const char *where = phrases_sizes(pool, row->collective, row->bytes, range->last->bytes),
-               *most = phrases_percents(pool, range->most[0], range->most[1]),
+               *most = phrases_percents(pool, range->stake),
                *call =
                    text_equal(row->baseline, "plain") ? "plain non-blocking call" : "blocking call",
                *answer;
@@ -67,7 +61,7 @@ static void say_range(struct findings *findings, const struct range *range)
             pool, "use %s (%s). It saves %s. At most %s could be won. Flags: %s. Variables: %s.",
             row->label, row->action, saving(pool, range), most, *row->flags ? row->flags : "none",
             *row->variables ? row->variables : "none");
-    else if (row->decision == DECISION_KEEP && range->most[1] < FASTER_WORTHWHILE_PERCENT)
+    else if (row->decision == DECISION_KEEP && range->stake.most < FASTER_WORTHWHILE_PERCENT)
         answer = text_format(pool,
                              "keep the %s. At most %s could be won, since all the rest is compute.",
                              call, most);
@@ -102,9 +96,9 @@ static void say_answers(struct findings *findings, const struct cell_advice *adv
         if (!range.first)
             range = (struct range){now, now, {NAN, NAN}, {NAN, NAN}, {NAN, NAN}};
         range.last = now;
-        widen(range.gains, now->gain_percent.value);
-        widen(range.plain_gains, now->plain_gain_percent.value);
-        widen(range.most, now->most_percent);
+        phrases_widen(&range.gains, now->gain_percent.value);
+        phrases_widen(&range.plain_gains, now->plain_gain_percent.value);
+        phrases_widen(&range.stake, now->most_percent);
     }
     if (range.first)
         say_range(findings, &range);

@@ -10,9 +10,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* So many sites that could overlap are listed. */
-#define CHANGES_MAX 3
-
 /* Runs whose calls or bytes differ by more than this factor may not have done the same work. */
 #define SAME_TRAFFIC 1.1
 
@@ -195,10 +192,10 @@ static void say_what_could_overlap(struct advice_report *report)
                           profile_short_of_cores(&report->advice->input->first.profile)
                       ? 0
                       : sites->top;
-    for (int64_t i = 0, said = 0; i < top && said < CHANGES_MAX; i++) {
+    for (int64_t i = 0; i < top; i++) {
         const struct site_result *site = &sites->rows.at[i];
         if (site->class != SITE_WAITS_BESIDE_COMPUTE && *site->operation &&
-            site->percent[WAIT_TRANSFER] >= NEEDS_PERCENT_MIN && ++said)
+            site->percent[WAIT_TRANSFER] >= NEEDS_PERCENT_MIN)
             FINDING(&report->findings, "note", NONE, "change-of-code",
                     "A change of code, not measured: %s %s at %s could hide %s of transfer.",
                     site->class == SITE_BLOCKS

@@ -11,7 +11,7 @@
 static void add(struct compared_runs *runs, struct pooled_launches set, int64_t operand,
                 const char *path)
 {
-    char *name = text_clean(text_format(&runs->pool, "%s", path)), *end = strchr(name, 0);
+    char *name = text_keep(&runs->pool, path), *end = strchr(name, 0);
     while (end > name + 1 && end[-1] == '/')
         *--end = '\0';
     name = basename(name);
@@ -114,9 +114,8 @@ bool comparison_input_read(struct compared_runs *runs, const struct words *names
     labels_choose(runs, along);
     if (labels && !labels_take(runs, labels, names->list.count, error))
         return false;
-    if (along != ALONG_LABEL && runs->runs.at)
-        qsort(runs->runs.at, (size_t)runs->runs.count, sizeof *runs->runs.at,
-              along == ALONG_DATE ? by_date : by_ranks);
+    if (along != ALONG_LABEL)
+        LIST_SORT(runs->runs, along == ALONG_DATE ? by_date : by_ranks);
     if (along != ALONG_RANKS)
         mark_differences(runs, along);
     return true;

@@ -64,8 +64,7 @@ static const char *assignment(struct pool *pool, const struct run *launch,
                               const struct fact *reference)
 {
     const char *value = run_fact(launch, reference->group, reference->key),
-               *key = reference->key +
-                      (text_starts(reference->key, "OMPI_MCA_") ? strlen("OMPI_MCA_") : 0);
+               *key = text_after(reference->key, "OMPI_MCA_");
     return *value ? text_format(pool, "%s=%s", key, value) : "";
 }
 

@@ -54,16 +54,16 @@ static struct outcome outcome_at(const struct context *context, struct grid_poin
 }
 
 static void say_outcome(const struct context *context, const struct result *first,
-                        const struct result *last, struct outcome outcome, const double gains[2])
+                        const struct result *last, struct outcome outcome, struct bounds gains)
 {
     struct pool *pool = &context->findings->pool;
     const char *where = phrases_sizes(pool, first->series.collective, first->cell.bytes,
                                       last->cell.bytes),
-               *margin = isnan(gains[0])
+               *margin = isnan(gains.least)
                              ? ""
                              : text_format(pool, " %s step takes %s less time than with %s.",
                                            outcome.tied > 1 ? "Their" : "Its",
-                                           phrases_percents(pool, gains[0], gains[1]),
+                                           phrases_percents(pool, gains),
                                            *outcome.next ? text_format(pool, "'%s'", outcome.next)
                                                          : "the next best");
     if (outcome.tied > 1)
@@ -80,13 +80,12 @@ static void say_winners(const struct context *context, const struct grid_point *
     while (point < end) {
         const struct grid_point *first = point;
         struct outcome outcome = outcome_at(context, *point);
-        double gains[2] = {NAN, NAN};
+        struct bounds gains = {NAN, NAN};
         for (struct outcome now;
              point < end &&
              text_equal((now = outcome_at(context, *point)).fastest, outcome.fastest);
              point++) {
-            gains[0] = fmin(gains[0], now.gain_percent);
-            gains[1] = fmax(gains[1], now.gain_percent);
+            phrases_widen(&gains, now.gain_percent);
             outcome.next = text_equal(now.next, outcome.next) ? now.next : "";
         }
         if (*outcome.fastest)
@@ -115,21 +114,20 @@ static bool say_change(const struct context *context, const struct grid_point *p
                        const struct grid_point *end, int64_t run, int direction)
 {
     const struct result *first = NULL, *last = NULL;
-    double least = NAN, most = NAN;
+    struct bounds change = {NAN, NAN};
     for (; point < end; point++)
         for (const struct entry *entry = point->first; entry < point->end; entry++)
             if (entry->run == run && direction * entry->change_percent > 0) {
                 first = first ? first : entry->reference;
                 last = entry->reference;
-                least = fmin(least, fabs(entry->change_percent));
-                most = fmax(most, fabs(entry->change_percent));
+                phrases_widen(&change, fabs(entry->change_percent));
             }
     struct pool *pool = &context->findings->pool;
     if (first)
         FINDING(context->findings, "verdict", NONE, "change",
                 "%s: the step takes %s %s time since '%s'.%s",
                 phrases_sizes(pool, first->series.collective, first->cell.bytes, last->cell.bytes),
-                phrases_percents(pool, least, most), direction > 0 ? "more" : "less",
+                phrases_percents(pool, change), direction > 0 ? "more" : "less",
                 context->runs->runs.at[run].label, what_else_changed(context, run));
     return first != NULL;
 }

@@ -168,8 +168,7 @@ void ranking_tables_print_table(FILE *out, enum table_format format,
                          .step_us = entry->step_us,
                          .cell = *entry->cell};
     }
-    if (rows.at)
-        qsort(rows.at, (size_t)rows.count, sizeof *rows.at, by_run);
+    LIST_SORT(rows, by_run);
     table_print(out, format, TABLE_OF(columns, rows));
     free(rows.at);
     text_release(&pool);

@@ -17,12 +17,8 @@
 /* A second cause is named from this share of the waiting on. */
 #define NAMED_SHARE 0.15
 
+#define IS_CALL(row, ...) TEXT_MATCHES((row)->site.call, __VA_ARGS__)
 #define SAY(...) text_format(&report->findings.pool, __VA_ARGS__)
-
-static bool is_call(const struct site_result *site, const char *pattern)
-{
-    return text_matches(site->site.call, (const char *const[]){pattern, NULL});
-}
 
 static const char *call_at(struct profile_report *report, const struct site_result *site)
 {
@@ -45,9 +41,9 @@ static const char *partners_call(struct profile_report *report, const struct sit
     if (!partner)
         return "its part";
     return SAY("its %s %s",
-               is_call(partner, "*sendrecv*") ? partner->site.call
-               : is_call(partner, "*send*")   ? "send"
-               : is_call(partner, "*recv*")   ? "receive"
+               IS_CALL(partner, "*sendrecv*") ? partner->site.call
+               : IS_CALL(partner, "*send*")   ? "send"
+               : IS_CALL(partner, "*recv*")   ? "receive"
                                               : partner->site.call,
                named && text_equal(partner->name, named) ? "there" : SAY("at %s", partner->name));
 }
@@ -61,7 +57,7 @@ static const char *who(struct profile_report *report, const struct site_result *
 static const char *late_story(struct profile_report *report, const struct site_group *group)
 {
     const struct site_result *site = group->most[WAIT_LATE];
-    if (is_call(site, "MPI_Finalize"))
+    if (IS_CALL(site, "MPI_Finalize"))
         return SAY("ranks that were done waited for %s, in %s", who(report, site),
                    call_at(report, site));
     if (site->partner && site->partner->exchange == site->exchange)
@@ -91,11 +87,10 @@ static const char *story(struct profile_report *report, const struct site_group 
 
 static const char *transfer_remedy(struct profile_report *report, const struct site_result *site)
 {
-    if (is_call(site, "MPI_File*"))
+    if (IS_CALL(site, "MPI_File*"))
         return "Move fewer bytes, try the file system's hints, or compute while the file is "
                "accessed.";
-    if (is_call(site, "MPI_Win*") || is_call(site, "MPI_Put") || is_call(site, "MPI_Get*") ||
-        is_call(site, "MPI_Accumulate"))
+    if (IS_CALL(site, "MPI_Win*", "MPI_Put", "MPI_Get*", "MPI_Accumulate"))
         return "Move fewer bytes, or try another of the library's one-sided components.";
     if (site->class == SITE_WAITS_BESIDE_COMPUTE)
         return SAY("The %s of compute between post and wait did not hide it. Try a higher eager "
@@ -133,7 +128,7 @@ static const char *unknown_remedy(const struct profile *profile, const struct si
                  "program again."
            : open                            ? "The wait had not ended when the job did."
            : total->ranks < total->job_ranks ? "Profile all the ranks to learn it."
-           : is_call(site, "MPI_Win*") || is_call(site, "MPI_R*put") || is_call(site, "MPI_Rget*")
+           : IS_CALL(site, "MPI_Win*", "MPI_R*put", "MPI_Rget*")
                ? "The target of a one-sided call posts nothing that it could be matched with."
            : text_equal(site->site.kind, SITE_COMPLETION)
                ? "These calls found no message, or waited for requests whose post was not seen."
@@ -241,7 +236,7 @@ static void say_group(struct profile_report *report, const struct site_group *gr
             group->exposed_percent < 1, group->exposed_percent,
             causes_in_words(report, group->percent), partner, remedy(report, group, cause),
             !*command                       ? ""
-            : is_call(largest, "MPI_File*") ? " To measure it, in the file's folder:  "
+            : IS_CALL(largest, "MPI_File*") ? " To measure it, in the file's folder:  "
                                             : " To measure it:  ",
             command);
 }

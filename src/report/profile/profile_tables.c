@@ -46,11 +46,6 @@ const char *profile_tables_command(struct pool *pool, const struct site_result *
                        persistent ? " --persistent" : "");
 }
 
-#define SECONDS(ns) \
-    { \
-        .real = (double)(ns) / 1e9 \
-    }
-
 void profile_tables_print_sites(FILE *out, enum table_format format,
                                 const struct profile_report *report)
 {

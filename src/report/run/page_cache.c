@@ -6,7 +6,7 @@ void page_cache_warn(struct findings *findings, const struct run *run, const str
         return;
     const char *type = run_fact(run, "system", "file_system");
     bool reads = text_starts(series->collective, "iread");
-    if (text_matches(type, (const char *const[]){"tmpfs", "ramfs", NULL}))
+    if (TEXT_MATCHES(type, "tmpfs", "ramfs"))
         FINDING(findings, "warning", series->index, "page-cache",
                 "The file is in memory (%s), so these are the times of a copy, and no disk or "
                 "network has a part in them. Give --directory the folder of your checkpoints.",

@@ -11,8 +11,7 @@
 
 static bool is_compressed(const char *name)
 {
-    static const char *const patterns[] = {"*.gz", "*.xz", "*.bz2", "*.zst", "*.zip", NULL};
-    return text_matches(name, patterns);
+    return TEXT_MATCHES(name, "*.gz", "*.xz", "*.bz2", "*.zst", "*.zip");
 }
 
 /* NAME_raw.dat, or an earlier one that was moved to NAME_raw.dat.N, compressed or not. */
@@ -48,7 +47,7 @@ static bool add_file_or_folder(struct pooled_launches *set, const char *name, st
     int64_t before = set->runs.count;
     for (int i = 0; i < count; i++) {
         if (!add_file(set, text_format(&set->pool, "%s/%s", name, entries[i]->d_name), error))
-            *LIST_ADD(set->left_out) = text_clean(text_format(&set->pool, "%s", error->message));
+            *LIST_ADD(set->left_out) = text_keep(&set->pool, error->message);
         free(entries[i]);
     }
     free(entries);

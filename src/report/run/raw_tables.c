@@ -3,22 +3,9 @@
 #include "base/units.h"
 #include "report/run/notes.h"
 
-#define LAUNCH \
-    { \
-        pooled_launches_launch(set, run) \
-    }
-#define TEXT(value) \
-    { \
-        .text = (value) \
-    }
-#define MICROSECONDS(ns) \
-    { \
-        .real = results_us(ns) \
-    }
-#define SECONDS(ns) \
-    { \
-        .real = (double)(ns) / 1e9 \
-    }
+#define LAUNCH ((union table_value){pooled_launches_launch(set, run)})
+#define MICROSECONDS(ns) ((union table_value){.real = results_us(ns)})
+#define TEXT(value) ((union table_value){.text = (value)})
 
 const char *raw_tables_samples(struct table_values *rows, const struct pooled_launches *set,
                                const struct run *run)

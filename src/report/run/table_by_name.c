@@ -80,8 +80,7 @@ void table_by_name_print_formats(FILE *out, enum table_format format, const stru
         const char *kind = "other";
         for (size_t i = 0; i < COUNT_OF(known); i++)
             kind = record_is(known[i], *name) ? known[i]->name : kind;
-        TABLE_ROW(&rows, {.text = text_clean(text_format(&rows.pool, "%s", *name))},
-                  {.text = kind});
+        TABLE_ROW(&rows, {.text = text_keep(&rows.pool, *name)}, {.text = kind});
     }
     table_print_values(out, format, "file:text format:text", &rows);
 }

@@ -31,14 +31,9 @@ static const char *const causes[] = {
 struct outcome {
     const char *sizes;
     const struct result *last;
-    double hidden[2], at_most_percent;
+    struct bounds hidden;
+    double at_most_percent;
 };
-
-static void widen(double range[2], double value)
-{
-    range[0] = fmin(range[0], value);
-    range[1] = fmax(range[1], value);
-}
 
 static int outcome_of(const struct result *result)
 {
@@ -70,7 +65,7 @@ static void find_outcomes(struct pool *pool, const struct size_curve *curve,
         first = first && outcome_of(first) == outcome_of(*at) ? first : *at;
         struct outcome *outcome = &found[outcome_of(*at)];
         outcome->last = *at;
-        widen(outcome->hidden, fmin(100, (*at)->figures[FIGURE_OVERLAP_PERCENT]));
+        phrases_widen(&outcome->hidden, fmin(100, (*at)->figures[FIGURE_OVERLAP_PERCENT]));
         outcome->at_most_percent = fmax(outcome->at_most_percent, (*at)->hidden_at_most_percent);
     }
     if (first)
@@ -88,8 +83,7 @@ static bool say_outcomes(struct findings *findings, const struct size_curve *cur
     for (int i = 0; i < OUTCOMES; i++) {
         if (!found[i].last)
             continue;
-        const char *amount = i < VERDICT_SERIALIZED
-                                 ? phrases_percents(pool, found[i].hidden[0], found[i].hidden[1])
+        const char *amount = i < VERDICT_SERIALIZED ? phrases_percents(pool, found[i].hidden)
                              : found[i].at_most_percent > 0.5
                                  ? text_format(pool, "at most %.0f%%", found[i].at_most_percent)
                                  : "nothing";
@@ -108,23 +102,25 @@ static void say_cause_and_gain(struct findings *findings, const struct size_curv
 {
     struct pool *pool = &findings->pool;
     int64_t counts[CAUSES] = {0}, harmful = 0, sizes = 0;
-    double saved[2] = {NAN, NAN};
+    struct bounds saved = {NAN, NAN};
     enum cause cause = CAUSE_NONE;
     LIST_EACH (at, curve->cells) {
         if (!verdict_is_result((*at)->verdict))
             continue;
         sizes++;
         harmful += (*at)->verdict == VERDICT_HARMFUL;
-        widen(saved, 100 * (1 - 1 / (*at)->metrics[METRIC_SPEEDUP].value));
+        phrases_widen(&saved, 100 * (1 - 1 / (*at)->metrics[METRIC_SPEEDUP].value));
         if ((*at)->cause != CAUSE_NONE && ++counts[(*at)->cause] > counts[cause])
             cause = (*at)->cause;
     }
-    const char *gain =
-                   saved[0] >= 0
-                       ? text_format(pool, "%s less", phrases_percents(pool, saved[0], saved[1]))
-                   : saved[1] <= 0
-                       ? text_format(pool, "%s more", phrases_percents(pool, -saved[1], -saved[0]))
-                       : text_format(pool, "from %.0f%% less to %.0f%% more", saved[1], -saved[0]),
+    const char *gain = saved.least >= 0
+                           ? text_format(pool, "%s less", phrases_percents(pool, saved))
+                       : saved.most <= 0
+                           ? text_format(
+                                 pool, "%s more",
+                                 phrases_percents(pool, (struct bounds){-saved.most, -saved.least}))
+                           : text_format(pool, "from %.0f%% less to %.0f%% more", saved.most,
+                                         -saved.least),
                *text = text_join(
                    pool, causes[cause], " ",
                    text_format(pool, "A step takes %s time than with the blocking call.", gain));

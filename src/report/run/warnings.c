@@ -48,8 +48,7 @@ static void add_notes(struct findings *findings, const struct pooled_launches *s
         int64_t series = pooled_launches_series(set, run, note->series);
         bool beside_the_point =
             (text_equal(note->code, NOTE_DEVICE_BUFFERS) && run_is_complete(run)) ||
-            (text_matches(note->code, (const char *const[]){"one-node", "one-rank", NULL}) &&
-             !sends_messages(run));
+            (TEXT_MATCHES(note->code, "one-node", "one-rank") && !sends_messages(run));
         /* There is one for each reason that left operations out, and pooled launches share them. */
         bool one_of_several = run == set->runs.at && text_equal(note->code, "left-out");
         if (!beside_the_point && (one_of_several || !already_said(findings, series, note->code)))
