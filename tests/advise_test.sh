@@ -42,22 +42,22 @@ the_librarys_own_settings_are_tried() {
 it_stops_where_next_to_nothing_can_be_won() {
   COMM=0.04 exits 0 "${advise[@]}" --only poll:100us -- "$made_up"
   has out 'keep the blocking call. At most 4% could be won'
-lacks out 'More launches|no time for'
+  lacks out 'More launches|no time for'
   equal "$(echo out_advice/*_raw.dat)" out_advice/plain_1_raw.dat
 }
 
 # shellcheck disable=SC2016
 failures_are_reported_and_words_stay_words() {
-    launches -m 64K --comp-times 5us --loop 1 --precision 10 --launches 2 --only plain --try FAULT=corrupt \
+  launches -m 64K --comp-times 5us --loop 1 --precision 10 --launches 2 --only plain --try FAULT=corrupt \
     --try 'OMP_NOTE=$(touch x); y' -- "${launcher[@]}" env "$(preload faults)"
   has out 'FAULT=corrupt failed in 1 of 1 launches: .*wrong data'
-grep -qF 'OMP_NOTE "$(touch x); y"' out_advice/try2_1_raw.dat
+  grep -qF 'OMP_NOTE "$(touch x); y"' out_advice/try2_1_raw.dat
   test ! -e x
 }
 
 a_launch_that_hangs_is_ended() {
   exits 0 "${advise[@]}" --only plain --baseline plain --try MODE=hides --try HANGS=1 --time-limit 40s -- "$made_up"
-  has out 'use MODE=hides.*HANGS=1 failed in [12] of [12] launches: it hung'
+  has out 'use MODE=hides.*HANGS=1 failed in 2 of 2 launches: it hung'
 }
 
 a_full_disk_ends_it() {
@@ -75,14 +75,14 @@ a_message_arrives_behind_the_launchers_tags() {
 }
 
 a_second_one_is_refused_and_nohup_holds() {
-    TAKES_S=0.5 nohup "${advise[@]:2}" --only poll:100us --launches 2 -- "$made_up" >first 2>&1 &
-local job=$!
+  TAKES_S=0.5 nohup "${advise[@]:2}" --only poll:100us --launches 2 -- "$made_up" >first 2>&1 &
+  local job=$!
   timeout 60 sh -c 'until [ -e out_advice ]; do sleep 0.1; done'
   exits 1 "${advise[@]}" "${tiny[@]}" -- "${launcher[@]}"
   has err 'another run is writing out_advice.dat'
   kill -HUP $job
-    wait $job
-has first 'time of a step'
+  wait $job
+  has first 'time of a step'
 }
 
 a_dry_run_launches_nothing() {

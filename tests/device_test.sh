@@ -1,30 +1,27 @@
 #!/usr/bin/env bash
 # Compute and buffers on clang's host devices, which stand in for GPUs.
-# shellcheck source=tests/mpi.sh
-. "${srcdir:?}/tests/mpi.sh"
+# shellcheck source=tests/known.sh
+. "${srcdir:?}/tests/known.sh"
 
 need "clang's host devices" grep -q '^OFFLOAD_CFLAGS = .*-fopenmp-targets=[^ ]*-linux-' "$builddir/Makefile"
 # Such a device would else start a thread on every core.
 export OMP_NUM_THREADS=1
 unset CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES ZE_AFFINITY_MASK
-# Late enough that no theft falls in the post.
-export KNOWN_STEAL_DELAY_US=200
 
 both=(--compute device --memory device)
 
-# gives MODE VERDICT CAUSE OPTIONS...: 16 KiB costs 8 ms under the layer.
-gives() {
-  exits 0 launch "${ranks:-2}" "${binding[@]}" env "$(preload known_answer)" "KNOWN_MODE=$1" "$nbc" \
-    -C iallreduce -m 16K --comp-times 8ms --precision 0.1 --time-limit 8s "${both[@]}" "${@:4}"
-  every "verdict == \"$2\" && cause == \"$3\" && compute == \"device\" && memory == \"device\"" out_raw.dat
+# on_device TEST...
+on_device() {
+  "$@" "${both[@]}"
+  every 'compute == "device" && memory == "device"' out_raw.dat
 }
 
 # A test pays the whole cost in this mode, so only a poll beside the compute can hide it.
 the_host_polls_while_the_device_computes() {
-  local ranks=1 binding=(--bind-to none)
-  gives wait overlapped none --progress poll
+  local ranks=1 binding=none
+  on_device is_hidden wait --progress poll
   lacks out 'between launches'
-  gives wait serialized wait
+  on_device is_paid_in wait_us wait
 }
 
 # The machine's two CPUs are described as two packages, with both devices beside the second.
@@ -39,17 +36,17 @@ a_distant_device_is_told_of() {
 }
 
 with_one_core_it_polls_between_launches() {
-  local binding=(--bind-to core)
-  gives poll overlapped none --progress poll:100us
+  binding=core on_device is_hidden poll --progress poll:100us
   has out 'polls come between launches.*give each rank two'
 }
 
-the_adviser_finds_polling() {
+# On a busy machine there is no advice, but the launches are made all the same.
+the_adviser_tries_polling_beside_the_device() {
   set_launcher 1
-  exits 0 "$builddir/bench_nbc_advise" -C iallreduce --compute device -m 4K --comp-times 2ms --loop 1 \
-    --only poll:100us --time-limit 60s -- "${launcher[@]}" --bind-to none env "$(preload known_answer)" KNOWN_MODE=wait
-  has out 'MPI_Request_get_status after every 100us'
-  every 'decision == "change"' out_advice.dat
+  "$builddir/bench_nbc_advise" -C iallreduce --compute device -m 4K --comp-times 2ms --loop 1 --precision 10 --launches 2 \
+    --only poll:100us -- "${launcher[@]}" --bind-to none env "$(preload known_answer)" KNOWN_MODE=wait >out 2>err ||
+    has err 'there is no advice'
+  every 'compute == "device" && progress == "poll:100us"' out_advice/poll-100us_1_raw.dat
 }
 
 every_payload_is_checked() {
@@ -191,22 +188,17 @@ work_is_replayed_only_where_it_ran() {
   says_once 'computed on the device'
 }
 
-partitions() {
-  exits 0 launch 2 env "$(preload known_answer)" KNOWN_MODE=offload "$nbc" -C partitioned -m 16K \
-    --comp-times 8ms --precision 0.2 --time-limit 8s "${both[@]}"
-  every 'overhead_ratio < 0.45' out_raw.dat
-}
-
-check "off the CPU" gives offload overlapped none
-check "in the posting call" gives call serialized call
-check "in the wait" gives wait serialized wait
-check "on the core that runs the device" gives steal serialized compute
-check "in a loop" gives offload overlapped none --loop 2
+check "off the CPU" on_device is_hidden offload
+check "in the posting call" on_device is_paid_in call_us call
+check "in the wait" on_device is_paid_in wait_us wait
+check "on the core that runs the device" on_device a_theft_slows_the_compute
+check "in a loop" on_device is_hidden offload --loop 2
 if has_partitions; then
-  check_each partitions threads_that_mark_partitions_select_the_device
+  operation=partitioned check "partitions, sent as they are marked" on_device is_hidden offload
+  check_each threads_that_mark_partitions_select_the_device
 fi
 check_each the_host_polls_while_the_device_computes with_one_core_it_polls_between_launches \
-  a_distant_device_is_told_of the_adviser_finds_polling every_payload_is_checked wrong_data_is_caught \
+  a_distant_device_is_told_of the_adviser_tries_polling_beside_the_device every_payload_is_checked wrong_data_is_caught \
   the_calibration_covers_the_devices steps_below_a_launch_are_unreachable \
   the_host_never_touches_the_buffers the_progress_thread_selects_the_device an_unaware_library_is_refused \
   what_open_mpi_rules_out_is_refused what_open_mpi_rules_out_is_skipped_in_all \

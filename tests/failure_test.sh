@@ -68,19 +68,19 @@ a_killed_run_resumes() {
 }
 
 an_earlier_version_is_not_resumed_but_left_as_it_is() {
-  exits 0 bench 2 "${endless[@]}" --time-limit 3s -o new
+  exits 0 bench 2 -C ibcast "${tiny[@]}" -o new
   sed -E '1s/5/2/; /^rank/s/ NA "" 0$//; /^series/s/ periodic host host 0$//; /^(series|host)/s/ [0-9]+$//; /^note/s/ "" .*/ text/; /^sync/s/( [0-9]+){2}$//; /^visit/s/( [0-9]+){5}$//; /^phase 0 done/,$d' \
     new_raw.dat >out_raw.dat
   cp out_raw.dat before
-  exits 1 bench 2 "${endless[@]}" --resume --time-limit 2s
+  exits 1 bench 2 -C ibcast "${tiny[@]}" --resume
   says_once 'cannot resume out_raw.dat: an earlier release.*--replay'
   cmp before out_raw.dat
 }
 
 version_4_is_resumed() {
-  exits 0 bench 2 "${endless[@]}" --time-limit 3s -o new
+  exits 0 bench 2 -C ibcast "${tiny[@]}" -o new
   sed -E '1s/5/4/; /^series/s/ 0$//; /^phase 0 done/,$d' new_raw.dat >out_raw.dat
-  exits 0 bench 2 "${endless[@]}" --resume --time-limit 3s
+  exits 0 bench 2 -C ibcast "${tiny[@]}" --resume
   exits 0 "$builddir/bench_nbc_report" out_raw.dat
   lacks out incomplete
   equal "$(head -n 1 out_raw.dat) $(grep -c '^phase NA resume' out_raw.dat)" 'bench_nbc raw 4 1'
@@ -101,7 +101,7 @@ a_hang_is_named() {
 
 a_hang_at_the_end_is_named() {
   exits nonzero launch 2 env "$(preload faults)" FAULT=hang-at-end "$nbc" -C ibcast "${tiny[@]}" --watchdog 250ms
-  says_once 'the end of the job hangs'
+  says_once 'the end of the job hangs: rank [01] has been in it'
 }
 
 a_suspended_job_goes_on() {

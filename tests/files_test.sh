@@ -22,7 +22,7 @@ measures() {
   exits 0 launch "$ranks" env "$(preload yield)" "$nbc" -C "$all" --directory scratch -m 8,40K \
     --comp-times 20us --precision 10 "$@"
   equal "$(values collective out_raw.dat | uniq -c | xargs)" "2 ${all//,/ 2 }"
-equal "$(fact system io_component) $(fact system file_system)" "$component $(findmnt -no FSTYPE -T . | tail -n 1)"
+  equal "$(fact system io_component) $(fact system file_system)" "$component $(findmnt -no FSTYPE -T . | tail -n 1)"
   lacks out 'measures shared memory|nothing is communicated'
   is_empty
 }
@@ -150,11 +150,11 @@ the_adviser_compares_hints() {
 # The command is run as it is printed.
 a_profile_gives_the_command_for_a_checkpoint() {
   exits 0 launch 2 "$builddir/bench_nbc_profile" "$builddir/tests/known_waits" checkpoints
-    values command out_profile.dat >commands
+  values command out_profile.dat >commands
   has commands 'mpiexec -n 2 [^ ]*bench_nbc -C iwrite_all -m 1048576 --comp-times match --sync --directory \.'
   local words
   read -ra words < <(grep -m 1 -oe '-C iwrite_all.*' commands)
-exits 0 bench 2 "${words[@]}" --precision 10
+  exits 0 bench 2 "${words[@]}" --precision 10
 }
 
 is_open_mpi && check "on two ranks through ompio" measures ompio 2 --sync --progress poll:5us

@@ -125,7 +125,7 @@ states() {
   text unreachable_overhead_ratio.pdf
   has text '100 ns'
   equal "$(marks ×)" $((8 + 1))
-    "$builddir/bench_nbc_report" --format csv "$data/unreachable_raw.dat" | awk -F, '
+  "$builddir/bench_nbc_report" --format csv "$data/unreachable_raw.dat" | awk -F, '
     NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
     $at["verdict"] == "unresolved" {
       most = $at["hidden_at_most_percent"]
@@ -136,7 +136,7 @@ states() {
   equal "$(marks ·)" $((1 + $(grep -c small kinds)))
   equal "$(grep -c small kinds)" "$(grep -vc most kinds)"
   lacks text '[?]'
-"$graphs" -d . "$data/contended_raw.dat"
+  "$graphs" -d . "$data/contended_raw.dat"
   text contended_overhead_ratio.pdf
   (($(marks C) > 1))
   lacks text '[?]'

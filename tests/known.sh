@@ -12,7 +12,7 @@ export KNOWN_STEAL_DELAY_US=200
 known() {
   local variables
   read -ra variables <<<"$1"
-  exits 0 launch 2 env "$(preload known_answer)" "${variables[@]}" "$nbc" -C "${operation:-iallreduce}" -m "$2" \
+  exits 0 launch "${ranks:-2}" ${binding:+--bind-to "$binding"} env "$(preload known_answer)" "${variables[@]}" "$nbc" -C "${operation:-iallreduce}" -m "$2" \
     --threads 1 --precision 10 --comp-times "${@:3}"
 }
 
@@ -22,8 +22,14 @@ is_paid_in() {
   every "comm_min_us > 8000 && $1 > 7000" out_raw.dat
 }
 
+# The compute is of one part, and the theft comes in it.
+a_theft_slows_the_compute() {
+  known KNOWN_MODE=steal 16K 2ms "$@"
+  every 'comm_min_us > 8000 && overlapped_min_us > 8000 && compute_us + call_us > 7000' out_raw.dat
+}
+
 # is_hidden MODE OPTIONS...: of 24 ms, less than half is left for MPI's calls.
 is_hidden() {
   known "KNOWN_MODE=$1" 48K 36ms "${@:2}"
-  every 'comm_min_us > 24000 && call_us + wait_us < 12000' out_raw.dat
+  every 'comm_min_us > 24000 && call_us + poll_us + wait_us < 12000' out_raw.dat
 }

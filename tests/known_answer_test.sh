@@ -29,12 +29,6 @@ steps_by_time_find_a_size() {
   has out '10 us: unreachable, as the smallest message takes longer'
 }
 
-# The compute is of one part, and the theft comes in it.
-a_theft_slows_the_compute() {
-  known KNOWN_MODE=steal 16K 2ms "$@"
-  every 'comm_min_us > 8000 && overlapped_min_us > 8000 && compute_us + call_us > 7000' out_raw.dat
-}
-
 a_slow_clock_is_measured() {
   known KNOWN_CLOCK_READ_US=1.2 8 match
   every 'read_us > 1.1' --table clock out_raw.dat

@@ -52,7 +52,7 @@ threads_are_never_stacked() {
 }
 
 ranks_on_one_core_are_contended() {
-  exits 0 launch 2 taskset -c "${cpus[0]}" "$nbc" -C iallreduce --quick --time-limit 8s
+  exits 0 launch 2 taskset -c "${cpus[0]}" env "$(preload yield)" "$nbc" -C iallreduce "${tiny[@]}"
   every 'verdict == "contended"' out_raw.dat
   eval "exits 0 timeout 60 $(hint out 'Ranks share cores') --show-placement"
   lacks err 'share cores'

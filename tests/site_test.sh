@@ -10,7 +10,7 @@ unset MAKEFLAGS MAKELEVEL MPIEXEC MPICC
 fast_math_a_wrapper_as_cc_and_other_names() {
   local prefix=$PWD/my\ arch=x
   "$srcdir/configure" -q CC=mpicc.mpich --prefix="$prefix" --program-prefix=my- --program-suffix=.mpich
-  make -s -j 2 install CFLAGS='-Ofast -ffinite-math-only'
+  make -s -j 2 install CFLAGS='-O0 -ffast-math'
   exits 0 make -s installcheck
   has out 'MPI: MPICH.*iallreduce.*installed programs work'
   "$prefix/bin/my-bench_nbc_report.mpich" --format csv "$srcdir/tests/data/samples/v2_raw.dat" >table

@@ -38,8 +38,11 @@ mpiexec_inside_salloc() {
 }
 
 the_documented_batch_script() {
-  PATH=$builddir:$PATH exits 0 sbatch --wait --nodes 1 --ntasks-per-node 2 --cpus-per-task 1 \
+  PATH=$builddir:$PATH exits 0 sbatch --nodes 1 --ntasks-per-node 2 --cpus-per-task 1 \
     "$srcdir/doc/bench_nbc.sbatch" "${tiny[@]}"
+  # shellcheck disable=SC2016
+  timeout 120 sh -c 'while [ -n "$(squeue --noheader)" ]; do sleep 0.2; done'
+  scontrol show job "$(awk '{ print $NF }' out)" | grep 'ExitCode=0:0'
   measured_on_two_cores nbc-*_raw.dat
   has slurm-*.out 'MPI impact is [0-9]'
 }

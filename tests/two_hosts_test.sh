@@ -49,9 +49,9 @@ a_run_that_measures_nothing_fails() {
 }
 
 advice_reaches_remote_ranks() {
-    timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --loop 1 --launches 2 --only plain \
+  timeout 100 "$builddir/bench_nbc_advise" -C iallreduce "${tiny[@]}" --loop 1 --launches 2 --only plain \
     --try 'FAULT=corrupt FAULT_RANK=1' -- "${bed[@]}" -- env "$(preload faults)" >out 2>err || has err 'there is no advice'
-has out 'FAULT_RANK=1 failed.*wrong data to rank 1'
+  has out 'FAULT_RANK=1 failed.*wrong data to rank 1'
 }
 
 # Ranks 0 and 1 share a host, so pairs by rank would never meet the slow link.
