@@ -181,6 +181,7 @@ static void noise_neither_hides_a_gain_nor_makes_one(void)
     CHECK(runs <= 38);
     CHECK(found_percent("nothing, scatter 10%", (struct program){11, .scatter = 0.1}, "", &runs) >=
           97);
+    CHECK(runs <= 45);
     CHECK(found_percent("nothing, scatter 3%", (struct program){11, .scatter = 0.03}, "", &runs) >=
           99);
     CHECK(found_percent("15% moved from MPI to the compute, scatter 10%",
