@@ -46,7 +46,7 @@ views <- list(
     axis = function(values) axis_pad(axis_linear(c(0.9, 1.2, values), "Over the fastest"))
   ),
   transfer = list(bytes = "bytes", figures = function(rows) with_bounds(rows, "comm"),
-                  axis = function(values) time_axis(values, "Non-blocking call alone")),
+                  axis = function(values) time_axis(values, "Transfer alone")),
   blocking = list(bytes = "bytes", figures = function(rows) with_bounds(rows, "blocking"),
                   axis = function(values) time_axis(values, "Blocking call")),
   overhead = list(

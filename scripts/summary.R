@@ -69,7 +69,7 @@ pictures <- function(run) {
   }
   if (nrow(run$series) > 1) {
     return(list(
-      "Time of the non-blocking call alone" = function(where) draw_transfers(where, run),
+      "Time of the transfer alone" = function(where) draw_transfers(where, run),
       "Overhead ratio, with compute nearest in length" = function(where) {
         map_with_key(where, diagonals_map(run), overhead_scale(), 7.5)
       }

@@ -76,6 +76,14 @@ a_trend_says_what_it_did_not_compare() {
   gate 1 nights/0_raw.dat nights/6_raw.dat
 }
 
+a_link_that_is_a_few_times_slower_is_named() {
+  mkdir nights
+  by_time 1 0 >nights/0_raw.dat
+  by_time 4 1 | awk '$1 == "cell" && $2 > 0 || $1 ~ /^(visit|tally)$/ && $2 > 0 { next } { print }' >nights/1_raw.dat
+  exits 0 "$report" --by date nights
+  has out 'about 4.0 times slower'
+}
+
 heads_differ_and_a_size_has_one_figure() {
   planted COMP=1.3 >old && planted COMM=1.5 >new
   exits 0 "$report" --compare old new --labels a-long-label-that-ends-in-1,a-long-label-that-ends-in-2
@@ -142,7 +150,8 @@ one_sentence_tells_of_all_that_does_not_overlap() {
   equal "$(grep -c 'does not overlap' out)" 1
 }
 
-check_each one_sentence_tells_of_all_that_does_not_overlap the_gate_needs_every_file other_measurements_get_one_answer a_trend_says_what_it_did_not_compare \
+check_each a_link_that_is_a_few_times_slower_is_named \
+  one_sentence_tells_of_all_that_does_not_overlap the_gate_needs_every_file other_measurements_get_one_answer a_trend_says_what_it_did_not_compare \
   heads_differ_and_a_size_has_one_figure
 check_each the_gate_goes_by_the_steps_time the_gate_needs_every_cell nothing_regresses_against_itself \
   three_libraries labels_say_what_differs a_scaling_series a_trend_names_the_day_and_what_changed_with_it

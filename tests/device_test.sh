@@ -79,7 +79,7 @@ the_calibration_covers_the_devices() {
 
 steps_below_a_launch_are_unreachable() {
   exits 0 bench 2 -C ibarrier --compute device --comp-times 10ns,2ms --precision 10
-  has out 'Compute steps of .* or less are unreachable.*on a device \(a launch takes '
+  has out 'Compute times of .* or less are unreachable.*on a device \(a launch takes '
   every 'code == "launch" && comp_target_us == 0.01' --table gaps out_raw.dat
   every 'launch_us > 0.01' --table placement out_raw.dat
   exits 1 bench 2 -C ibarrier --compute device --comp-times 10ns

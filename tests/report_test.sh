@@ -2,6 +2,8 @@
 # bench_nbc_report, on stored files.
 # shellcheck source=tests/tap.sh
 . "${srcdir:?}/tests/tap.sh"
+# shellcheck source=tests/planted.sh
+. "$srcdir/tests/planted.sh"
 
 report=$builddir/bench_nbc_report
 samples=$srcdir/tests/data/samples
@@ -60,6 +62,24 @@ advice_of_version_3_opens_whole() {
   lacks out 'left out'
   has out '^Use OMPI_MCA_btl_tcp_eager_limit=131072: it saved 45% of the run \(95% interval 41% to 49%\).*busy partner in MPI_Recv'
   equal "$(values file --table launches "$samples/v3_advice.dat" | wc -l)" "$(grep -c '^launch ' "$samples/v3_advice.dat")"
+}
+
+a_winner_that_makes_other_calls_is_told_of() {
+  cp -R "$samples"/v3_advice{,.dat} . && chmod -R u+w .
+  exits 0 "$report" v3_advice.dat
+  lacks out 'still does the same work'
+  sed -i '/^site MPI_\(Isend\|Recv\)/s/ 12 12 960000 / 6 6 480000 /' v3_advice/program_eager-limit_*
+  exits 0 "$report" v3_advice.dat
+  has out 'differed by a factor of 2\..*still does the same work'
+}
+
+a_size_without_a_verdict_ends_a_range() {
+  planted >out_raw.dat
+  exits 0 "$report" out_raw.dat
+  has out 'does not overlap from 4 B to 64 KiB'
+  planted | awk '$1 != "visit" || $2 != 1 || ++visits < 3' >out_raw.dat
+  exits 0 "$report" out_raw.dat
+  has out 'does not overlap at 4 B and at 64 KiB'
 }
 
 version_5_opens_whole() {
@@ -308,6 +328,7 @@ many_ranks() {
 }
 
 check_each version_1_opens_whole a_profile_of_version_2_opens \
+  a_winner_that_makes_other_calls_is_told_of a_size_without_a_verdict_ends_a_range \
   a_profile_opens_as_users_save_it_and_never_in_part \
   advice_for_a_program_of_version_2_opens_whole advice_of_version_3_opens_whole version_5_opens_whole \
   advice_of_version_2_opens_whole version_1_visits_have_the_size_of_their_cell version_2_opens_whole \

@@ -95,7 +95,7 @@ gap_tiles <- function(gaps, rows, columns) {
   map_tiles(match(row_step(gaps), rows), places$column, gap_state(gaps))[covers, ]
 }
 
-# Pooled launches may mix steps by time and by size. A map has one kind of row: time, if any.
+# Pooled launches may mix grids by time and by size. A map has one kind of row: time, if any.
 cells_map <- function(cells, looks, gaps = cells[0, ]) {
   by_time <- any(!is.na(c(cells$comm_target_us, gaps$comm_target_us)))
   kept <- is.na(cells$comm_target_us) != by_time

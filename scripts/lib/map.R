@@ -75,7 +75,7 @@ map_bounds <- function(x, y, width, height, percents) {
     text_draw(x, y - 0.06, "at most", size, 0.5)
     text_draw(x, y + 0.07, hidden, size, 0.5)
   } else if (size >= 3) {
-    text_draw(x, y, paste0("<", percents), min(1.6 * size, 0.8 * 72 * height), 0.5)
+    text_draw(x, y, paste0("\u2264", percents), min(1.6 * size, 0.8 * 72 * height), 0.5)
   }
 }
 

@@ -56,7 +56,7 @@ int64_t advisor_run_limit_ns(const struct advisor *advisor);
 /* Writes what the file lacks. */
 bool advisor_save(struct advisor *advisor, struct error *error);
 
-/* The place of the first such launch that gave results, or NONE. */
+/* The position of the first such launch that gave results, or NONE. */
 int64_t advisor_find(const struct advisor *advisor, int64_t variant, const char *stage);
 
 /* Makes and saves one launch of the search. */

@@ -17,6 +17,7 @@
 /* Long enough for a launcher to end its ranks on other nodes. */
 #define GRACE_NS (3 * SECOND)
 
+/* So often it asks whether the process has done enough. */
 #define NAP_NS (250 * MS)
 
 enum { DONE_ENOUGH = -4 };

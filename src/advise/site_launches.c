@@ -89,7 +89,8 @@ bool site_launches_choose_settings(struct advisor *advisor, struct error *error)
     return ok && advisor_save(advisor, error);
 }
 
-/* Adds the options for the top sites' cells. Returns how many there are. */
+/* Adds the options for the top sites' cells. Returns how many there are. Sites share a cell only
+ * within half its reach, since its compute may drift from what was asked. */
 static int add_cells(struct advisor *advisor, const struct site_results *sites)
 {
     const struct site_result *taken[CELLS_MAX];
@@ -101,7 +102,7 @@ static int add_cells(struct advisor *advisor, const struct site_results *sites)
                        needs_percent(site) < NEEDS_PERCENT_MIN / CELLS_MAX;
         for (int j = 0; j < count; j++)
             covered |= site_cells_distance(site, taken[j]->operation, site_cells_bytes(taken[j]),
-                                           taken[j]->window_us) <= PREDICTION_SAME_CELL;
+                                           taken[j]->window_us) <= PREDICTION_REACH / 2;
         if (covered)
             continue;
         taken[count++] = site;

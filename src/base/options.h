@@ -11,7 +11,7 @@ enum option_type {
     OPTION_FLAG,     /* bool */
     OPTION_TEXT,     /* const char *, not empty */
     OPTION_TEXTS,    /* struct words; may be repeated */
-    OPTION_CHOICE,   /* int64_t: the place of the word in `argument`, which reads "a|b|c" */
+    OPTION_CHOICE,   /* int64_t: the position of the word in `argument`, which reads "a|b|c" */
     OPTION_COUNT,    /* int64_t from `least` to `most` */
     OPTION_DURATION, /* int64_t, ns */
     OPTION_SIZE,     /* int64_t, bytes */

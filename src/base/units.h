@@ -1,4 +1,4 @@
-/* Durations, sizes and lists of steps, as users type and read them. */
+/* Durations, sizes and lists of them, as users type and read them. */
 #ifndef NBC_BASE_UNITS_H
 #define NBC_BASE_UNITS_H
 

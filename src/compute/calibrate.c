@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* Long against a reading of the clock, and short enough that most pieces meet no interrupt. */
 #define PIECE_NS (200 * US)
+
+/* A core's turn alone is shorter the more cores there are, so that all fit in the budget. */
 #define TURN_MAX_NS (30 * MS)
 #define TURN_MIN_NS (2 * MS)
 #define ALONE_BUDGET_NS (500 * MS)

@@ -51,7 +51,7 @@ struct note {
  * only the first ones: each visit has its own. */
 struct cell {
     int64_t index, series, bytes;
-    int64_t comm_target_ns; /* NONE for a step by size */
+    int64_t comm_target_ns; /* NONE where a size was asked for */
     int64_t comp_target_ns;
     int64_t matched;       /* the compute follows the communication time */
     int64_t probe;         /* added by the program, off the grid that was asked for */
@@ -61,7 +61,7 @@ struct cell {
     int64_t moved_bytes;   /* the most that one rank sends or receives */
 };
 
-/* A step or cell that was asked for and not measured. */
+/* A target or a cell that was asked for and not measured. */
 struct gap {
     int64_t series, bytes, comm_target_ns, comp_target_ns;
     const char *code;

@@ -70,9 +70,8 @@ bool settings_complete(struct settings *settings, struct error *error)
 {
     bool by_time = settings->time_steps || settings->comm_times.count;
     if (by_time && settings->sizes.count)
-        return error_usage(
-            error,
-            "-m steps by size, while -T and --comm-times step by time. Give one or the other.");
+        return error_usage(error, "-m gives the sizes, while -T and --comm-times find them by "
+                                  "time. Give one or the other.");
     if (settings->replay &&
         (settings->comm_times.count || settings->sizes.count || settings->compute.given))
         return error_usage(error, "--replay takes its sizes and work from the earlier run. Leave "
@@ -86,8 +85,8 @@ bool settings_complete(struct settings *settings, struct error *error)
             error, "with --compute device, one thread launches all the work. Leave out --threads.");
     if (longest(&settings->comm_times) > 60 * SECOND ||
         longest(&settings->compute.times) > 60 * SECOND)
-        return error_usage(
-            error, "a time step is past the limit of 60s. Give shorter times, such as 2ms.");
+        return error_usage(error,
+                           "a time is past the limit of 60s. Give shorter times, such as 2ms.");
     if (!settings->sizes.count && !settings->comm_times.count)
         settings->comm_times = default_times(settings->quick);
     if (!settings->compute.given)

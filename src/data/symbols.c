@@ -192,7 +192,8 @@ static void rebuild_frames(struct namer *namer)
 {
     struct profile *profile = namer->profile;
     struct frame *old = profile->frames.at;
-    int64_t count = profile->frames.count, *places = NEW(int64_t, count + 1), *moved = places + 1;
+    int64_t count = profile->frames.count, *positions = NEW(int64_t, count + 1),
+            *moved = positions + 1;
     profile->frames = (__typeof__(profile->frames)){0};
     moved[NONE] = NONE;
     for (int64_t i = 0; i < count; i++) {
@@ -212,7 +213,7 @@ static void rebuild_frames(struct namer *namer)
         site->path = moved[site->path];
         site->communicator_path = moved[site->communicator_path];
     }
-    free(places);
+    free(positions);
     free(old);
 }
 

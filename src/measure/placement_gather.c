@@ -55,12 +55,13 @@ static void report(const struct world *world, const struct rank_placement *where
     char *own = NEW(char, width), *lists = NEW(char, width *ranks);
     for (int thread = 0, used = 0; thread < placement->threads; thread++)
         used += sprintf(own + used, thread ? ",%d" : "%d", placement->cpus[thread]);
-    struct rank_placement *places = NEW(struct rank_placement, ranks);
-    MPI_Gather(where, sizeof *where, MPI_BYTE, places, sizeof *where, MPI_BYTE, 0, world->control);
+    struct rank_placement *placements = NEW(struct rank_placement, ranks);
+    MPI_Gather(where, sizeof *where, MPI_BYTE, placements, sizeof *where, MPI_BYTE, 0,
+               world->control);
     MPI_Gather(own, (int)width, MPI_CHAR, lists, (int)width, MPI_CHAR, 0, world->control);
     if (world->rank == 0)
-        placement_record(run, places, lists, width, ranks);
-    free(places);
+        placement_record(run, placements, lists, width, ranks);
+    free(placements);
     free(lists);
     free(own);
 }

@@ -11,6 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+/* Often enough to show life, without filling a batch job's log. */
 #define TELL_INTERVAL_NS (2 * SECOND)
 
 static bool save(void *listener, struct error *error)

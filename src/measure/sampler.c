@@ -5,7 +5,10 @@
 #include <sched.h>
 #include <sys/param.h>
 
+/* A hiccup seldom makes a start late so many times in a row. */
 #define ATTEMPTS 3
+
+/* The bounds of the time from agreeing on a start to that start. */
 #define LEAD_MIN_NS US
 #define LEAD_MAX_NS SECOND
 

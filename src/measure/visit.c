@@ -7,11 +7,6 @@
 #define LATE_SHARE 0.01
 #define LATE_MIN_NS US
 
-/* A core powers its wide vector unit down within this time, and takes some 150 us to regain its
- * speed. So the compute alone first idles for as long as the overlapped one will during the post.
- */
-#define IDLE_MAX_NS MS
-
 /* The overlapped compute does not outlast twice its expected time by more than this, even if the
  * job was suspended during the compute alone. */
 #define OVERRUN_MAX_NS (500 * MS)
@@ -102,8 +97,9 @@ static void take_all(struct sampler *sampler, const struct command *command, str
         bool timed = order[i] == SAMPLE_OVERLAPPED || (order[i] == SAMPLE_BLOCKING && loops);
         request.length_ns =
             timed ? MAX(1, MIN(samples[SAMPLE_COMP].longest.threads_ns, longest_ns)) : 0;
-        request.idle_ns =
-            order[i] == SAMPLE_COMP ? MIN(MIN(command->call_ns, command->comm_ns), IDLE_MAX_NS) : 0;
+        /* A core that has not computed for a while is slow at first. So the compute alone idles
+         * first, for as long as the overlapped one will during the post. */
+        request.idle_ns = order[i] == SAMPLE_COMP ? MIN(command->call_ns, command->comm_ns) : 0;
         samples[order[i]] = take(sampler, &request, reply);
     }
 }

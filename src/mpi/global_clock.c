@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* A burst of ping-pongs ends after so many, or on a slow link after so long. */
 #define EXCHANGES_MAX 64
 #define BURST_NS (2 * MS)
+
+/* The time between bursts starts short, while the drift is unknown, and doubles. */
 #define FIRST_INTERVAL_NS (30 * MS)
 #define INTERVAL_MAX_NS SECOND
 

@@ -19,12 +19,12 @@ static const char *kind_names(struct run *run, uint64_t kinds)
     return names;
 }
 
-static void warn_of_rank(struct run *run, const struct rank_placement *places, int64_t rank)
+static void warn_of_rank(struct run *run, const struct rank_placement *placements, int64_t rank)
 {
-    const struct rank_placement *own = &places[rank];
+    const struct rank_placement *own = &placements[rank];
     int64_t idle = own->node_cores - own->node_cores_used;
-    bool one_kind = own->kinds == places->kinds && __builtin_popcountll(own->kinds) == 1 &&
-                    text_equal(own->cpu_model, places->cpu_model);
+    bool one_kind = own->kinds == placements->kinds && __builtin_popcountll(own->kinds) == 1 &&
+                    text_equal(own->cpu_model, placements->cpu_model);
     warn(run, own->shared, NOTE_SHARED_CORES, rank, 0, 0);
     warn(run, own->device.shared, NOTE_SHARED_DEVICES, rank, 0, 0);
     warn(run, own->device.distant, "distant-device", rank, own->device.number,
@@ -38,23 +38,23 @@ static void warn_of_rank(struct run *run, const struct rank_placement *places, i
     warn(run, !own->pinned, "not-pinned", rank, 0, 0);
 }
 
-static void warn_of_nodes(struct run *run, const struct rank_placement *places)
+static void warn_of_nodes(struct run *run, const struct rank_placement *placements)
 {
     int64_t fewest = INT64_MAX, fullest = 0;
     for (int64_t rank = 0; rank < run->ranks.count; rank++) {
-        fewest = MIN(fewest, places[rank].node_ranks);
-        fullest = places[rank].node_ranks > places[fullest].node_ranks ? rank : fullest;
+        fewest = MIN(fewest, placements[rank].node_ranks);
+        fullest = placements[rank].node_ranks > placements[fullest].node_ranks ? rank : fullest;
     }
-    int64_t most = places[fullest].node_ranks;
+    int64_t most = placements[fullest].node_ranks;
     warn(run, fewest != most, "uneven-nodes", fullest, fewest, most);
     warn(run, run->hosts.count == 1, run->ranks.count == 1 ? "one-rank" : "one-node", 0, 0, 0);
 }
 
-void placement_record(struct run *run, const struct rank_placement *places, const char *cpus,
+void placement_record(struct run *run, const struct rank_placement *placements, const char *cpus,
                       int64_t width, int64_t count)
 {
     for (int64_t i = 0; i < count; i++) {
-        const struct rank_placement *where = &places[i];
+        const struct rank_placement *where = &placements[i];
         int64_t host = where->leader == i ? run->hosts.count : run->ranks.at[where->leader].host;
         if (where->leader == i)
             *LIST_ADD(run->hosts) = (struct host){
@@ -72,6 +72,6 @@ void placement_record(struct run *run, const struct rank_placement *places, cons
                                               where->device.launch_ns};
     }
     for (int64_t i = 0; i < count; i++)
-        warn_of_rank(run, places, i);
-    warn_of_nodes(run, places);
+        warn_of_rank(run, placements, i);
+    warn_of_nodes(run, placements);
 }

@@ -26,7 +26,7 @@ struct rank_placement {
 };
 
 /* `cpus` has each rank's list of CPUs, in `width` bytes each. */
-void placement_record(struct run *run, const struct rank_placement *places, const char *cpus,
+void placement_record(struct run *run, const struct rank_placement *placements, const char *cpus,
                       int64_t width, int64_t count);
 
 #endif

@@ -41,7 +41,7 @@ enum gap_reason {
     GAP_ALLOCATION,
     GAP_FILE_SIZE,
     GAP_FILE_SPACE,
-    GAP_LAUNCH, /* launching the compute takes longer than its step */
+    GAP_LAUNCH, /* launching the compute takes longer than its target */
     GAP_NO_TIME,
     GAP_ABORTED, /* by an error or a signal */
 };

@@ -12,7 +12,7 @@
  * of a unit, which a noisy moment at either end then does not set. */
 #define COMPUTE_PROBES 3
 
-/* A communication step. */
+/* One size of the grid. */
 struct row {
     int64_t target_ns;
     struct search_point point;
@@ -66,7 +66,7 @@ static int rows_by_time(struct series_state *state, struct row *rows)
         found += rows[i].end == GAP_NONE;
         state_probe_compute(state);
     }
-    /* With every step out of reach, the smallest message still gives an answer. */
+    /* With every target out of reach, the smallest message still gives an answer. */
     if (found == 0 && state->search.known.count > 0)
         rows[count++] = (struct row){NONE, state->search.known.at[0], GAP_NONE};
     return count;
@@ -135,7 +135,8 @@ static void add_row(struct series_state *state, struct row *row)
     double nearest = INFINITY;
     for (int i = 0; i < compute->times.count; i++)
         nearest = fmin(nearest, add_cell(state, row, compute->times.at[i], false));
-    /* The default steps may all be far from a size's own time, and then none would resolve. */
+    /* The default compute times may all be far from a size's own time, and then none would resolve.
+     */
     if (compute->match || (!compute->given && nearest > RESULTS_DIAGONAL)) {
         time_again(state, row);
         add_cell(state, row, NONE, !compute->match);

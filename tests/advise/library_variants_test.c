@@ -56,6 +56,10 @@ static void the_eager_limit_is_that_of_the_transport_in_use(void)
 
 static void a_limit_is_tried_for_each_size_that_matters(void)
 {
+    /* The limit counts the header too. */
+    CHECK_TEXT(tried_for("MPICH", "job/transport=ucx",
+                         NEEDS(false, MESSAGES(65500, 9), MESSAGES(130500, 9))),
+               "UCX_RNDV_THRESH=131072");
     CHECK_TEXT(tried_for("MPICH", "job/transport=ucx",
                          NEEDS(false, MESSAGES(20000, 9), MESSAGES(100000, 1), MESSAGES(3000000, 5),
                                MESSAGES(30000000, 50))),

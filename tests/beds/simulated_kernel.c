@@ -31,5 +31,5 @@ static bool check(const void *state)
     return state != NULL;
 }
 
-const struct kernel kernel_gemm = {"gemm",       "simulated", "GFLOP/s", 1,   false,
-                                   memory_bytes, create,      free,      run, check};
+const struct kernel kernel_gemm = {"gemm", "GFLOP/s", 1,   false, memory_bytes,
+                                   create, free,      run, check};

@@ -65,7 +65,7 @@ sections$impact <- function() {
     findings$text[findings$topic == "impact"]
   }
   said <- vapply(seq_len(launches), function(i) sentence(paste0("idle", i), mpiexec), "")
-    # A launch whose cores changed their speed after the calibration says nothing about MPI.
+  # A launch whose cores changed their speed after the calibration says nothing about MPI.
   changed <- grepl("speed has changed", said)
   right <- sum(grepl("little or nothing", said))
   name <- "MPI impact within 0.9 to 1.1"
@@ -78,7 +78,7 @@ sections$impact <- function() {
            "18 of 20",
            right >= 0.9 * launches)
   }
-said <- sentence("spinner", layered(MODE = "thread"))
+  said <- sentence("spinner", layered(MODE = "thread"))
   target("a spinning thread is found", said, "named", grepl("takes the workers", said))
 }
 

@@ -52,7 +52,7 @@ sections$map <- function() {
   misses <- unlist(lapply(runs, function(cells) {
     with(cells, c(row_comm_us / comm_target_us, column_comp_us / comp_target_us)) - 1
   }))
-  figure("steps within a quarter of their target",
+  figure("rows and columns within a quarter of their target",
          sprintf("%.0f%%", 100 * mean(abs(misses) <= 0.25)))
 }
 
@@ -78,7 +78,7 @@ sections$settings <- function() {
     attr(run(c(mpiexec, "env", ..., built("bench_nbc"), "--show-placement")), "seconds")
   }
   without <- c(paste0("LD_PRELOAD=", built("tests/faults.so")), "FAULT=no-tools")
-    extra <- 1e3 * replicate(launches, seconds(without[1]) - seconds(without))
+  extra <- 1e3 * replicate(launches, seconds(without[1]) - seconds(without))
   target("start-up cost of reading the settings, in ms", of_tries(extra, "%.0f"), "50",
          median(extra) < 50)
 }
@@ -121,11 +121,11 @@ sections$sweep <- function() {
     cells <- bench("sweep", "-C iallreduce -m 4:1M --comp-times match")
     structure(cells, osu_seconds = attr(run(c(mpiexec, peer("osu_iallreduce"))), "seconds"))
   })
-    ours <- vapply(runs, attr, 0, "seconds")
+  ours <- vapply(runs, attr, 0, "seconds")
   theirs <- vapply(runs, attr, 0, "osu_seconds")
   target("seconds for a sweep of 4 B to 1 MiB", of_tries(ours), paste("OSU's", of_tries(theirs)),
          median(ours) <= median(theirs))
-resolved <- vapply(runs, function(cells) sum(cells$verdict != "unresolved"), 0)
+  resolved <- vapply(runs, function(cells) sum(cells$verdict != "unresolved"), 0)
   target(
     "its cells resolved, of 19", paste(resolved, collapse = " "), "17 in the median",
     median(resolved) >= 17
@@ -147,7 +147,7 @@ sections$osu <- function() {
     return(unmeasured("times against OSU", "PEERS"))
   }
   for (collective in c("iallreduce", "ialltoall", "ibcast")) {
-        for (bytes in c(262144L, 1048576L, 4194304L)) {
+    for (bytes in c(262144L, 1048576L, 4194304L)) {
       ratios <- replicate(9, against_osu(collective, bytes))
       target(paste("comm_us over OSU's slowest rank,", collective, "of", bytes, "bytes"),
              of_tries(ratios), "0.8 to 1.2", abs(median(ratios) - 1) <= 0.2)

@@ -153,6 +153,49 @@ static void only_the_wait_in_finalize_counts(void)
     }
 }
 
+/* The receive waits for 1000 us: first for the sender, and then for the data. */
+static void check_finding(double late_us, double end_us, const char *topic, const char *wanted)
+{
+    struct fake_rank *sender = fake_start(0, 2), *receiver = fake_start(1, 2);
+    fake_block(sender, SEND, late_us, late_us, fake_to(sender, 1, 8000));
+    fake_block(receiver, RECV, 0, 1000, fake_from(receiver, 0, 8000));
+    FAKE_REPORT(&report, end_us, sender, receiver);
+    CHECK_HAS(fake_finding(&report, topic), wanted);
+    profile_results_release(&report);
+}
+
+static void what_is_small_is_left_unsaid(void)
+{
+    check_finding(900, 1e5, "headline", "0.5% of the run is waiting, so there is next to nothing");
+    check_finding(900, 25e3, "headline", "2% of the run is waiting. In most of it");
+    check_finding(900, 1000, "blocking", "for a late partner (90%).");
+    check_finding(800, 1000, "blocking", "for a late partner (80%) and the transfer (20%).");
+}
+
+/* The wait takes 1000 us. */
+static enum site_class class_after(double compute_us)
+{
+    struct fake_rank *rank = fake_start(0, 2);
+    fake_post(rank, IRECV, 0, 1, fake_from(rank, 1, 8000));
+    fake_wait(rank, WAIT, compute_us, compute_us + 1000, 1);
+    FAKE_REPORT(&report, 2000, rank);
+    enum site_class class = fake_row(&report, IRECV)->class;
+    profile_results_release(&report);
+    return class;
+}
+
+static void a_little_compute_is_as_good_as_none(void)
+{
+    CHECK(class_after(50) == SITE_HAS_NO_COMPUTE && class_after(200) == SITE_WAITS_BESIDE_COMPUTE);
+}
+
+static void a_shared_core_is_told_from_the_systems_own_work(void)
+{
+    struct profile_rank ranks[] = {{.queued_percent = 10}, {.queued_percent = 45}};
+    CHECK(!profile_short_of_cores(&(struct profile){.ranks = {ranks, 1, 1}}));
+    CHECK(profile_short_of_cores(&(struct profile){.ranks = {ranks, 2, 2}}) == &ranks[1]);
+}
+
 enum lateness { FIXED, BY_TURNS, AT_RANDOM, SELDOM, LATENESSES };
 
 static double late_us(enum lateness lateness, int rank, int step)
@@ -322,6 +365,9 @@ int main(void)
     RUN(a_missing_rank_leaves_the_rest_unknown);
     RUN(a_cancelled_receive_takes_no_message);
     RUN(only_the_wait_in_finalize_counts);
+    RUN(what_is_small_is_left_unsaid);
+    RUN(a_little_compute_is_as_good_as_none);
+    RUN(a_shared_core_is_told_from_the_systems_own_work);
     RUN(every_call_gives_the_exact_shares);
     RUN(clocks_may_differ_and_drift);
     RUN(a_sample_gives_nearly_the_same);

@@ -4,16 +4,12 @@
 
 #include <math.h>
 
-/* A cell speaks for sites within this factor. Its own compute may have drifted from what was asked.
- */
-#define REACH 3
-
 /* The row of that variant in the cell nearest the site, or NULL. */
 static const struct variant_result *row_for(const struct cell_advice *advice,
                                             const struct site_result *site, int64_t variant)
 {
     const struct variant_result *nearest = NULL;
-    double least = REACH;
+    double least = PREDICTION_REACH;
     LIST_EACH (row, advice->rows) {
         double distance = site_cells_distance(site, row->collective, row->bytes, row->comp_us);
         if (row->variant->index == variant && row->blocking == (site->class == SITE_BLOCKS) &&

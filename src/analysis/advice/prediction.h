@@ -14,7 +14,7 @@ struct prediction {
 struct prediction prediction_for(const struct variant *variant, const struct cell_advice *advice,
                                  const struct site_results *sites);
 
-/* Sites within this factor of a cell, in size and in compute, share it. */
-#define PREDICTION_SAME_CELL 1.5
+/* A cell speaks for sites within this factor, in size and in compute. */
+#define PREDICTION_REACH 3.0
 
 #endif

@@ -84,8 +84,8 @@ static int64_t count_of_collective(const struct results *results, const char *co
     return count;
 }
 
-/* The cell of `others` with the same place and series. Where each side has just one series of the
- * collective, those two go together whatever their parameters. */
+/* The cell of `others` with the same position and series. Where each side has just one series of
+ * the collective, those two go together whatever their parameters. */
 static const struct result *twin_of(const struct result *cell, const struct results *own,
                                     const struct results *others)
 {

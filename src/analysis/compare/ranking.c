@@ -28,7 +28,7 @@ static int compare_positions(const struct entry *a, const struct entry *b)
                ?: results_compare_positions(&a->cell->cell, &b->cell->cell);
 }
 
-static int by_place(const void *left, const void *right)
+static int by_point(const void *left, const void *right)
 {
     const struct entry *a = left, *b = right;
     return compare_positions(a, b) ?: ORDER(a->run, b->run) ?: ORDER(a->cell->series.index, b->cell->series.index);
@@ -62,7 +62,7 @@ static struct entry *point_end(const struct ranking *ranking, const struct entry
     return end;
 }
 
-static void rank_place(struct entry *entries, int64_t count, bool several_runs)
+static void rank_point(struct entry *entries, int64_t count, bool several_runs)
 {
     /* Two runs are an old and a new one, whose list of changes goes by the old. */
     if (count > 2)
@@ -82,7 +82,7 @@ static void rank_place(struct entry *entries, int64_t count, bool several_runs)
             counts(&entries[i]) && faster_judge(faster_change(entries->step_us, entries[i].step_us),
                                                 FASTER_WORTHWHILE_PERCENT) <= 0;
     }
-    qsort(entries, (size_t)count, sizeof *entries, by_place);
+    qsort(entries, (size_t)count, sizeof *entries, by_point);
 }
 
 void ranking_finish(struct ranking *ranking)
@@ -92,9 +92,9 @@ void ranking_finish(struct ranking *ranking)
     if (count == 0)
         return;
     bool several_runs = first->run != first[count - 1].run;
-    qsort(first, (size_t)count, sizeof *first, by_place);
+    qsort(first, (size_t)count, sizeof *first, by_point);
     for (struct entry *end; (end = point_end(ranking, first)) > first; first = end)
-        rank_place(first, end - first, several_runs);
+        rank_point(first, end - first, several_runs);
 }
 
 static int by_collective_and_size(const void *left, const void *right)

@@ -10,18 +10,18 @@ struct entry {
     int64_t run;
     const struct results *results;
     const struct result *cell;
-    bool comparable; /* its run measured the same thing as the others */
-    const struct result
-        *reference; /* of all the runs' cells at this place, the middle one; of two, the first */
-    struct estimate step_us; /* with the size and the compute of that one */
+    bool comparable;                /* its run measured the same thing as the others */
+    const struct result *reference; /* of all the runs' cells at this point of the grid, the middle
+                                       one; of two, the first */
+    struct estimate step_us;        /* with the size and the compute of that one */
     double over_fastest;
     int64_t place;      /* 1 is the fastest; NONE when contended, not comparable or out of reach */
     bool tied;          /* not clearly slower than the fastest */
-    bool on_size_curve; /* this place stands for its size */
+    bool on_size_curve; /* this point stands for its size */
     double change_percent; /* a lasting change that begins with this run, or 0 */
 };
 
-/* By collective, then by place in the grid, then by run. Release with free(entries.at). */
+/* By collective, then by point of the grid, then by run. Release with free(entries.at). */
 struct ranking {
     LIST(struct entry) entries;
 };
@@ -35,12 +35,12 @@ void ranking_finish(struct ranking *ranking);
 void ranking_find_changes(struct ranking *ranking, double threshold_percent);
 
 /* Runs whose sizes follow the link's speed have other sizes when that changes. By how much a byte
- * takes longer in one run than in an earlier one: the median over their common steps of time; else
+ * takes longer in one run than in an earlier one: the median over their common target times; else
  * NaN. */
 double ranking_slowdown(const struct results *before, const struct results *after,
                         const char *collective);
 
-/* The entries of one place in the grid. */
+/* The entries of one point of the grid. */
 struct grid_point {
     const struct entry *first, *end;
 };

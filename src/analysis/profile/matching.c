@@ -147,7 +147,7 @@ static int by_time(const void *left, const void *right)
     return ORDER(((const struct timed *)left)->ns, ((const struct timed *)right)->ns);
 }
 
-/* The place of the first that is later than `ns`. */
+/* The position of the first that is later than `ns`. */
 static int64_t first_after(const struct timed *times, int64_t count, double ns)
 {
     int64_t low = 0, high = count;

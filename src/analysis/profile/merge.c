@@ -20,7 +20,7 @@ void merge_release(struct merge *merge)
 }
 
 /* The key's position; `next` if it has none yet. */
-static int64_t place_of(struct map *map, const uint64_t *numbers, size_t count, int64_t next)
+static int64_t position_of(struct map *map, const uint64_t *numbers, size_t count, int64_t next)
 {
     uint64_t key = 0;
     for (size_t i = 0; i < count; i++)
@@ -31,8 +31,8 @@ static int64_t place_of(struct map *map, const uint64_t *numbers, size_t count, 
 }
 
 #define POSITION_OF(list, ...) \
-    place_of(&merge->list, (const uint64_t[]){__VA_ARGS__}, \
-             COUNT_OF(((const uint64_t[]){__VA_ARGS__})), merge->profile->list.count)
+    position_of(&merge->list, (const uint64_t[]){__VA_ARGS__}, \
+                COUNT_OF(((const uint64_t[]){__VA_ARGS__})), merge->profile->list.count)
 
 static const char *copy(struct merge *merge, const char *text)
 {
@@ -82,9 +82,9 @@ int64_t merge_site(struct merge *merge, struct site site)
     return position;
 }
 
-static int64_t moved(const int64_t *places, int64_t position)
+static int64_t moved(const int64_t *positions, int64_t position)
 {
-    return position == NONE ? NONE : places[position];
+    return position == NONE ? NONE : positions[position];
 }
 
 /* Returns where each of the part's frames went. */

@@ -44,7 +44,7 @@ struct result {
     enum cause cause;
 };
 
-/* In order of series, probes last, then of communication step and compute step.
+/* In order of series, probes last, then of row and column.
  * `series.index` counts the distinct series of all launches. Texts belong to the runs. */
 struct results {
     LIST(struct series) series;

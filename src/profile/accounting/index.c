@@ -13,7 +13,7 @@ void index_start(struct table_index *index, struct rank_tables *tables)
     tables->site_count = 1;
 }
 
-/* Notes the place of a new entry. False if there is no room for it. */
+/* Notes the position of a new entry. False if there is no room for it. */
 static bool remember(struct map *map, uint64_t key, int32_t position, bool fits)
 {
     int32_t *value = fits ? MAP_ADD(int32_t, map, key) : NULL;

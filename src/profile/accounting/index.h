@@ -24,7 +24,7 @@ int32_t index_frame(struct table_index *index, struct rank_frame frame);
 /* The group of a thread whose first call has that path. */
 int32_t index_thread_group(struct table_index *index, int32_t path);
 
-/* The place of the call's name. */
+/* The position of the call's name. */
 static inline int32_t index_call(struct table_index *index, struct call *call)
 {
     return call->text ?: (call->text = index_text(index, call->name));

@@ -173,7 +173,7 @@ static void print_map(FILE *out, const struct results *results, int64_t series)
 /* With one compute length a size there is room for the times and the interval. */
 static void print_list(FILE *out, const struct results *results, int64_t series)
 {
-    fprintf(out, "%9s %9s %10s %10s %10s %8s %16s  %-11s %s\n", "step", "size", "transfer",
+    fprintf(out, "%9s %9s %10s %10s %10s %8s %16s  %-11s %s\n", "target", "size", "transfer",
             "compute", "overlapped", "hidden", "95% interval", "verdict", "cause");
     LIST_EACH (result, results->cells) {
         if (!on_map(result, series))

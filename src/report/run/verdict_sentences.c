@@ -37,7 +37,8 @@ struct outcome {
 
 static int outcome_of(const struct result *result)
 {
-    return (int)MIN(result->verdict, VERDICT_SERIALIZED);
+    return verdict_is_result(result->verdict) ? (int)MIN(result->verdict, VERDICT_SERIALIZED)
+                                              : NONE;
 }
 
 static void add_sizes(struct pool *pool, struct outcome *outcome, const struct result *first)
@@ -58,11 +59,16 @@ static void find_outcomes(struct pool *pool, const struct size_curve *curve,
     for (int i = 0; i < OUTCOMES; i++)
         found[i] = (struct outcome){"", NULL, {NAN, NAN}, NAN};
     LIST_EACH (at, curve->cells) {
-        if (!verdict_is_result((*at)->verdict))
+        /* A range holds for each size in it, so one without a verdict ends it. */
+        if (!verdict_is_result((*at)->verdict) && (*at)->cell.probe)
             continue;
-        if (first && outcome_of(first) != outcome_of(*at))
+        if (first && outcome_of(first) != outcome_of(*at)) {
             add_sizes(pool, &found[outcome_of(first)], first);
-        first = first && outcome_of(first) == outcome_of(*at) ? first : *at;
+            first = NULL;
+        }
+        if (outcome_of(*at) == NONE)
+            continue;
+        first = first ?: *at;
         struct outcome *outcome = &found[outcome_of(*at)];
         outcome->last = *at;
         phrases_widen(&outcome->hidden, fmin(100, (*at)->figures[FIGURE_OVERLAP_PERCENT]));

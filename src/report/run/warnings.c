@@ -13,7 +13,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Steps that are further than this from their target times get a note. */
+/* Rows and columns that are further than this from their target times get a note. */
 #define TARGET_MISS_MAX 0.25
 
 /* Read from the TSC, the clock takes some 30 ns. Through the kernel it takes ten times that or
@@ -57,7 +57,7 @@ static void add_notes(struct findings *findings, const struct pooled_launches *s
     }
 }
 
-/* One sentence for each reason that left whole steps out. */
+/* One sentence for each reason that left whole rows out. */
 static void add_gaps(struct findings *findings, const struct pooled_launches *set,
                      const struct run *run)
 {
@@ -65,7 +65,7 @@ static void add_gaps(struct findings *findings, const struct pooled_launches *se
     LIST_EACH (gap, run->gaps) {
         if (text_equal(gap->code, "launch") && !already_said(findings, NONE, gap->code))
             FINDING(findings, "note", NONE, gap->code,
-                    "Compute steps of %s or less are unreachable, as a launch on the device takes "
+                    "Compute times of %s or less are unreachable, as a launch on the device takes "
                     "that long.",
                     units_duration((double)run_launch_ns(run)).text);
         if (gap->comp_target_ns != NONE)
@@ -193,7 +193,7 @@ static void add_missed_targets(struct findings *findings, const struct results *
     }
     if (what)
         FINDING(findings, "note", series, "off-target",
-                "The axes show measured times. The step furthest from its target is the %s of %s, "
+                "The axes show measured times. The one furthest from its target is the %s of %s, "
                 "which took %s.",
                 what, units_duration(1e3 * target_us).text,
                 units_duration(1e3 * target_us * worst).text);
