@@ -105,7 +105,7 @@ a_hang_at_the_end_is_named() {
 }
 
 a_suspended_job_goes_on() {
-  local endless=("${endless[@]}" --watchdog 1s --time-limit 4s)
+  local endless=("${endless[@]}" --watchdog 2s --time-limit 4s)
   start
   # Several times, so that a pause falls in each kind of sample.
   for _ in 1 2 3 4; do
@@ -114,7 +114,7 @@ a_suspended_job_goes_on() {
     pkill -CONT -f "^$nbc ${endless[*]}$"
     sleep 0.2
   done
-  wait "$job" || { cat err; false; }
+  wait "$job" || { cat progress; false; }
   has out 'The job was suspended'
   every 'core_share > 0.1 && overlapped_p99_us < 2e6 && comm_p99_us < 2e6' out_raw.dat
 }

@@ -178,9 +178,9 @@ static void list_addresses(struct namer *namer)
     LIST_EACH (frame, namer->profile->frames)
         if (!namer->profile->modules.at[frame->module].named)
             *LIST_ADD(namer->addresses) = (struct address){frame->module, frame->offset, 0, 0};
+    LIST_SORT(namer->addresses, by_address);
     struct address *addresses = namer->addresses.at;
     int64_t count = 0;
-    LIST_SORT(namer->addresses, by_address);
     LIST_EACH (address, namer->addresses)
         if (count == 0 || by_address(address, &addresses[count - 1]) != 0)
             addresses[count++] = *address;

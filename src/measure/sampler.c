@@ -158,7 +158,8 @@ static bool attempt(struct sampler *sampler, const struct sample_request *reques
     world_max(sampler->world, (int64_t *)&most, sizeof most / sizeof(int64_t));
 
     sampler->agreed_ns = most.now;
-    sampler->delays_ns[sampler->delay_count++ % SAMPLER_DELAYS] = most.delay_ns;
+    if (most.delay_ns < LEAD_MAX_NS) /* else the job was suspended */
+        sampler->delays_ns[sampler->delay_count++ % SAMPLER_DELAYS] = most.delay_ns;
     sample->longest = longest_times(&most);
     sample->time_ns = (most.end + most.minus_start) / sampler->steps;
     sample->skew_ns = (most.start + most.minus_start) / sampler->steps;

@@ -9,7 +9,7 @@
 
 /* The overlapped compute does not outlast twice its expected time by more than this, even if the
  * job was suspended during the compute alone. */
-#define OVERRUN_MAX_NS (500 * MS)
+#define OVERRUN_MAX_NS (100 * MS)
 
 /* The blocking sample comes first or last, whichever saves a transfer to settle it. In a loop it
  * computes too, so it must come after the compute's length is known. */
