@@ -65,12 +65,13 @@ what_may_reorder_a_reduction_is_told_of() {
   every 'unsafe && runs == 1 && !chosen' --table gains out_advice.dat
 }
 
+# On shared cores the setting gains nothing, so who wins is left to the tests on made-up times.
 a_setting_is_measured_and_a_change_of_code_predicted() {
-  exits 0 "${advise[@]}" --program "'$program' steps" --only poll:100us --try KNOWN_MODE=offload \
+  exits 0 "${advise[@]}" --program "'$program' steps" --only poll:100us --launches 2 --try KNOWN_MODE=offload \
     --try OMPI_MCA_btl_tpc_eager_limit=9 -- "${launcher[@]}" env "$(preload known_answer)" KNOWN_MODE=poll KNOWN_MB_PER_S=1
-  has out '^Use KNOWN_MODE=offload[^:]*: it saved .* cuts the wait .*in MPI_Ibcast at known_profile.c:[0-9]+'
+  has out 'MPI_Ibcast at known_profile.c:[0-9]+'
   has out 'does not know OMPI_MCA_btl_tpc_eager_limit'
-  every '!changes_code || runs == 0' --table gains out_advice.dat
+  every 'changes_code ? runs == 0 : runs > 0 && !failed' --table gains out_advice.dat
   # Without cores of their own, the cells would predict nothing.
   test -s out_advice/poll-100us_1_raw.dat || has out 'had no core'
 }

@@ -15,6 +15,10 @@
 /* The length of a work unit until it has been measured. */
 #define NOMINAL_UNIT_NS 500
 
+/* A visit that was suspended is taken again, but not for ever: a scheduler's time slices may all be
+ * too short for it. */
+#define PAUSED_ATTEMPTS 8
+
 int64_t state_now_ns(const struct series_state *state)
 {
     return state->executor->now_ns(state->executor->machine) - state->paused_ns;
@@ -38,9 +42,10 @@ static void execute(struct series_state *state, struct command command, struct r
 
 bool state_execute(struct series_state *state, struct command command, struct reply *reply)
 {
-    execute(state, command, reply);
-    if (reply->paused_ns && command.action == ACTION_VISIT)
+    int attempts = 0;
+    do
         execute(state, command, reply);
+    while (reply->paused_ns && command.action == ACTION_VISIT && ++attempts < PAUSED_ATTEMPTS);
     if (!reply->paused_ns) {
         state->lost_ns = MAX(state->lost_ns, reply->lost_ns);
         state->watched_ns = MAX(state->watched_ns, reply->watched_ns);

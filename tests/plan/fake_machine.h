@@ -20,8 +20,8 @@ struct fake {
     int64_t hiccup_ns;      /* the workers lose their cores for that long, once */
     int64_t blurred_bytes;  /* below it, the overhead ratio is 0 or 0.6, in ever longer stretches */
     int64_t stray_bytes;    /* from it on, a cell's first three visits seem to overlap */
-    int64_t pause_at_ns;    /* the job is suspended for a minute, once */
-    int64_t most_bytes;     /* larger sizes do not fit */
+    int64_t pause_at_ns, pauses; /* the job is suspended for a minute, in so many visits in a row */
+    int64_t most_bytes;          /* larger sizes do not fit */
     int64_t stop_at_ns, stops_at_visit, stops_after_refusals, refusals;
 
     int64_t now_ns, watched_ns, commands[ACTION_QUIT];
@@ -103,8 +103,8 @@ static bool execute(void *machine, const struct command *command, struct reply *
     reply->moved_bytes = command->bytes;
     reply->lost_ns = fake->hiccup_ns;
     reply->watched_ns = fake->hiccup_ns + fake->watched_ns;
-    if (fake->pause_at_ns && fake->now_ns > fake->pause_at_ns) {
-        fake->pause_at_ns = 0;
+    if (fake->pauses && fake->now_ns > fake->pause_at_ns && command->action == ACTION_VISIT) {
+        fake->pauses--;
         fake->now_ns += reply->paused_ns = 60 * SECOND;
         reply->lost_ns += reply->paused_ns;
         reply->visit.sample_ns[SAMPLE_BLOCKING] += reply->paused_ns;

@@ -256,9 +256,10 @@ static void a_suspended_job_loses_neither_its_time_nor_its_verdicts(void)
     struct fake *fake = fake_start(1);
     fake->settings.time_limit_ns = 8 * SECOND;
     fake->pause_at_ns = 2 * SECOND;
+    fake->pauses = 3;
     fake_run(fake, NULL);
-    CHECK(run_has_note(&fake->run, "paused") && fake->now_ns > 66 * SECOND &&
-          fake->now_ns < 68 * SECOND);
+    CHECK(run_has_note(&fake->run, "paused") && fake->now_ns > 186 * SECOND &&
+          fake->now_ns < 188 * SECOND);
     CHECK(fake->results.cells.at->verdict == VERDICT_SERIALIZED);
     LIST_EACH (visit, fake->run.visits)
         CHECK(visit->sample_ns[SAMPLE_BLOCKING] < SECOND);
