@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Of a bare "poll". A test takes under a microsecond, so polls then cost about 1%. */
+/* Of a bare "poll". It is long against the time that a test takes. */
 #define POLL_INTERVAL_NS (50 * US)
 
 bool parameters_parse_progress(const char *text, void *value, struct error *error)
