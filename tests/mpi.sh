@@ -18,7 +18,7 @@ is_open_mpi() {
 }
 
 # Open MPI 4 would load its plugins for PSM and libfabric, which sleep for 0.2 s in every launch.
-if [[ $library == "Open MPI v4"* ]]; then
+if [[ $library == "Open MPI v4"* && $MPIEXEC == *mpiexec* ]]; then
   export OMPI_MCA_mca_base_component_path=$work/plugins
   mkdir "$work/plugins"
   ln -s "$("${MPIEXEC/mpiexec*/ompi_info}" --parsable --path pkglibdir | cut -d: -f3)"/mca_*.so "$work/plugins"
