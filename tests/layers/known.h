@@ -91,6 +91,9 @@ void thief_prepare(void);
 /* Takes the time from now to `end_ns` from the calling thread, starting shortly after the call. */
 struct thief *thief_send(int64_t end_ns);
 
+/* As the thief does, which leaves the core as fast as compute would. */
+void thief_spin_until(int64_t end_ns);
+
 bool thief_is_coming(const struct thief *thief);
 
 /* Calls the thief off, from any thread, and returns the time that it has not yet taken. */

@@ -95,8 +95,9 @@ static bool test_debts(int count, const MPI_Request *requests)
  * the others still compute, and the true ratio would be below 1. */
 static int pay(struct bill bill, int error)
 {
-    bool deferred = settings_get()->mode == MODE_SLOW_RANK;
-    spin_until(bill.end_ns + (deferred ? true_now_ns() - bill.from_ns : 0));
+    enum mode mode = settings_get()->mode;
+    int64_t end_ns = bill.end_ns + (mode == MODE_SLOW_RANK ? true_now_ns() - bill.from_ns : 0);
+    (mode == MODE_STEAL ? thief_spin_until : spin_until)(end_ns);
     return error;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "environment.h"
@@ -21,6 +22,9 @@ struct thief {
     _Atomic int64_t owed_ns;
     _Atomic int64_t from_ns; /* when the timer stops the thread, well before the handler starts */
 };
+
+/* What a signal takes from the thread beside the spinning in its handler. */
+static int64_t signal_ns;
 
 /* A core that leaves AVX-512 alone for a millisecond is slow for a while when it takes it up again.
  * That would add to the modelled cost, so the thief keeps the unit busy. */
@@ -43,14 +47,18 @@ keep_vectors_busy(void)
         seed = sums[i];
 }
 
+void thief_spin_until(int64_t end_ns)
+{
+    while (true_now_ns() < end_ns)
+        keep_vectors_busy();
+}
+
 static void steal(int number, siginfo_t *info, void *context)
 {
     (void)number;
     (void)context;
     struct thief *thief = info->si_value.sival_ptr;
-    int64_t end_ns = thief->from_ns + atomic_exchange(&thief->owed_ns, 0);
-    while (true_now_ns() < end_ns)
-        keep_vectors_busy();
+    thief_spin_until(thief->from_ns + atomic_exchange(&thief->owed_ns, 0) - signal_ns);
 }
 
 /* Never freed, because a request may outlive the thread that posted it. */
@@ -108,9 +116,37 @@ int64_t thief_recall(struct thief *thief)
     return owed_ns;
 }
 
+/* The longest gap between two readings of the clock, less the time that the thief was sent for. */
+static int64_t time_one_signal(void)
+{
+    enum { THEFT_NS = 100000 };
+    int64_t end_ns = true_now_ns() + THEFT_NS, gap_ns = 0;
+    const struct thief *thief = thief_send(end_ns);
+    int64_t read_ns = true_now_ns(), owed_ns = end_ns - read_ns;
+    for (bool coming = true; coming;) {
+        coming = thief_is_coming(thief);
+        int64_t now_ns = true_now_ns();
+        gap_ns = MAX(gap_ns, now_ns - read_ns);
+        read_ns = now_ns;
+    }
+    return gap_ns - owed_ns;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
 void thief_prepare(void)
 {
     struct sigaction action = {.sa_sigaction = steal, .sa_flags = SA_SIGINFO | SA_RESTART};
     if (sigaction(THIEF_SIGNAL, &action, NULL) != 0)
         layer_fail("cannot handle a signal: %s", strerror(errno));
+    enum { TRIES = 31 };
+    int64_t times[TRIES];
+    for (int i = 0; i < TRIES; i++)
+        times[i] = time_one_signal();
+    qsort(times, TRIES, sizeof *times, compare);
+    signal_ns = MAX(0, times[TRIES / 2]);
 }
