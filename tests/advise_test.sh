@@ -22,6 +22,19 @@ polling_is_found() {
   equal "$(grep -vc -- '--replay [^ ]*out_advice/plain_1_raw.dat' commands)" 1
 }
 
+# limits: the --time-limit of each launch, in ms.
+limits() {
+  grep -oE -- '--time-limit [0-9]+' commands | cut -d' ' -f2
+}
+
+the_time_is_shared_among_the_launches() {
+  exits 0 "${advise[@]}" --only poll:100us --launches 2 --time-limit 6000s -- "$made_up"
+  limits | awk '{ print } !(NR == 1 ? $1 > 900e3 && $1 <= 1000e3 : $1 > 150e3 && $1 < 250e3) { exit 1 }'
+  rm commands
+  launches --only poll:100us --launches 2 --time-limit 10s -- "$made_up"
+  equal "$(limits | head -n 1)" 2100
+}
+
 a_winning_setting_is_written_for_sh() {
   exits 0 "${advise[@]}" --only plain --baseline plain --sweep MODE=waits,hides --try "MODE=waits NOTE=it's" -- "$made_up"
   has out 'use MODE=hides .* 50% of the plain non-blocking time'
@@ -98,6 +111,11 @@ wrong_usage() {
   exits 2 "${advise[@]}" --progress poll -- true
   exits 2 "${advise[@]}" --only pol -- true
   exits 2 "${advise[@]}" --sweep A=1,,2 -- true
+  exits 0 "${advise[@]}" --sweep "A=$(seq -s, 63)" --try "$(echo V{1..7}=1)" --dry-run -- true
+  exits 2 "${advise[@]}" --sweep "A=$(seq -s, 65)" -- true
+  has err 'more than 64 settings'
+  exits 2 "${advise[@]}" --try "$(echo V{1..8}=1)" -- true
+  has err 'more than 7 variables'
   exits 2 "${advise[@]}" -C ialreduce -- true
   has err 'Did you mean iallreduce'
   exits 1 "${advise[@]}" -- no-such-launcher
@@ -106,7 +124,8 @@ wrong_usage() {
   has err 'no readable'
 }
 
-check_each polling_is_found a_winning_setting_is_written_for_sh the_librarys_own_settings_are_tried \
+check_each polling_is_found the_time_is_shared_among_the_launches \
+  a_winning_setting_is_written_for_sh the_librarys_own_settings_are_tried \
   it_stops_where_next_to_nothing_can_be_won failures_are_reported_and_words_stay_words a_dry_run_launches_nothing wrong_usage \
   a_launch_that_hangs_is_ended a_message_arrives_behind_the_launchers_tags a_second_one_is_refused_and_nohup_holds
 need "a mount namespace" unshare --map-root-user --mount true

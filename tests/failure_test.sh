@@ -87,7 +87,10 @@ version_4_is_resumed() {
 }
 
 a_time_limit_says_what_it_cost() {
+  SECONDS=0
   LIMIT=20 exits 0 bench 2 -C iallreduce -T --time-limit 2s
+  # However long it took, a line of progress comes at most every 2 s.
+  test "$(awk '/ to go, /' err | wc -l)" -le $(((SECONDS + 1) / 2))
   has out 'time limit made the grid coarser'
   lacks out incomplete
 }

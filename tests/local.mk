@@ -37,7 +37,11 @@ if WITH_MPI
 check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute/kernel_test \
   tests/compute/work_test tests/compute/calibration_report_test tests/mpi/clock_fit_test \
   tests/ops/layout_test tests/ops/payload_test tests/profile/accounting_test \
-  tests/profile/causes_test tests/advise/library_variants_test
+  tests/profile/causes_test tests/advise/library_variants_test tests/advise/process_test \
+  tests/compute/calibrate_test tests/mpi/watchdog_test tests/mpi/global_clock_test \
+  tests/measure/visit_test tests/profile/sleep_test tests/profile/collector_test \
+  tests/ops/buffer_pool_test
+tests_advise_process_test_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
 tests_advise_library_variants_test_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
 tests_node_placement_test_SOURCES = tests/node/placement_test.c $(OFFLOAD_SOURCE)
 tests_node_placement_test_LDADD = $(NODE_ARCHIVES) $(HWLOC_LIBS)
@@ -47,10 +51,21 @@ tests_compute_kernel_test_LDADD = $(NODE_ARCHIVES)
 tests_compute_work_test_LDADD = $(NODE_ARCHIVES)
 tests_compute_calibration_report_test_LDADD = $(NODE_ARCHIVES)
 tests_mpi_clock_fit_test_LDADD = libjob.a $(CORE_ARCHIVES)
+tests_ops_buffer_pool_test_SOURCES = tests/ops/buffer_pool_test.c $(OFFLOAD_SOURCE)
+tests_ops_buffer_pool_test_LDADD = libops.a $(NODE_ARCHIVES)
+tests_ops_buffer_pool_test_LDFLAGS = $(bench_raw_estim_LDFLAGS)
 tests_ops_layout_test_LDADD = libops.a $(CORE_ARCHIVES)
 tests_ops_payload_test_LDADD = libops.a $(CORE_ARCHIVES)
 tests_profile_accounting_test_LDADD = libprofile.a $(CORE_ARCHIVES)
 tests_profile_causes_test_LDADD = libprofile.a $(CORE_ARCHIVES)
+tests_compute_calibrate_test_LDADD = $(NODE_ARCHIVES)
+tests_mpi_watchdog_test_LDADD = libjob.a $(CORE_ARCHIVES)
+tests_mpi_global_clock_test_LDADD = libjob.a $(CORE_ARCHIVES)
+tests_mpi_global_clock_test_LINK = $(MPICC) $(CFLAGS) $(LDFLAGS) -o $@
+tests_measure_visit_test_LDADD = libmeasure.a $(NODE_ARCHIVES)
+tests_profile_sleep_test_LDADD = libwrappers.a
+tests_profile_collector_test_LDADD = libprofile.a $(CORE_ARCHIVES)
+$(tests_mpi_global_clock_test_OBJECTS) $(tests_measure_visit_test_OBJECTS): CC = $(MPICC)
 TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS)
 check_DATA = $(TEST_HELPERS)
 endif
@@ -136,7 +151,7 @@ clean-local:
 CLEANFILES += $(TEST_HELPERS) tests/benchmark/kernel_ratios tests/benchmark/profile_scale \
   tests/profile_limits
 EXTRA_DIST += $(SHELL_TESTS) $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS) \
-  tests/device_test.sh tests/installcheck.sh tests/check.h tests/fixture.h \
+  tests/device_test.sh tests/installcheck.sh tests/check.h tests/fake_clock.h tests/fixture.h \
   tests/plan/fake_machine.h tests/profile/fake_job.h tests/profile.sh \
   tests/tap.sh tests/mpi.sh tests/known.sh tests/planted.sh tests/widen.awk tests/beds tests/data/samples tests/data/graphs \
   tests/layers tests/programs tests/fuzz tests/benchmark/kernel_ratios.c tests/benchmark/run.R \

@@ -32,6 +32,11 @@ chance_spoils_nothing_and_a_fault_that_repeats_is_named() {
   done
 }
 
+a_run_that_hangs_is_ended() {
+  exits 0 "${advise[@]}" --program app --try SAVES=200 --try 'SAVES=500 HANGS=1' -- "$made_up"
+  has out '^Use SAVES=200.*HANGS=1 failed in 2 of 2 launches: it hung'
+}
+
 an_interrupted_search_goes_on() {
   local command=("${advise[@]}" --program app --sweep 'SAVES=0,200' --resume -- "$made_up")
   STOPS_AT=7 exits 1 "${command[@]}"
@@ -52,6 +57,7 @@ a_time_limit_that_is_too_short_is_named() {
   TAKES_S=0.3 exits 1 "${advise[@]}" --program app --sweep "SAVES=$(seq -s, 1 30)" --time-limit 5s -- "$made_up"
   has out 'There was no time for .*SAVES=30\. Go on with --resume, raise --time-limit'
   lacks out hung
+  has commands out_advice/program_
   exits 1 "${advise[@]}" --program 'sleep 60' --time-limit 1s -- "${launcher[@]}"
   has err 'did not end within the time limit of 1 s'
 }
@@ -81,6 +87,8 @@ a_winner_that_delivers_wrong_data_is_ruled_out() {
   REAL_LAUNCHER="${launcher[*]} env $(preload faults)" exits 0 "${advise[@]}" --program app --only plain \
     --try 'SAVES=300 FAULT=corrupt' --try SAVES=100 -- "$made_up"
   has out '^Use SAVES=100.*FAULT=corrupt failed in 1 of 1 launches: .*delivered wrong data'
+  # The first of the cells has a sixth of their 30 s, and not of all the time that is left.
+  has out_advice/plain_1_raw.dat 'time-limit (4[0-9]{3}|5000)ms'
 }
 
 the_users_check_rules_a_setting_out() {
@@ -135,7 +143,7 @@ wrong_usage() {
 }
 
 check_each winners_go_together_and_are_exported_as_they_ran chance_spoils_nothing_and_a_fault_that_repeats_is_named \
-  an_interrupted_search_goes_on a_time_limit_that_is_too_short_is_named what_may_reorder_a_reduction_is_told_of \
+  a_run_that_hangs_is_ended an_interrupted_search_goes_on a_time_limit_that_is_too_short_is_named what_may_reorder_a_reduction_is_told_of \
   a_setting_is_measured_and_a_change_of_code_predicted a_winner_that_delivers_wrong_data_is_ruled_out \
   the_users_check_rules_a_setting_out a_late_partner_gets_no_setting a_window_is_found_again_and_nothing_is_left_running \
   a_failing_program_is_reported_and_no_shell_runs wrong_usage

@@ -24,6 +24,8 @@ version_1_opens_whole() {
 a_profile_of_version_2_opens() {
   exits 0 "$report" "$samples/v2_profile.dat"
   has out '^[0-9]+% of the run is waiting. In most of it, the exchange of .* at ex2.c:180 in main \(through KSPSolve'
+  equal "$(grep -cE '^ +[0-9.]+ [mu]s .* MPI_' out) $(values call "$samples/v2_profile.dat" | wc -l)" '12 53'
+  has out 'and 41 more; see --table sites'
   exits 0 "$report" "$samples/v2_part_profile.dat"
   has out 'rank 1 had posted its send at .* and was computing.*incomplete'
   every '(late_s + busy_s + transfer_s + unknown_s - exposed_s) ^ 2 < 1e-10' --table ranks "$samples/v2_part_profile.dat"

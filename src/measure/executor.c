@@ -11,12 +11,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A visit is a dozen samples at most; the rest is margin. */
-#define WATCHDOG_SAMPLES 50
-
-/* Touching and checking buffers is allowed a second for this many bytes. */
-#define WATCHDOG_BYTES_PER_NS 0.05
-
 struct mpi_executor {
     bool met_wrong_data;
     const struct settings *settings;
@@ -202,18 +196,16 @@ static bool calls_succeeded(const struct mpi_executor *executor, struct error *e
 
 static void arm(struct mpi_executor *executor, const struct command *command)
 {
-    double memory_ns = command->action == ACTION_ALLOCATE || command->action == ACTION_CHECK
-                           ? MIN((double)command->bytes * executor->sampler.world->ranks *
-                                     (double)executor->settings->params.communicators,
-                                 (double)executor->buffer_pool.node_budget_bytes) /
-                                 WATCHDOG_BYTES_PER_NS
-                           : 0;
-    double expected_ns = WATCHDOG_SAMPLES * (double)executor->settings->params.loop *
-                             (double)(command->comm_ns + command->comp_ns) +
-                         memory_ns;
+    const struct parameters *params = &executor->settings->params;
+    double touched_bytes = command->action == ACTION_ALLOCATE || command->action == ACTION_CHECK
+                               ? MIN((double)command->bytes * executor->sampler.world->ranks *
+                                         (double)params->communicators,
+                                     (double)executor->buffer_pool.node_budget_bytes)
+                               : 0;
     watchdog_arm(executor->sampler.world->watchdog,
                  executor->run->series.at[command->series].collective, command->bytes,
-                 (int64_t)MIN(expected_ns, 1e18));
+                 (double)params->loop * (double)(command->comm_ns + command->comp_ns),
+                 touched_bytes);
 }
 
 /* What was added up while the job stood still is dropped, or it would seem contended and its ranks

@@ -24,6 +24,12 @@
 #define TURN_NS (500 * MS)
 #define BYSTANDER_NS (12 * SECOND)
 
+/* A visit is a dozen samples at most; the rest is margin. */
+#define SAMPLES_ALLOWED 50
+
+/* Touching and checking buffers may be as slow as 50 MB/s. */
+#define TOUCH_NS_PER_BYTE 20
+
 /* Starting MPI on many nodes, or a write to a busy file system, gets this many margins. */
 #define SLOW_MARGINS 20
 
@@ -79,20 +85,26 @@ static void restart(struct watchdog *watchdog)
     watchdog->armed_ns = now_ns;
 }
 
-void watchdog_arm(struct watchdog *watchdog, const char *operation, int64_t bytes,
-                  int64_t expected_ns)
+static void arm(struct watchdog *watchdog, const char *what, int64_t bytes, double limit_ns)
 {
     restart(watchdog);
-    watchdog->what = operation;
+    watchdog->what = what;
     watchdog->bytes = bytes;
-    watchdog->limit_ns = watchdog->margin_ns + expected_ns;
+    watchdog->limit_ns = (int64_t)fmin(limit_ns, 1e18);
+}
+
+void watchdog_arm(struct watchdog *watchdog, const char *operation, int64_t bytes, double sample_ns,
+                  double touched_bytes)
+{
+    arm(watchdog, operation, bytes,
+        (double)watchdog->margin_ns + SAMPLES_ALLOWED * sample_ns +
+            TOUCH_NS_PER_BYTE * touched_bytes);
     watchdog_mark(watchdog, false);
 }
 
 void watchdog_arm_slow(struct watchdog *watchdog, const char *what)
 {
-    watchdog_arm(watchdog, what, NONE,
-                 (int64_t)fmin((SLOW_MARGINS - 1) * (double)watchdog->margin_ns, 1e18));
+    arm(watchdog, what, NONE, SLOW_MARGINS * (double)watchdog->margin_ns);
     watchdog_mark(watchdog, true);
 }
 

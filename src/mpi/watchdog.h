@@ -26,9 +26,10 @@ struct watchdog {
 bool watchdog_start(struct watchdog *watchdog, int64_t margin_ns, struct error *error);
 void watchdog_stop(struct watchdog *watchdog);
 
-/* Watches an operation of that size, which should take no longer than `expected_ns`. */
-void watchdog_arm(struct watchdog *watchdog, const char *operation, int64_t bytes,
-                  int64_t expected_ns);
+/* Watches an operation of that size: a few samples that should take `sample_ns` each, or the work
+ * on `touched_bytes` of its buffers. */
+void watchdog_arm(struct watchdog *watchdog, const char *operation, int64_t bytes, double sample_ns,
+                  double touched_bytes);
 
 /* Watches something that has no expected time and may be very slow, such as "the start of MPI". */
 void watchdog_arm_slow(struct watchdog *watchdog, const char *what);

@@ -1,21 +1,19 @@
 /* A thread's compute, with a made-up kernel on a made-up clock. */
-#include "base/clock.h"
 #include "check.h"
 #include "compute/work.h"
+#include "fake_clock.h"
 
 static struct machine {
-    int64_t now_ns, read_ns, unit_ns, done, polls;
+    int64_t unit_ns, done, polls;
     int64_t launches;
     int64_t pause_at_ns, pause_ns; /* the core is taken away once */
 } machine;
 
-/* Takes the place of the C library's. */
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-int clock_gettime(clockid_t clock, struct timespec *time)
+static void start(int64_t read_ns, struct machine made_up)
 {
-    (void)clock;
-    *time = clock_timespec(machine.now_ns += machine.read_ns);
-    return 0;
+    fake_clock.now_ns = 0;
+    fake_clock.read_ns = read_ns;
+    machine = made_up;
 }
 
 static void run_units(void *state, int64_t units)
@@ -23,9 +21,9 @@ static void run_units(void *state, int64_t units)
     (void)state;
     machine.done += units;
     machine.launches += units > 0;
-    machine.now_ns += units * machine.unit_ns;
-    if (machine.now_ns >= machine.pause_at_ns) {
-        machine.now_ns += machine.pause_ns;
+    fake_clock.now_ns += units * machine.unit_ns;
+    if (fake_clock.now_ns >= machine.pause_at_ns) {
+        fake_clock.now_ns += machine.pause_ns;
         machine.pause_ns = 0;
     }
 }
@@ -38,8 +36,7 @@ static struct work_times timed(int64_t length_ns, int64_t pause_at_ns, int64_t p
 {
     struct work_plan plan = work_plan(32000, MS, 0, 16 * MS, 30);
     struct work_times times = {0};
-    machine = (struct machine){
-        .read_ns = 30, .unit_ns = 500, .pause_at_ns = pause_at_ns, .pause_ns = pause_ns};
+    start(30, (struct machine){.unit_ns = 500, .pause_at_ns = pause_at_ns, .pause_ns = pause_ns});
     work_run(&thread, &plan, length_ns, NULL, &times);
     return times;
 }
@@ -70,7 +67,7 @@ static void no_first_part_outlasts_the_slowest_threads_work(void)
     struct work_plan plan = work_plan(2000, MS, 0, MS, 30);
     struct work_times times = {0};
     work_limit_first_part(&plan, 600);
-    machine = (struct machine){.read_ns = 30, .unit_ns = 500};
+    start(30, (struct machine){.unit_ns = 500});
     work_run(&thread, &plan, 0, NULL, &times);
     CHECK(machine.done == 2400);
     CHECK_NEAR((double)times.full_work_ns, 1e6, 100);
@@ -89,7 +86,7 @@ static void a_device_gets_one_launch_and_then_idles_to_the_deadline(void)
                                  0};
     struct work_plan plan = work_plan(32000, MS, 0, 16 * MS, 30);
     struct work_times times = {0};
-    machine = (struct machine){.read_ns = 30, .unit_ns = 500};
+    start(30, (struct machine){.unit_ns = 500});
     work_run(&device, &plan, 17 * MS, NULL, &times);
     CHECK(machine.launches == 1 && machine.done == 32000);
     CHECK_NEAR((double)times.first_part_ns, 16e6, 50);
@@ -102,7 +99,7 @@ static void a_slow_clock_is_read_seldom(void)
 {
     struct work_plan plan = work_plan(32000, 2 * US, 0, 16 * MS, 1200);
     struct work_times times = {0};
-    machine = (struct machine){.read_ns = 1200, .unit_ns = 500};
+    start(1200, (struct machine){.unit_ns = 500});
     work_run(&thread, &plan, 0, NULL, &times);
     CHECK_NEAR((double)times.full_work_ns, 16e6, 0.011 * 16e6);
 }
@@ -110,16 +107,16 @@ static void a_slow_clock_is_read_seldom(void)
 static void a_warm_up_is_short_and_sees_past_a_cold_start(void)
 {
     struct work_plan plan = work_plan(32000, 16 * MS, 0, 16 * MS, 30);
-    machine = (struct machine){.read_ns = 30, .unit_ns = 250, .pause_ns = 200 * US};
+    start(30, (struct machine){.unit_ns = 250, .pause_ns = 200 * US});
     CHECK_NEAR(work_warm_up(&thread, &plan), 250, 1);
-    CHECK(machine.now_ns < MS);
+    CHECK(fake_clock.now_ns < MS);
 }
 
 static bool poll_five_times(void *context)
 {
     (void)context;
     CHECK(machine.done == 100 * ++machine.polls);
-    machine.now_ns += 10 * US;
+    fake_clock.now_ns += 10 * US;
     return machine.polls == 5;
 }
 
@@ -129,17 +126,17 @@ static void polls_come_on_time_and_are_not_compute(void)
     struct work_poll poll = {poll_five_times, NULL, 0};
     struct work_times times = {0};
     plan.poll_units = 100;
-    machine = (struct machine){.read_ns = 1, .unit_ns = 500};
+    start(1, (struct machine){.unit_ns = 500});
     work_run(&thread, &plan, MS, &poll, &times);
     CHECK(machine.polls == 5);
     CHECK_NEAR((double)poll.spent_ns, 5e4, 10);
-    CHECK_NEAR((double)machine.now_ns, 1.05e6, 10);
+    CHECK_NEAR((double)fake_clock.now_ns, 1.05e6, 10);
 }
 
 static void count_share(void *shares, int index)
 {
     CHECK(index == 3 && machine.done == 250 * ++*(int64_t *)shares);
-    machine.now_ns += 10 * US;
+    fake_clock.now_ns += 10 * US;
 }
 
 static void each_share_is_told_as_it_ends_and_that_takes_time(void)
@@ -150,7 +147,7 @@ static void each_share_is_told_as_it_ends_and_that_takes_time(void)
     plan.share_done = count_share;
     plan.context = &shares;
     work_limit_first_part(&plan, 500);
-    machine = (struct machine){.read_ns = 1, .unit_ns = 500};
+    start(1, (struct machine){.unit_ns = 500});
     work_run(&thread, &plan, MS, NULL, &times);
     CHECK(shares == WORK_SHARES);
     CHECK_NEAR((double)times.first_part_ns, 1.08e6, 50);

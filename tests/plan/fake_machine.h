@@ -24,7 +24,7 @@ struct fake {
     int64_t most_bytes;          /* larger sizes do not fit */
     int64_t stop_at_ns, stops_at_visit, stops_after_refusals, refusals;
 
-    int64_t now_ns, watched_ns, commands[ACTION_QUIT];
+    int64_t now_ns, watched_ns, commands[ACTION_QUIT], first_probe_ns;
     LIST(int64_t) checked; /* sizes */
     struct random random;
     struct settings settings;
@@ -99,6 +99,7 @@ static bool execute(void *machine, const struct command *command, struct reply *
     if (command->action == ACTION_TIME_COMP)
         ns[SAMPLE_COMP] = llround(compute(fake, command->units)) *
                           (earlier < fake->slow_probes[SAMPLE_COMP] ? 3 : 1);
+    fake->first_probe_ns = fake->first_probe_ns ?: ns[SAMPLE_COMP];
     reply->element_bytes = 4;
     reply->moved_bytes = command->bytes;
     reply->lost_ns = fake->hiccup_ns;
