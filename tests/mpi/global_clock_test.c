@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-static const struct world world = {.rank = 1, .ranks = 2, .node_ranks = 1};
+static const struct world second = {.rank = 1, .ranks = 2, .node_ranks = 1};
 static int64_t latency_ns;
 static struct random noise;
 
@@ -56,17 +56,17 @@ int MPI_Barrier(MPI_Comm comm)
 
 int MPI_Comm_rank(MPI_Comm comm, int *rank)
 {
-    *rank = world.rank;
+    *rank = second.rank;
     return MPI_SUCCESS;
 }
 
 int MPI_Comm_size(MPI_Comm comm, int *size)
 {
-    *size = world.ranks;
+    *size = second.ranks;
     return MPI_SUCCESS;
 }
 
-void world_max(const struct world *unused, int64_t *values, int count)
+void world_max(const struct world *world, int64_t *values, int count)
 {
 }
 
@@ -87,7 +87,7 @@ static struct minute run_a_minute(int64_t link_ns)
     latency_ns = link_ns;
     noise = (struct random){7};
     fake_clock.now_ns = 1000 * SECOND;
-    global_clock_start(&clock, &world, fake_clock.now_ns);
+    global_clock_start(&clock, &second, fake_clock.now_ns);
     struct minute minute = {.start_ns = true_now_ns()};
     while (true_now_ns() < 60 * SECOND) {
         fake_clock.now_ns += MS;

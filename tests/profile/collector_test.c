@@ -82,7 +82,7 @@ void node_part_start(struct node_part *node, const char *host, const char *folde
 void node_part_update(struct node_part *node, int64_t now_ns, bool with_samples)
 {
 }
-void job_files_start(struct job_files *files, const char *path, const char *name, const char *host,
+void job_files_start(struct job_files *files, const char *path, const char *job, const char *host,
                      struct profile *part)
 {
 }
