@@ -16,11 +16,11 @@ on_device() {
   every 'compute == "device" && memory == "device"' out_raw.dat
 }
 
-# A test pays the whole cost in this mode, so with polls none is left for the wait.
+# A test pays the whole cost in this mode, so with polls none is left for the wait. Beside the device, it is no lost time.
 the_host_polls_while_the_device_computes() {
   local ranks=1 binding=none
-  on_device known KNOWN_MODE=wait 48K 36ms --progress poll
-  every 'comm_min_us > 24000 && wait_us < 12000' out_raw.dat
+  on_device known KNOWN_MODE=wait 48K 150ms --progress poll
+  every 'comm_min_us > 24000 && wait_us < 12000 && poll_us < 24000' out_raw.dat
   every 'spare_cpu != cpu' --table placement out_raw.dat
   lacks out 'between launches'
   on_device is_paid_in wait_us wait
