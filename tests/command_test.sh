@@ -30,6 +30,7 @@ earlier_versions_replay() {
 
 lists_that_are_given_twice_add_up() {
   exits 0 "$nbc" -C ibcast -C iallreduce -m 4K -m 1K --dry-run
+  has out 'precision: 0.05 '
   has out 'collectives: ibcast,iallreduce .*sizes: 1024,4096'
 }
 

@@ -84,6 +84,15 @@ static void interrupts_and_a_slow_clock_leave_the_rate_of_a_core_as_it_is(void)
     calibration_release(&calibration);
 }
 
+static void calibration_stays_short_on_many_cores(void)
+{
+    for (int cores = 1; cores <= 256; cores++) {
+        struct calibrate_schedule schedule = calibrate_schedule(cores);
+        CHECK(schedule.passes * (cores * schedule.alone_ns + schedule.busy_ns) < 700 * MS);
+        CHECK(schedule.alone_ns >= 2 * MS);
+    }
+}
+
 static double unit_ns_on_a_device(int64_t first_launch_ns, int64_t launch_ns)
 {
     struct calibration calibration = {0};
@@ -103,6 +112,7 @@ static void launches_are_little_of_the_rate_of_a_device(void)
 int main(void)
 {
     RUN(interrupts_and_a_slow_clock_leave_the_rate_of_a_core_as_it_is);
+    RUN(calibration_stays_short_on_many_cores);
     RUN(launches_are_little_of_the_rate_of_a_device);
     return check_done();
 }

@@ -1,6 +1,5 @@
 /* Placement on synthetic machines. */
 #include "check.h"
-#include "compute/calibrate.h"
 #include "fixture.h"
 #include "node/placement.h"
 #include "node/placement_check.h"
@@ -140,14 +139,6 @@ static void a_hint_is_a_whole_command_in_the_launchers_words(void)
                "--threads-per-core=1 --cpu-bind=cores nbc -T");
 }
 
-static void calibration_stays_short_on_many_cores(void)
-{
-    for (int cores = 1; cores <= 256; cores++) {
-        struct calibrate_schedule schedule = calibrate_schedule(cores);
-        CHECK(schedule.passes * (cores * schedule.alone_ns + schedule.busy_ns) < 700 * MS);
-    }
-}
-
 int main(void)
 {
     RUN(one_thread_for_each_core);
@@ -155,6 +146,5 @@ int main(void)
     RUN(any_mask_is_kept_and_shared_only_when_it_must_be);
     RUN(teams_are_equal_where_the_ranks_do_not_divide_the_packages);
     RUN(a_hint_is_a_whole_command_in_the_launchers_words);
-    RUN(calibration_stays_short_on_many_cores);
     return check_done();
 }

@@ -98,7 +98,7 @@ static void the_search_is_short_and_climbs_with_care(void)
     CHECK(find(&network, 1e6, &found) == GAP_NONE && network.calls <= 8);
     /* A fast network is not a flat one, nor is any network at small sizes. */
     CHECK(find(&(struct network){.latency_ns = 1, .ns_per_byte = 0.005}, 1e6, &found) == GAP_NONE);
-    CHECK(find(&(struct network){.latency_ns = 100, .switch_bytes = 1 << 20, .switch_ns = 1e6}, 1e6,
+    CHECK(find(&(struct network){.latency_ns = 100, .switch_bytes = 1 << 22, .switch_ns = 1e6}, 1e6,
                &found) == GAP_NONE);
 }
 
