@@ -40,7 +40,7 @@ check_PROGRAMS += tests/node/placement_test tests/node/system_test tests/compute
   tests/profile/causes_test tests/advise/library_variants_test tests/advise/process_test \
   tests/compute/calibrate_test tests/mpi/watchdog_test tests/mpi/global_clock_test \
   tests/measure/visit_test tests/profile/sleep_test tests/profile/collector_test \
-  tests/ops/buffer_pool_test
+  tests/profile/recorder_test tests/ops/buffer_pool_test
 tests_advise_process_test_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
 tests_advise_library_variants_test_LDADD = libadvise.a libnode.a $(CORE_ARCHIVES)
 tests_node_placement_test_SOURCES = tests/node/placement_test.c $(OFFLOAD_SOURCE)
@@ -64,6 +64,8 @@ tests_mpi_global_clock_test_LDADD = libjob.a $(CORE_ARCHIVES)
 tests_mpi_global_clock_test_LINK = $(MPICC) $(CFLAGS) $(LDFLAGS) -o $@
 tests_measure_visit_test_LDADD = libmeasure.a $(NODE_ARCHIVES)
 tests_profile_sleep_test_LDADD = libwrappers.a
+tests_profile_recorder_test_LDADD = libwrappers.a libprofile.a $(CORE_ARCHIVES)
+tests_profile_recorder_test_LDFLAGS = -pthread
 tests_profile_collector_test_LDADD = libprofile.a $(CORE_ARCHIVES)
 $(tests_mpi_global_clock_test_OBJECTS) $(tests_measure_visit_test_OBJECTS): CC = $(MPICC)
 TESTS += $(MPI_SHELL_TESTS) $(BED_TESTS) $(SITE_TESTS)
