@@ -64,7 +64,7 @@ curve_draw <- function(at, x, figures, style) {
 }
 
 draw_times <- function(where, cells) {
-  styles <- curve_styles(c("blocking call", "transfer alone", "overlapped with like compute"),
+  styles <- curve_styles(c("blocking call", "transfer alone", "overlapped with equal compute"),
                          unname(hue[c("blocking", "transfer", "step")]), c(0, 16, 17))
   cells$overlapped_us[cells$diagonal == 0] <- NA
   at <- chart(chart_frame(where, curve_key_lines(where, styles)), size_axis(cells$bytes),

@@ -26,8 +26,8 @@ struct thief {
 /* What a signal takes from the thread beside the spinning in its handler. */
 static int64_t signal_ns;
 
-/* A core that leaves AVX-512 alone for a millisecond is slow for a while when it takes it up again.
- * That would add to the modelled cost, so the thief keeps the unit busy. */
+/* A core that leaves its vector unit alone for a millisecond is slow for a while when it takes it
+ * up again. That would add to the modelled cost, so the thief keeps the unit busy. */
 #ifdef __x86_64__
 __attribute__((target_clones("avx512f", "default")))
 #endif
