@@ -19,9 +19,4 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     return 0;
 }
 
-static inline int64_t ns_of(const struct timespec *time)
-{
-    return time->tv_sec * SECOND + time->tv_nsec;
-}
-
 #endif

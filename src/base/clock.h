@@ -9,11 +9,16 @@
 #define MS INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
 
+static inline int64_t clock_ns_of(const struct timespec *time)
+{
+    return time->tv_sec * SECOND + time->tv_nsec;
+}
+
 static inline int64_t clock_read_ns(clockid_t clock)
 {
     struct timespec time;
     clock_gettime(clock, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
+    return clock_ns_of(&time);
 }
 
 /* Not MPI_Wtime: its origin differs between Open MPI's processes, and MPICH's can step. */

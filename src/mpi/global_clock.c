@@ -86,7 +86,7 @@ static void measure_own_clock(struct sync *sync)
     }
     struct timespec step;
     clock_getres(CLOCK_MONOTONIC, &step);
-    sync->resolution_ns = step.tv_sec * SECOND + step.tv_nsec;
+    sync->resolution_ns = clock_ns_of(&step);
 }
 
 struct sync global_clock_refresh(struct global_clock *clock)

@@ -28,7 +28,7 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 
 int sigtimedwait(const sigset_t *signals, siginfo_t *info, const struct timespec *length)
 {
-    int64_t until_ns = MIN(fake_clock.now_ns + ns_of(length), child.ends_ns);
+    int64_t until_ns = MIN(fake_clock.now_ns + clock_ns_of(length), child.ends_ns);
     fake_clock.now_ns = MAX(until_ns, child.suspended_ns);
     return fake_clock.now_ns >= child.ends_ns ? SIGCHLD : -1;
 }

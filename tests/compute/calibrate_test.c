@@ -67,7 +67,7 @@ bool team_check(struct team *team, struct error *error)
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
 {
-    fake_clock.now_ns = MAX(fake_clock.now_ns, ns_of(time));
+    fake_clock.now_ns = MAX(fake_clock.now_ns, clock_ns_of(time));
     return 0;
 }
 /* NOLINTEND(misc-unused-parameters,readability-inconsistent-*) */

@@ -72,7 +72,7 @@ void world_max(const struct world *world, int64_t *values, int count)
 
 int nanosleep(const struct timespec *length, struct timespec *left)
 {
-    fake_clock.now_ns += ns_of(length);
+    fake_clock.now_ns += clock_ns_of(length);
     return 0;
 }
 /* NOLINTEND(misc-unused-parameters,readability-inconsistent-*) */

@@ -21,8 +21,8 @@ int timer_create(clockid_t clock, struct sigevent *asked, timer_t *timer)
 
 int timer_settime(timer_t timer, int flags, const struct itimerspec *times, struct itimerspec *old)
 {
-    period_ns = ns_of(&times->it_interval);
-    due_ns = fake_clock.now_ns + ns_of(&times->it_value);
+    period_ns = clock_ns_of(&times->it_interval);
+    due_ns = fake_clock.now_ns + clock_ns_of(&times->it_value);
     return 0;
 }
 
